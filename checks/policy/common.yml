@@ -1,0 +1,64 @@
+mode: enforce
+status-name: codeowner-signoff-verify
+time-zone: UTC
+
+checks:
+  codeowner: fail
+  sweep: fail
+  evals: fail
+  recipe: fail
+  reuse: fail
+  template: fail
+  image: fail
+  architecture: fail
+  chat-template: fail
+  engine-patch: fail
+  golden-al: fail
+  deprecated: fail
+  append-only: fail
+  changelog: warn
+  siblings: warn
+  description: warn
+  draft-precision: fail
+  pareto: warn
+  consistency: fail
+  dynamo-metrics: fail
+  house-rules: fail
+  policy-file: fail
+
+# A job's lane is its name up to the first " /".
+lanes:
+  benchmark: [single-node *k*k, multi-node *k*k, agentic, multi-node agentic, canary, multi-node canary]
+  eval: [eval, agentic eval, multi-node eval, multi-node agentic eval]
+
+hardware:
+  established: [h100, h200, b200, b300, gb200, gb300, mi300x, mi325x, mi355x]
+  new: [mi455x, vr200, rubin, tpuv8]
+
+image-owners:
+  vllm: [vllm]
+  sglang: [lmsysorg]
+
+flag-classes: {}
+exact-reduce-models: []
+
+comments:
+  reminder: false
+  run-links: false
+  visualizer: https://inferencex.semianalysis.com
+  reminder-text: |
+    Thanks for contributing! Two things get this pull request merged:
+
+    1. **A sweep.** Add the `full-sweep-fail-fast` label, since only labelled pull requests are swept.
+       Use `full-sweep-enabled` to keep going past a failure. Jobs are sometimes flaky: re-run the failed ones yourself.
+    2. **A sign-off.** Ask your company's CODEOWNER ({owners}) to post the [current checklist]({checklist}).
+       It must open with `{opening}`.
+
+    ---
+
+    感谢你的贡献！合并此 PR 需要完成两件事：
+
+    1. **运行 sweep。** 请添加 `full-sweep-fail-fast` 标签，只有带标签的 PR 才会运行 sweep。
+       如需在失败后继续运行，请改用 `full-sweep-enabled`。任务偶尔会不稳定，请自行重新运行失败的任务。
+    2. **获得签核。** 请联系贵公司的 CODEOWNER（{owners}）发布[最新的检查清单]({checklist})，
+       开头必须是 `{opening}`。

@@ -1,0 +1,14 @@
+profile: e2e
+
+paths:
+  configs: [inferencex-e2e/configs/]
+  benchmarks: inferencex-e2e/benchmarks/
+  launchers: [inferencex-e2e/infx/launch/, inferencex-e2e/infx/srt_slurm/, inferencex-e2e/runners/]
+  changelog: inferencex-e2e/perf-changelog.yaml
+  checklist: inferencex-e2e/docs/PR_REVIEW_CHECKLIST.md
+  models: inferencex-e2e/docs/MODELS.md
+  thresholds: [inferencex-e2e/infx/evals/thresholds.yaml]
+  golden-curves: inferencex-e2e/infx/golden_al_distribution/
+  waivers: inferencex-e2e/docs/waiver/
+  sweep-workflow: .github/workflows/run-sweep.yml
+  harness: [.github/workflows/, inferencex-e2e/infx/, inferencex-e2e/utils/]

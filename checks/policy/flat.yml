@@ -1,0 +1,14 @@
+profile: flat
+
+paths:
+  configs: [configs/, .github/configs/]
+  benchmarks: benchmarks/
+  launchers: [runners/]
+  changelog: perf-changelog.yaml
+  checklist: docs/PR_REVIEW_CHECKLIST.md
+  models: MODELS.md
+  thresholds: [utils/evals/thresholds.yaml, utils/evals/thresholds.json]
+  golden-curves: golden_al_distribution/
+  waivers: docs/waiver/
+  sweep-workflow: .github/workflows/run-sweep.yml
+  harness: [.github/workflows/, utils/evals/, utils/bench_serving/, utils/agentic/, utils/aiperf, utils/matrix_logic/, utils/collect_, utils/process_]

@@ -1,0 +1,7 @@
+//! Check 2.
+
+use super::{Case, Outcome};
+
+pub fn check(_case: &Case) -> Outcome {
+    Outcome::na("not built yet")
+}

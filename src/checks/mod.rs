@@ -1,0 +1,36 @@
+//! The checks: pure functions from a [`Case`] to an [`Outcome`], one to a file.
+
+mod case;
+mod judge;
+mod outcome;
+mod registry;
+mod verdict;
+
+pub mod append_only;
+pub mod architecture;
+pub mod changelog;
+pub mod chat_template;
+pub mod codeowner;
+pub mod consistency;
+pub mod deprecated;
+pub mod description;
+pub mod draft_precision;
+pub mod dynamo_metrics;
+pub mod engine_patch;
+pub mod evals;
+pub mod golden_al;
+pub mod house_rules;
+pub mod image;
+pub mod pareto;
+pub mod policy_file;
+pub mod recipe;
+pub mod reuse;
+pub mod siblings;
+pub mod sweep;
+pub mod template;
+
+pub use case::Case;
+pub use judge::{judge, lint};
+pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
+pub use registry::{CHECKS, Check, Needs};
+pub use verdict::{Decision, Override, Row, Signed, Verdict};

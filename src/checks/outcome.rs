@@ -1,0 +1,186 @@
+//! What a check found.
+//!
+//! Messages are plain text with `code spans`. Whatever came from a pull request goes through [`code`].
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::text::shorten;
+use crate::syntax::{Location, Problem};
+
+const LONGEST_QUOTE: usize = 160;
+const LONGEST_LIST: usize = 4;
+
+/// Ordered from harmless to blocking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Na,
+    Pass,
+    Warn,
+    Pending,
+    Fail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Note,
+    Warn,
+    Pending,
+    Fail,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    /// One line: the root cause, or the fact that settles it.
+    pub summary: String,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub level: Level,
+    /// What was found and what was expected. It holds no line numbers: an override is tied to this text.
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// Lines of files at the head.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Location>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<Table>,
+    /// A block of text to copy, such as the lines to add to an upstream recipe.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+/// A page on GitHub or a recipe site. The address is built by us, never copied from a comment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub text: String,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+}
+
+impl Outcome {
+    pub fn na(why: impl Into<String>) -> Self {
+        Self { status: Status::Na, summary: why.into(), findings: Vec::new() }
+    }
+
+    pub fn pass(fact: impl Into<String>) -> Self {
+        Self { status: Status::Pass, summary: fact.into(), findings: Vec::new() }
+    }
+
+    /// Adds findings. Equal messages become one, and the gravest sets the status and the summary.
+    pub fn with(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
+        for finding in findings {
+            match self.findings.iter_mut().find(|old| (old.level, &old.message) == (finding.level, &finding.message)) {
+                Some(old) => old.evidence = old.evidence.iter().chain(&finding.evidence).unique().cloned().collect(),
+                None => self.findings.push(finding),
+            }
+        }
+        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+        if let Some(gravest) = self.findings.first()
+            && let Some(status) = gravest.level.status()
+        {
+            (self.status, self.summary) = (status, gravest.message.clone());
+        }
+        self
+    }
+}
+
+impl From<Finding> for Outcome {
+    fn from(finding: Finding) -> Self {
+        Self::pass(finding.message.clone()).with([finding])
+    }
+}
+
+impl Level {
+    fn status(self) -> Option<Status> {
+        match self {
+            Self::Note => None,
+            Self::Warn => Some(Status::Warn),
+            Self::Pending => Some(Status::Pending),
+            Self::Fail => Some(Status::Fail),
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(level: Level, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { level, message, fix: None, evidence: Vec::new(), links: Vec::new(), table: None, suggestion: None }
+    }
+
+    pub fn fail(message: impl Into<String>) -> Self {
+        Self::new(Level::Fail, message)
+    }
+
+    pub fn warn(message: impl Into<String>) -> Self {
+        Self::new(Level::Warn, message)
+    }
+
+    pub fn note(message: impl Into<String>) -> Self {
+        Self::new(Level::Note, message)
+    }
+
+    /// A file that could not be read.
+    pub fn unreadable(level: Level, problem: &Problem) -> Self {
+        Self::new(level, format!("could not read {}: {}", code(&problem.at.path), code(&problem.message)))
+            .at(&problem.at)
+    }
+
+    pub fn at(mut self, location: &Location) -> Self {
+        self.evidence.push(location.clone());
+        self
+    }
+
+    pub fn fix(mut self, advice: impl Into<String>) -> Self {
+        self.fix = Some(advice.into());
+        self
+    }
+
+    pub fn link(mut self, text: impl Into<String>, url: impl Into<String>) -> Self {
+        self.links.push(Link { text: text.into(), url: url.into() });
+        self
+    }
+}
+
+/// Text from outside as a code span: one line, shortened, and unable to end the span.
+pub fn code(text: impl Display) -> String {
+    let text = text.to_string().replace('`', "'");
+    let line = text
+        .split(|letter: char| letter.is_whitespace() || letter.is_control())
+        .filter(|word| !word.is_empty())
+        .join(" ");
+    format!("`{}`", if line.is_empty() { "(empty)".to_owned() } else { shorten(&line, LONGEST_QUOTE) })
+}
+
+/// The first few distinct items as code spans, and how many more there are.
+pub fn code_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let spans = items.into_iter().map(code).unique().collect_vec();
+    let shown = spans.iter().take(LONGEST_LIST).join(", ");
+    match spans.len().saturating_sub(LONGEST_LIST) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

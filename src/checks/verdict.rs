@@ -1,0 +1,104 @@
+//! The answer for one commit of a pull request. It is stored, and printed by `--json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Status};
+use crate::syntax::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Pass,
+    Pending,
+    Rejected,
+    /// Facts could not be had.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    #[serde(rename = "verdict")]
+    pub decision: Decision,
+    /// What blocks, what is awaited, or why it passes.
+    pub summary: String,
+    pub repository: String,
+    pub pull_request: Option<u64>,
+    pub head_sha: String,
+    /// The sign-off that was judged. A pass without one needed none, and gets no comment.
+    pub signoff: Option<Signed>,
+    pub checks: Vec<Row>,
+    /// Checklist items that no check decides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_to_reviewer: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signed {
+    pub author: String,
+    pub url: String,
+    /// When its author last wrote it.
+    pub written_at: jiff::Timestamp,
+    /// The head at that time.
+    pub commit: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub number: u8,
+    pub name: String,
+    pub status: Status,
+    pub summary: String,
+    /// The lines behind the status.
+    pub evidence: Vec<Location>,
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<Override>,
+}
+
+/// An admin's exception, which turned a failure into a warning.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Override {
+    pub by: String,
+    pub reason: String,
+    pub url: String,
+}
+
+impl Decision {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Pending => "pending",
+            Self::Rejected => "rejected",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Na => "na",
+            Self::Pass => "pass",
+            Self::Warn => "warn",
+            Self::Pending => "pending",
+            Self::Fail => "fail",
+        }
+    }
+}
+
+impl Verdict {
+    /// `head_sha` is empty if not even that could be read.
+    pub fn error(repository: &str, pull_request: Option<u64>, head_sha: &str, cause: impl Into<String>) -> Self {
+        Self {
+            decision: Decision::Error,
+            summary: cause.into(),
+            repository: repository.to_owned(),
+            pull_request,
+            head_sha: head_sha.to_owned(),
+            signoff: None,
+            checks: Vec::new(),
+            left_to_reviewer: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The repository at the three commits that a verdict reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A git object id, in hex.
+pub type BlobId = String;
+
+/// Larger files are not read. The largest real master config is a third of a megabyte.
+pub const MAX_FILE_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The default branch, from which all rules are read.
+    pub main: Revision,
+    /// The merge base.
+    pub base: Revision,
+    pub head: Revision,
+    pub changes: Vec<Change>,
+    /// Every file that the verdict read.
+    pub blobs: Blobs,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Revision {
+    pub commit: String,
+    pub tree: Arc<Tree>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    /// Files and symbolic links by path. A submodule is listed with the id of its commit.
+    pub files: BTreeMap<String, BlobId>,
+    pub symlinks: BTreeSet<String>,
+    pub submodules: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Blob {
+    Text(Arc<str>),
+    Binary,
+    TooLarge,
+}
+
+pub type Blobs = BTreeMap<BlobId, Blob>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: String,
+    /// The path at the merge base, if the file was renamed.
+    pub renamed_from: Option<String>,
+    pub before: Option<BlobId>,
+    pub after: Option<BlobId>,
+}
+
+impl Blob {
+    /// Stray bytes do not make a script binary, or one of them would hide it from every check.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let first_line = bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
+        match bytes.len() {
+            size if size > MAX_FILE_BYTES => Self::TooLarge,
+            _ if first_line.contains(&0) => Self::Binary,
+            _ => Self::Text(String::from_utf8_lossy(bytes).into()),
+        }
+    }
+
+    pub fn text(&self) -> Option<&Arc<str>> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+impl Change {
+    pub fn old_path(&self) -> &str {
+        self.renamed_from.as_deref().unwrap_or(&self.path)
+    }
+
+    /// Both names of a rename, or the only one.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path.as_str()).chain(self.renamed_from.as_deref())
+    }
+}
+
+impl Tree {
+    /// The paths that start with `prefix`.
+    pub fn under<'a>(&'a self, prefix: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let prefix = prefix.to_owned();
+        self.files
+            .range(prefix.clone()..)
+            .map(|(path, _)| path.as_str())
+            .take_while(move |path| path.starts_with(&prefix))
+    }
+
+    /// What differs in `head`. `renames` maps new paths to old ones, as git detected them.
+    pub fn changes_to(&self, head: &Tree, renames: &BTreeMap<String, String>) -> Vec<Change> {
+        let mut removed: BTreeMap<_, _> =
+            self.files.iter().filter(|(path, _)| !head.files.contains_key(*path)).collect();
+        let mut changes = Vec::new();
+        for (path, after) in &head.files {
+            let before = self.files.get(path);
+            if before == Some(after) && self.symlinks.contains(path) == head.symlinks.contains(path) {
+                continue;
+            }
+            let source = renames.get(path).filter(|_| before.is_none()).and_then(|old| removed.remove_entry(old));
+            changes.push(Change {
+                path: path.clone(),
+                renamed_from: source.map(|(old, _)| old.clone()),
+                before: before.or(source.map(|(_, id)| id)).cloned(),
+                after: Some(after.clone()),
+            });
+        }
+        let gone = |(path, id): (&String, &BlobId)| Change {
+            path: path.clone(),
+            renamed_from: None,
+            before: Some(id.clone()),
+            after: None,
+        };
+        changes.extend(removed.into_iter().map(gone));
+        changes.sort_by(|left, right| left.path.cmp(&right.path));
+        changes
+    }
+}

@@ -1,0 +1,5 @@
+//! Building `Facts`: all the reading that a verdict needs.
+
+pub mod local;
+pub mod sandbox;
+pub mod upstream;

@@ -1,0 +1,52 @@
+//! Flags and variables in normal form.
+
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::{Location, Value};
+
+/// A flag is named without dashes, by its canonical spelling, with JSON flattened into dotted keys:
+/// `speculative-config.method`. A bare flag is `true` and `--no-x` is `x` = `false`. A variable keeps its name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Setting {
+    pub name: String,
+    pub value: Value,
+    pub at: Location,
+}
+
+/// At most one setting for each name, in the order first given.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Settings(Vec<Setting>);
+
+impl Settings {
+    /// The last value given wins.
+    pub fn set(&mut self, setting: Setting) {
+        match self.0.iter_mut().find(|old| old.name == setting.name) {
+            Some(old) => *old = setting,
+            None => self.0.push(setting),
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Setting) -> bool) {
+        self.0.retain(keep);
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Setting> {
+        self.0.iter().find(|setting| setting.name == name)
+    }
+
+    pub fn known(&self, name: &str) -> Option<&str> {
+        self.get(name)?.value.known()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Setting> {
+        self.0.iter()
+    }
+}
+
+impl FromIterator<Setting> for Settings {
+    fn from_iter<I: IntoIterator<Item = Setting>>(settings: I) -> Self {
+        let mut all = Self::default();
+        settings.into_iter().for_each(|setting| all.set(setting));
+        all
+    }
+}

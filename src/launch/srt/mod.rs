@@ -1,0 +1,1 @@
+//! Launches that an srt-slurm recipe describes.

@@ -1,0 +1,1 @@
+//! A verdict as comment, status, terminal text and JSON.

@@ -1,0 +1,223 @@
+//! YAML as a tree whose nodes know their lines. As in PyYAML, the last of two equal keys wins.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value as Json;
+use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+
+use super::text::without_bom;
+use super::{Location, Problem};
+
+/// Nodes are equal when their data is, wherever they stand.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub data: Data,
+    /// The line of the node's key, or of the node itself where it has none.
+    pub line: u32,
+    /// Whether this node replaced an earlier one under the same key.
+    pub repeats_key: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Node>),
+    Map(IndexMap<String, Node>),
+}
+
+pub fn parse(path: &str, text: &str) -> Result<Node, Problem> {
+    let options = serde_saphyr::options! {
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        strict_booleans: true,
+        with_snippet: false,
+        // Real recipes use one anchor 150 times. The node and byte budgets still refuse an alias bomb.
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+    };
+    serde_saphyr::from_str_with_options(without_bom(text), options).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line().max(1) as u32);
+        Problem::new(Location::new(path, line), format!("not valid YAML: {error}"))
+    })
+}
+
+impl Node {
+    pub fn new(data: Data, line: u32) -> Self {
+        Self { data, line, repeats_key: false }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        match &self.data {
+            Data::Map(map) => map.get(key),
+            _ => None,
+        }
+    }
+
+    /// The node at a dotted path such as `roles.decode.args`.
+    pub fn at(&self, path: &str) -> Option<&Node> {
+        path.split('.').try_fold(self, Node::get)
+    }
+
+    /// The pairs of a map; nothing for any other node.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Node)> {
+        let map = if let Data::Map(map) = &self.data { Some(map) } else { None };
+        map.into_iter().flatten().map(|(key, node)| (key.as_str(), node))
+    }
+
+    /// The items of a list; nothing for any other node.
+    pub fn items(&self) -> &[Node] {
+        if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
+    /// Any scalar but null, as text.
+    pub fn scalar(&self) -> Option<String> {
+        match &self.data {
+            Data::Bool(value) => Some(value.to_string()),
+            Data::Int(value) => Some(value.to_string()),
+            Data::Float(value) => Some(format!("{value:?}")),
+            Data::Text(text) => Some(text.clone()),
+            Data::Null | Data::List(_) | Data::Map(_) => None,
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(value) = self.data { Some(value) } else { None }
+    }
+
+    pub fn as_u64(&self) -> Option<u64> {
+        self.scalar()?.parse().ok()
+    }
+
+    pub fn as_f64(&self) -> Option<f64> {
+        self.scalar()?.parse().ok()
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.data {
+            Data::Null => Json::Null,
+            Data::Bool(value) => Json::from(*value),
+            Data::Int(value) => Json::from(*value),
+            Data::Float(value) => Json::from(*value),
+            Data::Text(text) => Json::from(text.as_str()),
+            Data::List(items) => items.iter().map(Node::to_json).collect(),
+            Data::Map(map) => map.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
+        }
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.data == other.data
+    }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let spanned = Spanned::<Data>::deserialize(deserializer)?;
+        Ok(Node::new(spanned.value, spanned.defined.line().max(1) as u32))
+    }
+}
+
+impl<'de> Deserialize<'de> for Data {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(DataVisitor)
+    }
+}
+
+struct DataVisitor;
+
+impl<'de> Visitor<'de> for DataVisitor {
+    type Value = Data;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a YAML value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Data, E> {
+        Ok(Data::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Data, E> {
+        Ok(Data::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Data, E> {
+        Ok(Data::Bool(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Data, E> {
+        Ok(Data::Int(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Data, E> {
+        Ok(i64::try_from(value).map_or_else(|_| Data::Text(value.to_string()), Data::Int))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Data, E> {
+        Ok(if value.is_finite() { Data::Float(value) } else { Data::Text(value.to_string()) })
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Data, E> {
+        Ok(Data::Text(value.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Data, A::Error> {
+        std::iter::from_fn(|| access.next_element().transpose()).collect::<Result<_, _>>().map(Data::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Data, A::Error> {
+        let mut map = IndexMap::new();
+        while let Some((key, value)) = access.next_entry::<Node, Data>()? {
+            let name = key.scalar().unwrap_or_else(|| key.to_json().to_string());
+            let repeats_key = map.contains_key(&name);
+            map.insert(name, Node { data: value, line: key.line, repeats_key });
+        }
+        Ok(Data::Map(map))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn nodes_know_the_line_that_defines_them() {
+        let root = parse("a.yml", "\u{feff}base: &b\r\n  tp: 8\r\nrow:\r\n  <<: *b\r\n  conc:\r\n    - 4\r\n").unwrap();
+        assert_eq!(root.get("row").unwrap().to_json(), json!({"conc": [4], "tp": 8}));
+        assert_eq!(root.at("row.tp").unwrap().line, 2);
+        assert_eq!(root.at("row.conc").unwrap().items()[0].line, 6);
+    }
+
+    #[test]
+    fn the_last_of_two_keys_wins_and_says_so() {
+        let root = parse("a.yml", "mode: on\nmode: off\n").unwrap();
+        let mode = root.get("mode").unwrap();
+        assert_eq!((mode.as_str(), mode.line, mode.repeats_key), (Some("off"), 2, true));
+    }
+
+    #[test]
+    fn an_empty_file_is_null() {
+        assert_eq!(parse("a.yml", "# nothing\n").unwrap().data, Data::Null);
+    }
+
+    #[test]
+    fn a_broken_file_names_its_line() {
+        assert_eq!(parse("a.yml", "a: 1\nb: c: d\n").unwrap_err().at, Location::new("a.yml", 2));
+    }
+
+    #[test]
+    fn an_alias_bomb_is_refused() {
+        let levels = (1..30).map(|level| format!("k{level}: &k{level} [*k{0}, *k{0}, *k{0}]\n", level - 1));
+        assert!(parse("a.yml", &format!("k0: &k0 x\n{}", levels.collect::<String>())).is_err());
+    }
+}

@@ -1,0 +1,20 @@
+//! The built binary against the GitHub stand-in, real git repositories and real databases.
+//! They are one test program, so that it is linked once.
+#![allow(clippy::unwrap_used)]
+
+mod check_command;
+mod conversation;
+mod demo_command;
+mod faults;
+mod github_client;
+mod install;
+mod launch_command;
+mod limits;
+mod lint_command;
+mod pages;
+mod policy_command;
+mod recipes;
+mod server;
+mod simulation;
+mod storage;
+mod support;
