@@ -41,6 +41,7 @@ image-owners:
 
 flag-classes: {}
 exact-reduce-models: []
+rules: []
 
 comments:
   reminder: false

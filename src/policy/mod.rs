@@ -1,35 +1,97 @@
 //! The rules that maintainers own: a built-in profile with the repository's policy file laid over it.
 
+mod builtin;
 mod model;
+mod overlay;
+mod rule;
+mod schema;
+mod suggest;
+#[cfg(test)]
+mod tests;
+mod values;
 
+pub use builtin::rule_data;
 pub use model::*;
+pub use rule::{Rule, Subject};
+pub use schema::schema;
 
-use serde::de::DeserializeOwned;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
-use crate::facts::Files;
-use crate::syntax::{Problem, yaml};
+use crate::facts::{Files, Tree};
+use crate::syntax::{Location, Problem};
+use overlay::{Overlay, lay_over};
 
 /// Where the policy file may stand.
 pub const POLICY_PATHS: [&str; 2] = [".github/signoff-gate.yml", ".github/signoff-gate.yaml"];
 
-/// The policy of the default branch. Of `main`, only the policy file's contents are read.
+/// The policy of the default branch, or the first mistake in it. Of `main`, only the policy file's contents are read.
 pub fn load(main: Files) -> Result<Policy, Problem> {
-    let e2e = main.tree.under("inferencex-e2e/").next().is_some();
-    Ok(Policy::builtin(if e2e { Profile::E2e } else { Profile::Flat }))
+    validate(main).map_err(first)
 }
 
-impl Policy {
-    pub fn builtin(profile: Profile) -> Self {
-        let own = match profile {
-            Profile::E2e => include_str!("../../checks/policy/e2e.yml"),
-            _ => include_str!("../../checks/policy/flat.yml"),
-        };
-        rule_data(&format!("{}{own}", include_str!("../../checks/policy/common.yml")))
+/// The policy that `main` would have if `text` were its policy file.
+pub fn load_with(main: Files, path: &str, text: &str) -> Result<Policy, Problem> {
+    validate_text(main.tree, path, text).map_err(first)
+}
+
+/// As [`load`], with every mistake, in the order of their lines.
+pub fn validate(files: Files) -> Result<Policy, Vec<Problem>> {
+    match POLICY_PATHS.map(|path| files.exists(path).then_some(path)) {
+        [None, None] => Ok(Policy::builtin(Profile::of_layout(files.tree))),
+        [Some(path), None] | [None, Some(path)] => {
+            validate_text(files.tree, path, &files.read(path).map_err(|problem| vec![problem])?)
+        }
+        [Some(one), Some(other)] => {
+            Err(vec![Problem::new(Location::new(other, 1), format!("{one} exists too; keep only one of them"))])
+        }
     }
 }
 
-/// Parses a file of `checks/`. These are compiled in, so a mistake in one fails every test that uses it.
-pub fn rule_data<T: DeserializeOwned>(text: &str) -> T {
-    let data = yaml::parse("checks/", text).expect("built-in rules are valid YAML");
-    serde_json::from_value(data.to_json()).expect("built-in rules fit their types")
+/// As [`load_with`], with every mistake, in the order of their lines.
+pub fn validate_text(tree: &Tree, path: &str, text: &str) -> Result<Policy, Vec<Problem>> {
+    let Overlay { values, origins } = Overlay::read(path, text).map_err(by_line)?;
+    let top = Location::new(path, 1);
+    let profile = serde_json::from_value(values["profile"].clone()).unwrap_or_else(|_| Profile::of_layout(tree));
+    let merged = serde_json::to_value(Policy::builtin(profile)).and_then(|mut merged| {
+        lay_over(&mut merged, values);
+        serde_json::from_value(merged)
+    });
+    let mut policy = Policy { origins, ..merged.map_err(|error| vec![Problem::new(top.clone(), error.to_string())])? };
+
+    let mut mistakes = values::settle(&mut policy);
+    if profile == Profile::Generic && policy.sets("paths.configs") && !policy.sets("profile") {
+        let message = "no layout was recognised, so \"paths.configs\" needs \"profile: flat\" or \"profile: e2e\"";
+        mistakes.push(("paths.configs".to_owned(), message.to_owned()));
+    }
+    let locate = |(key, message)| Problem::new(policy.origins.get(&key).unwrap_or(&top).clone(), message);
+    if mistakes.is_empty() { Ok(policy) } else { Err(by_line(mistakes.into_iter().map(locate).collect())) }
+}
+
+fn by_line(mut problems: Vec<Problem>) -> Vec<Problem> {
+    problems.sort();
+    problems
+}
+
+fn first(problems: Vec<Problem>) -> Problem {
+    problems.into_iter().next().expect("a policy is refused only for a problem")
+}
+
+impl Policy {
+    /// Whether the policy file sets this dotted key, such as `profile` or `paths.models`.
+    pub fn sets(&self, key: &str) -> bool {
+        self.origins.contains_key(key)
+    }
+
+    /// The review date.
+    pub fn today(&self) -> Date {
+        self.date_of(Timestamp::now())
+    }
+
+    /// The date of `moment` in the policy's time zone, which was checked when the policy was loaded.
+    pub fn date_of(&self, moment: Timestamp) -> Date {
+        let zone = if self.time_zone == "UTC" { None } else { TimeZone::get(&self.time_zone).ok() };
+        moment.to_zoned_datetime(zone.unwrap_or(TimeZone::UTC)).date()
+    }
 }

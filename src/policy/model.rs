@@ -1,27 +1,52 @@
-//! The keys of the policy file.
+//! The keys of the policy file. Their doc comments become the descriptions in the JSON Schema.
+//!
+//! A [`Policy`] is stored with each verdict, so a field added later needs `#[serde(default)]`.
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+use super::Rule;
+use crate::syntax::Location;
+
+/// The policy of signoff-gate. Every key is optional, and is laid over the built-in profile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct Policy {
+    /// The built-in profile to start from. By default, the one that fits the default branch's layout.
     pub profile: Profile,
+    /// What the gate writes to GitHub.
     pub mode: Mode,
+    /// The context of the commit status.
     pub status_name: String,
+    /// The IANA time zone in which the review date is taken, such as `America/Los_Angeles`.
     pub time_zone: String,
+    /// Where things are, from the repository's root.
     pub paths: Paths,
+    /// The severity of each check, by its id.
     pub checks: BTreeMap<String, Severity>,
+    /// The sweep's jobs, by their names up to the first ` /`. `*` stands for any text.
     pub lanes: Lanes,
+    /// GPU SKUs, such as `mi355x`.
     pub hardware: Hardware,
+    /// For each framework, the Docker Hub owners whose images it may run.
     pub image_owners: BTreeMap<String, Vec<String>>,
+    /// Flags and variables that the recipe check should class otherwise than it does.
     pub flag_classes: BTreeMap<String, FlagClass>,
+    /// Model prefixes for which a quantised all-reduce fails.
     pub exact_reduce_models: Vec<String>,
+    /// Flags, variables and values that launches must not have, or must have.
+    pub rules: Vec<Rule>,
+    /// The courtesy comments.
     pub comments: Comments,
+    /// The line of the policy file that set each dotted key. All other values are built in.
+    #[schemars(skip)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub origins: BTreeMap<String, Location>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
     Flat,
@@ -29,7 +54,7 @@ pub enum Profile {
     Generic,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     Enforce,
@@ -37,7 +62,7 @@ pub enum Mode {
     Shadow,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     Fail,
@@ -45,50 +70,65 @@ pub enum Severity {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FlagClass {
     Major,
     Tuning,
 }
 
-/// Folders end in `/`. Where a list names one file, the first that exists is used.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// Once loaded, folders end in `/`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct Paths {
     /// Folders that hold `*-master.yaml` and `runners.yaml`.
     pub configs: Vec<String>,
+    /// The folder of launch scripts and recipes.
     pub benchmarks: String,
+    /// Folders of the code that starts a launch on a runner.
     pub launchers: Vec<String>,
+    /// The performance changelog.
     pub changelog: String,
+    /// The page that holds the sign-off template.
     pub checklist: String,
+    /// The page that says which models and scenarios are retired.
     pub models: String,
+    /// The eval thresholds. The first of these files that exists is used.
     pub thresholds: Vec<String>,
+    /// The folder of golden acceptance curves.
     pub golden_curves: String,
+    /// The folder of patch waivers.
     pub waivers: String,
+    /// The workflow that runs sweeps.
     pub sweep_workflow: String,
-    /// The workflows, the eval code and the benchmark client.
+    /// How the paths of the workflows, the eval code and the benchmark client begin.
     pub harness: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lanes {
+    /// Jobs that run benchmarks.
     pub benchmark: Vec<String>,
+    /// Jobs that run evals.
     pub eval: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hardware {
+    /// SKUs that must run upstream images.
     pub established: Vec<String>,
+    /// SKUs that may run any image, unless they are also established.
     pub new: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct Comments {
+    /// Whether to say, once on each pull request, how to get a sweep and a sign-off.
     pub reminder: bool,
+    /// Whether to link each finished sweep to the visualizer.
     pub run_links: bool,
-    /// Markdown. `{owners}`, `{checklist}` and `{opening}` are filled in.
+    /// The reminder, in Markdown. `{owners}`, `{checklist}` and `{opening}` are filled in.
     pub reminder_text: String,
     /// The site that shows a run's results.
     pub visualizer: String,

@@ -1,0 +1,78 @@
+//! The built-in profiles, and which of them a repository's layout calls for.
+
+use std::sync::LazyLock;
+
+use serde::de::DeserializeOwned;
+
+use super::{Paths, Policy, Profile};
+use crate::facts::Tree;
+use crate::syntax::yaml;
+
+const E2E_FOLDER: &str = "inferencex-e2e/";
+
+static FLAT: LazyLock<Policy> = LazyLock::new(|| with_common(include_str!("../../checks/policy/flat.yml")));
+static E2E: LazyLock<Policy> = LazyLock::new(|| with_common(include_str!("../../checks/policy/e2e.yml")));
+static GENERIC: LazyLock<Policy> = LazyLock::new(|| {
+    let paths = Paths { configs: Vec::new(), launchers: Vec::new(), ..FLAT.paths.clone() };
+    Policy { profile: Profile::Generic, paths, ..FLAT.clone() }
+});
+
+fn with_common(own: &str) -> Policy {
+    rule_data(&format!("{}{own}", include_str!("../../checks/policy/common.yml")))
+}
+
+/// Parses a file of `checks/`. These are compiled in, so a mistake in one fails every test that uses it.
+pub fn rule_data<T: DeserializeOwned>(text: &str) -> T {
+    let data = yaml::parse("checks/", text).expect("built-in rules are valid YAML");
+    serde_json::from_value(data.to_json()).expect("built-in rules fit their types")
+}
+
+impl Policy {
+    pub fn builtin(profile: Profile) -> Self {
+        match profile {
+            Profile::Flat => FLAT.clone(),
+            Profile::E2e => E2E.clone(),
+            Profile::Generic => GENERIC.clone(),
+        }
+    }
+
+    /// Whether `main` has the master configs that this profile needs. Without them no benchmark could be judged.
+    pub fn has_layout(&self, main: &Tree) -> bool {
+        self.profile == Profile::Generic || !self.paths.masters(main).is_empty()
+    }
+}
+
+impl Profile {
+    /// An e2e folder that has lost its master configs still says e2e, so that the loss is noticed.
+    pub fn of_layout(main: &Tree) -> Self {
+        let has_e2e_folder = main.under(E2E_FOLDER).next().is_some();
+        match has_e2e_folder {
+            true if E2E.has_layout(main) => Self::E2e,
+            _ if FLAT.has_layout(main) => Self::Flat,
+            true => Self::E2e,
+            false => Self::Generic,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Flat => "flat",
+            Self::E2e => "e2e",
+            Self::Generic => "generic",
+        }
+    }
+}
+
+impl Paths {
+    /// The master configs of `tree`, in the order of `configs`.
+    pub fn masters(&self, tree: &Tree) -> Vec<String> {
+        let files = self.configs.iter().flat_map(|folder| tree.under(folder));
+        files.filter(|path| self.is_master(path)).map(str::to_owned).collect()
+    }
+
+    /// Subfolders such as `deprecated/` are archives, and hold no master config.
+    pub fn is_master(&self, path: &str) -> bool {
+        let mut names = self.configs.iter().filter_map(|folder| path.strip_prefix(folder.as_str()));
+        names.any(|name| !name.contains('/') && (name.ends_with("-master.yaml") || name.ends_with("-master.yml")))
+    }
+}

@@ -1,0 +1,137 @@
+//! What the schema cannot say about a policy's values: their normal form, and which make no sense.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use jiff::tz::{self, TimeZone};
+use regex::Regex;
+
+use super::suggest::{did_you_mean, nearest, quoted};
+use super::{Policy, Profile, Rule};
+use crate::facts::join_path;
+
+const LONGEST_STATUS_NAME: usize = 100;
+const SCENARIOS: [&str; 2] = ["agentic", "fixed-length"];
+const PLACEHOLDERS: [&str; 3] = ["{owners}", "{checklist}", "{opening}"];
+
+static LENGTHS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[0-9*]+k[0-9*]+k$").expect("a valid pattern"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{[a-z]+\}").expect("a valid pattern"));
+
+/// A dotted key, and what is wrong with its value.
+pub type Mistake = (String, String);
+
+#[derive(Clone, Copy, PartialEq)]
+enum PathKind {
+    File,
+    Folder,
+    Prefix,
+}
+
+/// Brings values to the form that the checks compare, and lists those that cannot be used.
+pub fn settle(policy: &mut Policy) -> Vec<Mistake> {
+    let hardware = policy.hardware.established.iter_mut().chain(&mut policy.hardware.new);
+    hardware.chain(policy.image_owners.values_mut().flatten()).for_each(|name| *name = name.trim().to_lowercase());
+    policy.comments.visualizer = policy.comments.visualizer.trim_end_matches('/').to_owned();
+
+    let mut mistakes = settle_paths(policy);
+    let singles = [
+        ("time-zone", time_zone(&policy.time_zone)),
+        ("status-name", status_name(&policy.status_name)),
+        ("comments.visualizer", visualizer(&policy.comments.visualizer)),
+        ("comments.reminder-text", reminder_text(&policy.comments.reminder_text)),
+    ];
+    mistakes.extend(singles.into_iter().filter_map(|(key, message)| Some((key.to_owned(), message?))));
+    mistakes.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
+    mistakes.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
+    mistakes
+}
+
+fn settle_paths(policy: &mut Policy) -> Vec<Mistake> {
+    use PathKind::{File, Folder, Prefix};
+    use std::slice::from_mut as one;
+    let paths = &mut policy.paths;
+    let keys = [
+        ("configs", Folder, paths.configs.as_mut_slice()),
+        ("benchmarks", Folder, one(&mut paths.benchmarks)),
+        ("launchers", Folder, paths.launchers.as_mut_slice()),
+        ("changelog", File, one(&mut paths.changelog)),
+        ("checklist", File, one(&mut paths.checklist)),
+        ("models", File, one(&mut paths.models)),
+        ("thresholds", File, paths.thresholds.as_mut_slice()),
+        ("golden-curves", Folder, one(&mut paths.golden_curves)),
+        ("waivers", Folder, one(&mut paths.waivers)),
+        ("sweep-workflow", File, one(&mut paths.sweep_workflow)),
+        ("harness", Prefix, paths.harness.as_mut_slice()),
+    ];
+    let mut mistakes = Vec::new();
+    for (key, kind, values) in keys {
+        for value in values {
+            match normal_path(value, kind) {
+                Ok(path) => *value = path,
+                Err(why) => mistakes.push((format!("paths.{key}"), format!("the path {} {why}", quoted(value)))),
+            }
+        }
+    }
+    mistakes
+}
+
+fn normal_path(typed: &str, kind: PathKind) -> Result<String, &'static str> {
+    let typed = typed.trim().replace('\\', "/");
+    let inside = join_path("", typed.trim_start_matches('/')).filter(|path| !path.is_empty());
+    let path = inside.ok_or("must name something inside the repository")?;
+    match (kind, typed.ends_with('/')) {
+        _ if path.contains('*') => Err("cannot hold a wildcard"),
+        (PathKind::File, true) => Err("must name a file, not a folder"),
+        (PathKind::Folder, _) | (PathKind::Prefix, true) => Ok(path + "/"),
+        (PathKind::File | PathKind::Prefix, false) => Ok(path),
+    }
+}
+
+fn time_zone(name: &str) -> Option<String> {
+    TimeZone::get(name).err()?;
+    let zones = tz::db().available().map(|zone| zone.to_string()).sorted().collect_vec();
+    let hint = nearest(&name.replace(' ', "_"), &zones.iter().map(String::as_str).collect_vec())
+        .map_or_else(|| "use an IANA name such as \"America/Los_Angeles\"".to_owned(), did_you_mean);
+    Some(format!("unknown time zone {}; {hint}", quoted(name)))
+}
+
+fn status_name(name: &str) -> Option<String> {
+    let fits = name.chars().count() <= LONGEST_STATUS_NAME && !name.contains(char::is_control);
+    (!fits).then(|| format!("\"status-name\" must be one line of at most {LONGEST_STATUS_NAME} characters"))
+}
+
+fn visualizer(address: &str) -> Option<String> {
+    let is_site = url::Url::parse(address).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    (!is_site).then(|| format!("the visualizer {} must be an address that starts with https://", quoted(address)))
+}
+
+fn reminder_text(text: &str) -> Option<String> {
+    let mut others =
+        PLACEHOLDER.find_iter(text).map(|found| found.as_str()).filter(|name| !PLACEHOLDERS.contains(name));
+    others.find_map(|name| {
+        Some(format!("unknown placeholder {}; {}", quoted(name), did_you_mean(nearest(name, &PLACEHOLDERS)?)))
+    })
+}
+
+/// Any framework may be named, but a slip of one letter from a built-in one would silently set nothing.
+fn image_framework(typed: &str) -> Option<Mistake> {
+    let is_slip = |known: &String| known != typed && strsim::damerau_levenshtein(known, &typed.to_lowercase()) <= 1;
+    let meant = Policy::builtin(Profile::Flat).image_owners.into_keys().find(is_slip)?;
+    Some((format!("image-owners.{typed}"), format!("unknown framework {}; {}", quoted(typed), did_you_mean(&meant))))
+}
+
+fn rule(key: &str, rule: &Rule) -> Vec<Mistake> {
+    let mut mistakes = Vec::new();
+    if rule.ban.is_empty() == rule.require.is_empty() {
+        mistakes.push((key.to_owned(), "a rule needs either \"ban\" or \"require\", and not both".to_owned()));
+    } else if rule.subject().is_none() {
+        let forms = "write --flag, --flag value, VARIABLE or VARIABLE=value, one to a rule";
+        mistakes.push((key.to_owned(), format!("{} is not one flag or variable; {forms}", quoted(rule.typed()))));
+    }
+    for scenario in rule.scenario.iter().filter(|name| !SCENARIOS.contains(&name.as_str()) && !LENGTHS.is_match(name)) {
+        let hint = nearest(scenario, &SCENARIOS)
+            .map_or_else(|| "use agentic, fixed-length, or lengths such as 8k1k".to_owned(), did_you_mean);
+        mistakes.push((format!("{key}.scenario"), format!("unknown scenario {}; {hint}", quoted(scenario))));
+    }
+    mistakes
+}
