@@ -1,14 +1,28 @@
-//! The many spellings of an engine's flags, brought to one.
+//! The many spellings of an engine's flags, brought to one. The spellings themselves are in `checks/flags.yml`.
 
-use super::{Engine, Settings};
-use crate::syntax::{Location, Word, yaml};
+mod dialect;
+mod json;
+mod meaning;
+mod read;
+#[cfg(test)]
+mod tests;
 
-/// The settings of a command line, given the words after the program (`vllm serve`), and the words that may hide flags.
-pub fn from_argv(_engine: Engine, _argv: &[Word]) -> (Settings, Vec<Word>) {
-    Default::default()
+pub use meaning::{class, implied, is_default, is_hub_id, is_parallel_kind, same_checkpoint, same_value};
+pub use read::{from_argv, from_yaml};
+
+use super::Engine;
+use dialect::Dialect;
+
+/// The name of the setting that a flag gives, with or without its dashes. A variable keeps its name.
+pub fn canonical(engine: Engine, typed: &str) -> String {
+    if is_variable(typed) {
+        return typed.to_owned();
+    }
+    let dialect = Dialect::of(engine);
+    dialect.alias(&dialect.name(typed).dotted()).to_owned()
 }
 
-/// The settings of a YAML map of flags without dashes. `file` names the file, and is added to no line.
-pub fn from_yaml(_engine: Engine, _map: &yaml::Node, _file: &Location) -> Settings {
-    Settings::default()
+/// Whether a setting's name is that of an environment variable.
+pub fn is_variable(name: &str) -> bool {
+    !name.starts_with('-') && !name.contains(char::is_lowercase)
 }
