@@ -19,3 +19,13 @@ pub fn read_row(target: Target, _entry: &Entry, _row: &Row, _files: Files, _poli
 pub fn read_unreached(_path: &str, _files: Files, _policy: &Policy) -> Vec<Launch> {
     Vec::new()
 }
+
+impl crate::syntax::shell::Repository for Files<'_> {
+    fn exists(&self, path: &str) -> bool {
+        Files::exists(self, path)
+    }
+
+    fn read(&self, path: &str) -> Result<std::sync::Arc<str>, crate::syntax::Problem> {
+        Files::read(self, path)
+    }
+}

@@ -11,36 +11,64 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// Code that does not parse, or that exceeds a limit.
     pub problems: Vec<Problem>,
+    /// The repository files that were evaluated, the script itself first.
+    pub scripts: Vec<String>,
 }
 
-/// One command after expansion.
+/// One command after expansion, without plain wrappers such as `env`, `sudo` and `timeout`.
+/// Tests, assignments and printing to the terminal are no steps. The redirects of a `{ }` or a loop belong to a `:`.
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// Never empty.
     pub argv: Vec<Word>,
     pub at: Location,
     /// The last line of the command, its heredoc included.
     pub last_line: u32,
     /// The calls and `source` lines that led here, outermost first.
     pub callers: Vec<Location>,
-    /// Exported variables, and assignments in front of the command.
+    /// Exported variables, and assignments in front of the command. Empty for the shell's own commands.
+    /// Where undecided branches disagree it holds one of their values, unless `Options::pairs_env` asks for each.
     pub env: Arc<BTreeMap<String, Word>>,
     pub cwd: Value,
-    /// A heredoc, a here-string or text piped from `echo`, `printf` or `cat`, located at its first line.
+    /// A heredoc, a here-string or piped text, located at its first line.
     pub stdin: Option<Word>,
     /// The file named by `<`.
     pub stdin_file: Option<Word>,
     /// The index of the step whose output is piped into this one.
     pub piped_from: Option<usize>,
     pub redirects: Vec<Redirect>,
+    /// The files that the arguments name and that the script itself wrote.
+    pub inputs: Vec<Written>,
     /// False under a condition that reading cannot decide.
     pub certain: bool,
+    /// Whether what the command runs was read too: a function, a script, or the text of `eval` or `bash -c`.
+    pub followed: bool,
+    /// Whether it stands in a function that nothing calls.
+    pub uncalled: bool,
 }
 
 /// Output sent to a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Redirect {
     pub target: Word,
     pub append: bool,
-    /// What is written, where the command is `echo`, `printf` or `cat` of a heredoc.
+    /// What is written, where reading can tell some of it.
     pub text: Option<Word>,
+}
+
+/// A file as the script has written it so far.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    /// The path as the command spells it.
+    pub path: String,
+    pub text: Word,
+    /// The line that supplied each line of the text.
+    pub lines: Vec<Location>,
+}
+
+impl Step {
+    /// The command's name without its folder.
+    pub fn program(&self) -> &str {
+        self.argv.first().and_then(|word| word.text().rsplit('/').next()).unwrap_or_default()
+    }
 }
