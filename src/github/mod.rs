@@ -1,1 +1,37 @@
 //! The only code that talks to GitHub.
+//!
+//! [`Client`] is the transport: credentials, retries, rate limits, ETags and pages. The public modules add typed
+//! endpoints to it.
+
+pub mod app;
+pub mod reads;
+pub mod upstream;
+pub mod writes;
+
+mod cache;
+mod client;
+mod credentials;
+mod error;
+mod exchange;
+mod graphql;
+mod host;
+mod limits;
+mod pages;
+mod pull_ref;
+mod stats;
+
+pub use client::{App, Client};
+pub use error::Error;
+pub use host::DEFAULT_API_URL;
+pub use limits::Quota;
+pub use pull_ref::PullRef;
+pub use reqwest::Method;
+pub use stats::Stats;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// Makes `text` safe as one segment of a path or one value of a query.
+pub fn encode(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
