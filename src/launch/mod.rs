@@ -5,12 +5,14 @@ pub mod config;
 pub mod effects;
 pub mod flags;
 mod model;
+mod rows;
 pub mod script;
 mod settings;
 pub mod siblings;
 pub mod speculation;
 pub mod srt;
 
-pub use analysis::{Affected, Analysis, analyse};
+pub use analysis::{Affected, Analysis, Listed, analyse};
 pub use model::*;
+pub use rows::launches_of;
 pub use settings::{Setting, Settings};

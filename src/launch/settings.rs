@@ -1,5 +1,7 @@
 //! Flags and variables in normal form.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Location, Value};
@@ -16,6 +18,21 @@ pub struct Setting {
 /// At most one setting for each name, in the order first given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Settings(Vec<Setting>);
+
+impl Setting {
+    pub fn known(name: impl Into<String>, value: impl Into<String>, at: Location) -> Self {
+        Self { name: name.into(), value: Value::Known(value.into()), at }
+    }
+
+    /// The value as a switch, in any of the spellings that YAML, Python and shell scripts use.
+    pub fn switch(&self) -> Option<bool> {
+        match self.value.known()?.to_ascii_lowercase().as_str() {
+            "true" | "1" | "yes" | "on" => Some(true),
+            "false" | "0" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+}
 
 impl Settings {
     /// The last value given wins.
@@ -36,6 +53,19 @@ impl Settings {
 
     pub fn known(&self, name: &str) -> Option<&str> {
         self.get(name)?.value.known()
+    }
+
+    pub fn number(&self, name: &str) -> Option<u64> {
+        self.known(name)?.parse().ok()
+    }
+
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.get(name)?.switch()
+    }
+
+    /// The names and values, whatever their order and lines: equal for settings that mean the same.
+    pub fn values(&self) -> BTreeMap<&str, &Value> {
+        self.0.iter().map(|setting| (setting.name.as_str(), &setting.value)).collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Setting> {

@@ -1,5 +1,9 @@
 //! YAML as a tree whose nodes know their lines. As in PyYAML, the last of two equal keys wins.
 
+mod sections;
+
+pub use sections::{Document, Part, parse_differences, parse_in_sections};
+
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -86,6 +90,15 @@ impl Node {
             Data::Text(text) => Some(text.clone()),
             Data::Null | Data::List(_) | Data::Map(_) => None,
         }
+    }
+
+    /// The scalar at a dotted path, as text.
+    pub fn text_at(&self, path: &str) -> Option<String> {
+        self.at(path)?.scalar()
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.data, Data::Map(_))
     }
 
     pub fn as_bool(&self) -> Option<bool> {
