@@ -1,9 +1,11 @@
 //! What a pull request affects, and what each affected benchmark would run.
 
+mod affected;
 mod analysis;
 pub mod config;
 pub mod effects;
 pub mod flags;
+pub mod golden;
 mod model;
 mod rows;
 pub mod script;
@@ -12,7 +14,8 @@ pub mod siblings;
 pub mod speculation;
 pub mod srt;
 
-pub use analysis::{Affected, Analysis, Listed, analyse};
+pub use affected::Affected;
+pub use analysis::{Analysis, Listed, analyse};
 pub use model::*;
 pub use rows::launches_of;
 pub use settings::{Setting, Settings};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Settings;
 use super::effects::Effect;
+use super::srt::Mismatch;
 use crate::syntax::{Location, Problem, Word};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,10 @@ pub struct Launch {
     pub clients: Vec<Client>,
     /// Variables that the master config hands to the launcher (`additional-settings`).
     pub launcher_env: Settings,
+    /// What a recipe says beside its servers' flags and variables: `engine.publish_metrics`, `roles.decode.workers`.
+    pub orchestration: Settings,
+    /// Where the recipe and the master config do not fit together.
+    pub mismatches: Vec<Mismatch>,
     /// What is written, installed or mounted.
     pub effects: Vec<Effect>,
     /// Code or YAML that does not parse, or that exceeds a limit.
@@ -114,6 +119,8 @@ impl Launch {
             servers: Vec::new(),
             clients: Vec::new(),
             launcher_env: Settings::default(),
+            orchestration: Settings::default(),
+            mismatches: Vec::new(),
             effects: Vec::new(),
             problems: Vec::new(),
             unresolved: None,

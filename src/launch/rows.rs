@@ -1,41 +1,63 @@
 //! From a row of a search space to the reader of its script or recipe.
 
+use itertools::Itertools;
+
 use super::config::{Entry, Row};
 use super::{Launch, script, srt};
-use crate::facts::Files;
+use crate::facts::{BlobId, Change, Files};
 use crate::policy::Policy;
 
 /// The launches of some entries, whose files are fetched in one round.
 pub fn launches_of(entries: &[&Entry], files: Files, policy: &Policy) -> Vec<Launch> {
-    files.prefetch(entries.iter().flat_map(|entry| files_to_read(entry, files, policy)));
-    let recipes = srt::Reader::new(files, policy);
-    let mut launches = Vec::new();
-    for (entry, row) in entries.iter().flat_map(|entry| entry.rows.iter().map(move |row| (*entry, row))) {
-        let mut found = if srt::describes(entry, row) {
-            recipes.read_row(entry, row)
-        } else {
-            script::read_row(entry.target(row), entry, row, files, policy)
+    Rows::new(files, policy).launches(entries)
+}
+
+/// Reads rows against the files of one commit.
+pub(super) struct Rows<'a> {
+    files: Files<'a>,
+    policy: &'a Policy,
+    recipes: srt::Reader<'a>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
+        Self { files, policy, recipes: srt::Reader::new(files, policy) }
+    }
+
+    pub fn launches(&self, entries: &[&Entry]) -> Vec<Launch> {
+        self.files.source.prefetch(&self.blobs_to_read(entries));
+        let read = |(entry, row): (&Entry, &Row)| {
+            if srt::describes(entry, row) {
+                return self.recipes.read_row(entry, row);
+            }
+            let launches = script::read_row(entry.target(row), entry, row, self.files, self.policy);
+            launches.into_iter().map(|launch| Launch { launcher_env: row.launcher_env(), ..launch }).collect()
         };
-        found.iter_mut().for_each(|launch| launch.launcher_env = row.launcher_env());
-        launches.append(&mut found);
+        rows_of(entries).flat_map(read).collect()
     }
-    launches
+
+    /// The files that reading some entries starts with.
+    pub fn blobs_to_read(&self, entries: &[&Entry]) -> Vec<BlobId> {
+        let paths = |(entry, row)| match srt::describes(entry, row) {
+            true => self.recipes.files_to_read(entry, row),
+            false => script::locate(entry, row, self.files, self.policy),
+        };
+        self.files.ids(rows_of(entries).flat_map(paths).unique())
+    }
+
+    /// A row's script or recipes, but no helper that a script hands over to. Links are followed.
+    /// Finding a recipe can take a read, so it is left out unless one of `changes` could be it.
+    pub fn own_files(&self, entry: &Entry, row: &Row, changes: &[&Change]) -> Vec<String> {
+        let mut changed = changes.iter().flat_map(|change| change.paths());
+        let paths = match srt::describes(entry, row) {
+            true if changed.any(|path| self.recipes.may_own(entry, row, path)) => self.recipes.own_files(entry, row),
+            true => Vec::new(),
+            false => script::locate(entry, row, self.files, self.policy).into_iter().take(1).collect(),
+        };
+        paths.into_iter().flat_map(|path| [self.files.resolve(&path), Some(path)]).flatten().dedup().collect()
+    }
 }
 
-/// The files that reading an entry starts with.
-pub(super) fn files_to_read(entry: &Entry, files: Files, policy: &Policy) -> Vec<String> {
-    let of_row = |row| match srt::describes(entry, row) {
-        true => srt::locate(entry, row, files, policy),
-        false => script::locate(entry, row, files, policy),
-    };
-    entry.rows.iter().flat_map(of_row).collect()
-}
-
-/// The files whose change affects a row: its script or recipes, but no helper that a script hands over to.
-pub(super) fn own_files(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<String> {
-    if srt::describes(entry, row) {
-        srt::locate(entry, row, files, policy)
-    } else {
-        script::locate(entry, row, files, policy).into_iter().take(1).collect()
-    }
+fn rows_of<'e>(entries: &[&'e Entry]) -> impl Iterator<Item = (&'e Entry, &'e Row)> {
+    entries.iter().flat_map(|&entry| entry.rows.iter().map(move |row| (entry, row)))
 }

@@ -66,7 +66,7 @@ pub fn hardware_of(runner: &str) -> String {
 impl Entry {
     /// `origin` names the file, and its line is added to those of the nodes.
     pub(super) fn read(key: &str, node: &Node, origin: &Location) -> Self {
-        let fields = Reader(origin).fields(node);
+        let fields: Settings = Reader(origin).fields(node).collect();
         let text = |name| fields.known(name).unwrap_or_default().to_owned();
         let runner = text("runner");
         Self {
@@ -126,10 +126,13 @@ impl Row {
     }
 
     /// The `additional-settings` of all workers, as the workflow exports them: the decode worker's last.
+    pub fn exports(&self) -> impl Iterator<Item = &Setting> {
+        let others = self.additional_settings.iter().filter(|(worker, _)| *worker != "decode");
+        others.map(|(_, settings)| settings).chain(self.additional_settings.get("decode")).flat_map(Settings::iter)
+    }
+
     pub fn launcher_env(&self) -> Settings {
-        let (decode, others): (Vec<_>, Vec<_>) =
-            self.additional_settings.iter().partition(|(name, _)| *name == "decode");
-        others.into_iter().chain(decode).flat_map(|(_, settings)| settings.iter().cloned()).collect()
+        self.exports().cloned().collect()
     }
 
     /// `none`, `mtp` or `draft_model`.
@@ -156,24 +159,8 @@ impl Reader<'_> {
         self.0.with_line(self.0.line + node.line)
     }
 
-    fn fields(&self, node: &Node) -> Settings {
-        let mut fields = Settings::default();
-        self.add_fields(&mut fields, "", node);
-        fields
-    }
-
-    fn add_fields(&self, fields: &mut Settings, prefix: &str, map: &Node) {
-        for (key, node) in map.entries().filter(|(key, _)| !STRUCTURE.contains(key)) {
-            let name = [prefix, key].concat();
-            match node.data {
-                Data::Null => {}
-                Data::Map(_) => self.add_fields(fields, &(name + "."), node),
-                _ => {
-                    let value = node.scalar().unwrap_or_else(|| node.to_json().to_string());
-                    fields.set(Setting::known(name, value, self.at(node)));
-                }
-            }
-        }
+    fn fields(&self, node: &Node) -> impl Iterator<Item = Setting> {
+        node.leaves(&STRUCTURE).into_iter().map(|(name, leaf)| Setting::known(name, leaf.to_text(), self.at(leaf)))
     }
 
     fn rows(&self, entry: &Node) -> Vec<Row> {
@@ -189,8 +176,7 @@ impl Reader<'_> {
     }
 
     fn row(&self, scenario: &str, block: &Node, row: &Node) -> Row {
-        let mut fields = self.fields(block);
-        self.add_fields(&mut fields, "", row);
+        let fields: Settings = self.fields(block).chain(self.fields(row)).collect();
         let length = |name| fields.number(name).unwrap_or(0);
         let scenario = if scenario.contains("agentic") {
             Scenario::Agentic

@@ -1,27 +1,157 @@
-//! Launches that an srt-slurm recipe describes.
+//! Launches that an srt-slurm recipe describes, in either layout.
 
-use super::Launch;
+mod fit;
+mod injection;
+mod launcher;
+mod locate;
+mod recipe;
+mod shape;
+mod variants;
+
+pub use fit::Mismatch;
+pub use injection::{INJECTED_LENGTH, INJECTION_SWITCH};
+pub use locate::describes;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
 use super::config::{Entry, Row};
+use super::{Launch, effects};
 use crate::facts::Files;
-use crate::policy::Policy;
+use crate::policy::{Policy, Profile};
+use crate::syntax::yaml::Node;
+use crate::syntax::{Location, Problem};
+use fit::Candidate;
+use launcher::Launcher;
+use locate::Named;
+use recipe::Recipe;
+use variants::Variant;
 
-pub fn describes(_entry: &Entry, row: &Row) -> bool {
-    row.fields.get("srt-recipe").is_some()
-        || row.additional_settings.values().any(|set| set.get("CONFIG_FILE").is_some())
+/// Reads the recipes of one commit. Rows share files, so each is parsed once.
+pub struct Reader<'a> {
+    files: Files<'a>,
+    policy: &'a Policy,
+    parsed: RefCell<HashMap<String, Result<Rc<Node>, Problem>>>,
+    launchers: RefCell<HashMap<String, Rc<Launcher>>>,
 }
 
-pub fn locate(_entry: &Entry, _row: &Row, _files: Files, _policy: &Policy) -> Vec<String> {
-    Vec::new()
+/// Why a row has no variant to run.
+enum Failure {
+    Unreadable(Problem),
+    Unresolved(Mismatch),
 }
 
-pub struct Reader;
-
-impl Reader {
-    pub fn new(_files: Files, _policy: &Policy) -> Self {
-        Self
+impl<'a> Reader<'a> {
+    pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
+        Self { files, policy, parsed: RefCell::default(), launchers: RefCell::default() }
     }
 
+    /// One launch for each variant that serves some of the row's points.
     pub fn read_row(&self, entry: &Entry, row: &Row) -> Vec<Launch> {
-        vec![Launch::new(entry.target(row))]
+        let blank = Launch { launcher_env: row.launcher_env(), ..Launch::new(entry.target(row)) };
+        let Some(named) = Named::benchmark(row) else { return vec![blank] };
+        let mut launches = match self.variants(entry, row, &named) {
+            Ok((path, variants)) => {
+                self.launches(entry, row, &named, &Launch { source: Some(path), ..blank }, &variants)
+            }
+            Err(failure) => vec![failure.record(Launch { source: self.find(entry, &named), ..blank })],
+        };
+        // The twin that evals run is no benchmark, but it has to exist.
+        if let Some(twin) = Named::eval(row).filter(|_| self.policy.profile == Profile::E2e)
+            && let (Err(failure), Some(first)) = (self.variants(entry, row, &twin), launches.first_mut())
+        {
+            match failure {
+                Failure::Unreadable(problem) => first.problems.push(problem),
+                Failure::Unresolved(mismatch) => first.mismatches.push(mismatch),
+            }
+        }
+        launches
+    }
+
+    fn variants(&self, entry: &Entry, row: &Row, named: &Named) -> Result<(String, Vec<Variant>), Failure> {
+        let path = self.find(entry, named).ok_or_else(|| Failure::Unresolved(Mismatch::NoFile(named.word())))?;
+        let file = self.parse(&path).map_err(Failure::Unreadable)?;
+        let mut shared = None;
+        if let Some(path) = self.shared_block(entry, row) {
+            let block = shared.insert(Node::clone(&*self.parse(&path).map_err(Failure::Unreadable)?));
+            block.mark_origin(&path.into());
+        }
+        let variants = variants::select(&file, shared, named.selector()).map_err(|(line, why)| {
+            Failure::Unresolved(Mismatch::NoVariant {
+                named: named.word(),
+                why: Problem::new(Location::new(&*path, line), why),
+            })
+        })?;
+        Ok((path, variants))
+    }
+
+    fn launches(&self, entry: &Entry, row: &Row, named: &Named, blank: &Launch, variants: &[Variant]) -> Vec<Launch> {
+        let file = Location::new(blank.source.as_deref().unwrap_or_default(), 1);
+        let candidates = variants
+            .iter()
+            .map(|variant| Candidate::new(&variant.name, Recipe { root: &variant.root, file: &file }, entry, row));
+        let candidates = candidates.collect_vec();
+        let mut launches = Vec::new();
+        for served in fit::assign(&candidates, entry, row, &named.word()) {
+            let mut launch = Launch { mismatches: served.mismatches, ..blank.clone() };
+            launch.target.concurrencies = served.concurrencies;
+            match served.candidate {
+                Some(candidate) => self.fill(&mut launch, candidate, entry),
+                None => {
+                    launch.unresolved = Some(Problem::new(row.at.clone(), "no variant of the recipe serves this point"))
+                }
+            }
+            launches.push(launch);
+        }
+        launches
+    }
+
+    fn fill(&self, launch: &mut Launch, candidate: &Candidate, entry: &Entry) {
+        let recipe = &candidate.recipe;
+        launch.servers.clone_from(&candidate.servers);
+        launch.clients = vec![recipe.client(launch.target.scenario, self.policy.profile)];
+        launch.orchestration = recipe.orchestration();
+        if launch.servers.is_empty() {
+            launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
+        }
+        if self.policy.profile == Profile::Flat && injection::is_requested(launch) && self.launcher(entry).injects {
+            injection::apply(launch);
+        }
+        effects::add_of_recipe(launch, recipe.root, self.files, self.policy);
+    }
+
+    fn parse(&self, path: &str) -> Result<Rc<Node>, Problem> {
+        let read = || match self.files.yaml(path)? {
+            root if root.is_map() => Ok(Rc::new(root)),
+            _ => Err(Problem::new(Location::new(path, 1), "expected a map of recipe settings")),
+        };
+        self.parsed.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
+    }
+
+    fn launcher(&self, entry: &Entry) -> Rc<Launcher> {
+        let read = || Rc::new(Launcher::read(entry, self.files, self.policy));
+        self.launchers.borrow_mut().entry(entry.runner.clone()).or_insert_with(read).clone()
+    }
+}
+
+impl Failure {
+    fn record(self, mut launch: Launch) -> Launch {
+        launch.unresolved = Some(match self {
+            Self::Unreadable(problem) => {
+                launch.problems.push(problem.clone());
+                problem
+            }
+            Self::Unresolved(mismatch) => {
+                launch.mismatches.push(mismatch.clone());
+                match mismatch {
+                    Mismatch::NoVariant { why, .. } => why,
+                    _ => Problem::new(launch.target.at.clone(), "its recipe is not in this repository"),
+                }
+            }
+        });
+        launch
     }
 }

@@ -1,10 +1,12 @@
 //! YAML as a tree whose nodes know their lines. As in PyYAML, the last of two equal keys wins.
 
+mod merge;
 mod sections;
 
 pub use sections::{Document, Part, parse_differences, parse_in_sections};
 
 use std::fmt;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -22,6 +24,8 @@ pub struct Node {
     pub line: u32,
     /// Whether this node replaced an earlier one under the same key.
     pub repeats_key: bool,
+    /// The node's own file, in a tree that was merged from several.
+    origin: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +55,12 @@ pub fn parse(path: &str, text: &str) -> Result<Node, Problem> {
 
 impl Node {
     pub fn new(data: Data, line: u32) -> Self {
-        Self { data, line, repeats_key: false }
+        Self { data, line, repeats_key: false, origin: None }
+    }
+
+    /// Where the node stands: in `file`, unless it was merged in from another.
+    pub fn location(&self, file: &Location) -> Location {
+        Location::new(self.origin.as_ref().unwrap_or(&file.path).clone(), self.line)
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -111,6 +120,26 @@ impl Node {
 
     pub fn as_f64(&self) -> Option<f64> {
         self.scalar()?.parse().ok()
+    }
+
+    /// Every value under a map that is neither a map nor null, by its dotted path. Keys in `skip` are left out.
+    pub fn leaves(&self, skip: &[&str]) -> Vec<(String, &Node)> {
+        let mut leaves = Vec::new();
+        for (key, node) in self.entries().filter(|(key, _)| !skip.contains(key)) {
+            match node.data {
+                Data::Null => {}
+                Data::Map(_) => {
+                    leaves.extend(node.leaves(skip).into_iter().map(|(path, leaf)| (format!("{key}.{path}"), leaf)));
+                }
+                _ => leaves.push((key.to_owned(), node)),
+            }
+        }
+        leaves
+    }
+
+    /// A scalar as text, and anything else as JSON.
+    pub fn to_text(&self) -> String {
+        self.scalar().unwrap_or_else(|| self.to_json().to_string())
     }
 
     pub fn to_json(&self) -> Json {
@@ -189,9 +218,9 @@ impl<'de> Visitor<'de> for DataVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Data, A::Error> {
         let mut map = IndexMap::new();
         while let Some((key, value)) = access.next_entry::<Node, Data>()? {
-            let name = key.scalar().unwrap_or_else(|| key.to_json().to_string());
+            let name = key.to_text();
             let repeats_key = map.contains_key(&name);
-            map.insert(name, Node { data: value, line: key.line, repeats_key });
+            map.insert(name, Node { repeats_key, ..Node::new(value, key.line) });
         }
         Ok(Data::Map(map))
     }

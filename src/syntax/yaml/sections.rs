@@ -60,10 +60,11 @@ pub fn parse_in_sections(path: &str, text: &str) -> Document {
 /// Two versions of a file, without most of the items that they share.
 pub fn parse_differences(path: &str, old: &str, new: &str) -> (Document, Document) {
     let changed = |text, other| {
-        let mut shared = split(other).into_iter().map(|section| section.text).counts();
+        let mut shared = split(other).into_iter().map(|section| section.text.trim_end()).counts();
         let mut sections = split(text);
-        sections
-            .retain(|section| shared.get_mut(section.text).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
+        sections.retain(|section| {
+            shared.get_mut(section.text.trim_end()).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        });
         each_alone(&sections)
     };
     changed(old, new).zip(changed(new, old)).unwrap_or_else(|| (whole(path, old), whole(path, new)))

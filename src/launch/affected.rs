@@ -1,0 +1,90 @@
+//! Which entries and scripts a pull request affects.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::config::{Catalog, Entry, changelog};
+use super::rows::Rows;
+use crate::facts::{Change, Sides};
+use crate::policy::{Policy, Profile};
+
+/// Folders of scripts that no sweep runs.
+const NEVER_SWEPT: [&str; 2] = ["deprecated", "speedbench"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Affected {
+    pub entry: Entry,
+    /// The entry at the merge base.
+    pub before: Option<Entry>,
+    /// Whether the pull request adds or changes the entry itself.
+    pub edited: bool,
+    /// Whether it changes the entry's script or recipe.
+    pub source_changed: bool,
+    /// Whether a new changelog entry selects it.
+    pub selected: bool,
+    /// Whether every such changelog entry says `no-evals`.
+    pub no_evals: bool,
+}
+
+/// The master configs at one commit, and the reader of their rows.
+pub(super) struct Side<'a> {
+    pub catalog: Catalog,
+    pub rows: Rows<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Reach<'a> {
+    pub entries: Vec<Affected>,
+    /// The keys of entries that are removed, or that only lose points.
+    pub reduced: Vec<String>,
+    /// Files with new contents that no entry reaches.
+    pub unreached: Vec<&'a Change>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn find(head: &Side, base: &Side, log: &changelog::Change, sides: Sides<'a>, policy: &Policy) -> Self {
+        let is_source =
+            |change: &&Change| change.path != policy.paths.changelog && !policy.paths.is_master(&change.path);
+        let sources = sides.changes.iter().filter(is_source).collect_vec();
+        let (mut reach, mut reached) = (Self::default(), BTreeSet::new());
+        for entry in head.catalog.entries() {
+            let mut source_changed = false;
+            for row in entry.rows.iter().filter(|_| !sources.is_empty()) {
+                let [now, before] = [head, base].map(|side| side.rows.own_files(entry, row, &sources));
+                // A recipe that is gone breaks the entry that names it. A script that is gone was retired.
+                let is_retired = now.is_empty() && policy.profile == Profile::Flat;
+                source_changed |= !is_retired && sides.head.ids(&now) != sides.base.ids(&before);
+                reached.extend(now);
+            }
+            let edited = !head.catalog.agrees_with(&base.catalog, &entry.key);
+            let trimmed = edited && base.catalog.get(&entry.key).is_some_and(|before| entry.only_trims(before));
+            let selected = log.selecting(&entry.key).next().is_some();
+            if (edited && !trimmed) || source_changed || selected {
+                let no_evals = selected && log.selecting(&entry.key).all(|item| item.says("no-evals"));
+                let before = base.catalog.get(&entry.key).cloned();
+                reach.entries.push(Affected {
+                    entry: entry.clone(),
+                    before,
+                    edited,
+                    source_changed,
+                    selected,
+                    no_evals,
+                });
+            } else if trimmed {
+                reach.reduced.push(entry.key.clone());
+            }
+        }
+        reach.reduced.extend(base.catalog.keys().filter(|key| head.catalog.get(key).is_none()).map(str::to_owned));
+        reach.unreached =
+            sources.into_iter().filter(|change| is_live(change) && !reached.contains(&change.path)).collect();
+        reach
+    }
+}
+
+/// Whether a change leaves new contents where a sweep could run them.
+fn is_live(change: &Change) -> bool {
+    let is_swept = |path: &str| !path.split('/').any(|folder| NEVER_SWEPT.contains(&folder));
+    change.after.is_some() && is_swept(&change.path) && (change.after != change.before || !is_swept(change.old_path()))
+}

@@ -1,0 +1,133 @@
+//! Whether and how a server speculates. The engines' spellings are in `checks/speculation.yml`.
+
+mod acceptance;
+
+pub use acceptance::Acceptance;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{Engine, Launch, Role, Server, Setting, flags};
+use crate::policy::rule_data;
+
+static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/speculation.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Rules {
+    engines: BTreeMap<Engine, Spellings>,
+    acceptance: acceptance::Spellings,
+    off: Vec<String>,
+    native_head: Vec<String>,
+    drafts_named_by_method: Vec<String>,
+    native_head_means: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Spellings {
+    method: Vec<String>,
+    draft: Vec<String>,
+    length: Vec<String>,
+    length_by_method: BTreeMap<String, Length>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Length {
+    setting: String,
+    /// Whether it counts the token that the model itself adds.
+    #[serde(default)]
+    counts_own_token: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Speculation<'a> {
+    /// `mtp`, `eagle3`, `dspark` and so on. `None` where reading cannot tell.
+    pub method: Option<String>,
+    /// The draft checkpoint, where it is not part of the model.
+    pub draft: Option<&'a Setting>,
+    /// The setting that gives the draft length.
+    pub length: Option<&'a Setting>,
+    /// The setting that switches speculation on.
+    pub switch: &'a Setting,
+    counts_own_token: bool,
+}
+
+impl<'a> Speculation<'a> {
+    pub fn of(server: &'a Server) -> Option<Self> {
+        let spellings = RULES.engines.get(&server.engine)?;
+        let named = server.first_of(&spellings.method);
+        let draft = server.first_of(&spellings.draft).filter(|draft| !is_off(draft));
+        let length = server.first_of(&spellings.length);
+        // Only vLLM works the method out by itself; the others ignore a draft length without one.
+        let implied = draft.or(length).filter(|given| server.engine == Engine::Vllm || flags::is_variable(&given.name));
+        let switch = named.or(implied).filter(|switch| !is_off(switch))?;
+        let method = match named {
+            Some(named) => named.value.known().map(|name| method(name, draft)),
+            None => Some(method(if draft.is_some() { "draft_model" } else { "mtp" }, draft)),
+        };
+        let own = method.as_ref().and_then(|method| spellings.length_by_method.get(method));
+        let length = own.map_or(length, |own| server.first_of(&[&own.setting]));
+        let counts_own_token = own.is_some_and(|own| own.counts_own_token);
+        (!length.is_some_and(is_off)).then_some(Self { method, draft, length, switch, counts_own_token })
+    }
+
+    /// How many tokens a step drafts.
+    pub fn tokens(&self) -> Option<u64> {
+        self.length?.value.known()?.trim().parse::<u64>().ok()?.checked_sub(self.counts_own_token.into())
+    }
+
+    /// The method, given that some models' own head is no MTP head.
+    pub fn method_for(&self, model_prefix: &str) -> Option<&str> {
+        let special = RULES.native_head_means.get(model_prefix).filter(|_| is_native_head(self.switch.value.text()));
+        special.or(self.method.as_ref()).map(String::as_str)
+    }
+}
+
+fn is_off(setting: &Setting) -> bool {
+    RULES.off.iter().any(|off| setting.value.text().trim().eq_ignore_ascii_case(off))
+}
+
+fn is_native_head(method: &str) -> bool {
+    RULES.native_head.iter().any(|name| method.eq_ignore_ascii_case(name))
+}
+
+fn method(name: &str, draft: Option<&Setting>) -> String {
+    let name = name.to_ascii_lowercase();
+    let draft = draft.map(|draft| draft.value.text().to_ascii_lowercase()).unwrap_or_default();
+    match RULES.drafts_named_by_method.iter().find(|method| draft.contains(*method)) {
+        Some(method) if is_native_head(&name) || name == "draft_model" => method.clone(),
+        _ if is_native_head(&name) || name.ends_with("_mtp") || name == "true" => "mtp".to_owned(),
+        _ => name,
+    }
+}
+
+impl Server {
+    /// The first of `names` that is set. Names in capitals are variables, and `-` and `_` are alike in a flag.
+    pub fn first_of<S: AsRef<str>>(&self, names: &[S]) -> Option<&Setting> {
+        let plain = |letter: u8| if letter == b'_' { b'-' } else { letter };
+        names.iter().map(S::as_ref).find_map(|name| match flags::is_variable(name) {
+            true => self.env.get(name),
+            false => self.args.iter().find(|flag| flag.name.bytes().map(plain).eq(name.bytes().map(plain))),
+        })
+    }
+}
+
+impl Launch {
+    /// The servers that generate tokens, and so decide what speculation gains.
+    pub fn generators(&self) -> impl Iterator<Item = &Server> {
+        self.servers.iter().filter(|server| server.role != Role::Prefill)
+    }
+
+    pub fn speculates(&self) -> bool {
+        self.speculation().is_some()
+    }
+
+    /// How the launch speculates, by a server that generates tokens if one does.
+    pub fn speculation(&self) -> Option<Speculation<'_>> {
+        self.generators().chain(&self.servers).find_map(Speculation::of)
+    }
+}

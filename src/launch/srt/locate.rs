@@ -1,0 +1,122 @@
+//! From what a row names to files of the repository.
+
+use super::{Reader, injection, launcher};
+use crate::facts::join_path;
+use crate::launch::config::{Entry, Row};
+use crate::launch::{Scenario, Setting};
+use crate::policy::Profile;
+use crate::syntax::Word;
+
+pub(super) const RECIPES: &str = "srt-slurm-recipes/";
+const SHARED_BLOCKS: &str = "srt-recipes/";
+
+/// A recipe as a row names it: `FILE` or `FILE:SELECTOR`.
+pub(super) struct Named<'a>(&'a Setting);
+
+/// Whether a recipe says what this row runs. llm-d has recipes of another kind, which its scripts read.
+pub fn describes(entry: &Entry, row: &Row) -> bool {
+    Named::benchmark(row).is_some_and(|named| named.is_in_entry_folder() || !entry.framework.starts_with("llmd"))
+}
+
+impl<'a> Named<'a> {
+    pub fn benchmark(row: &'a Row) -> Option<Self> {
+        Self::read(row, "srt-recipe", "CONFIG_FILE")
+    }
+
+    pub fn eval(row: &'a Row) -> Option<Self> {
+        Self::read(row, "eval-srt-recipe", "EVAL_CONFIG_FILE")
+    }
+
+    fn read(row: &'a Row, field: &str, variable: &str) -> Option<Self> {
+        row.fields.get(field).or_else(|| row.exports().filter(|setting| setting.name == variable).last()).map(Self)
+    }
+
+    pub fn word(&self) -> Word {
+        Word { value: self.0.value.clone(), at: self.0.at.clone() }
+    }
+
+    pub fn selector(&self) -> Option<&str> {
+        self.0.value.text().split_once(':').map(|(_, selector)| selector).filter(|selector| !selector.is_empty())
+    }
+
+    fn file(&self) -> &'a str {
+        self.0.value.text().split(':').next().unwrap_or_default()
+    }
+
+    fn is_in_entry_folder(&self) -> bool {
+        self.0.name.ends_with("srt-recipe")
+    }
+}
+
+impl Reader<'_> {
+    /// The files that describe a row: its recipe, the twin that evals run, and the shared block.
+    pub fn own_files(&self, entry: &Entry, row: &Row) -> Vec<String> {
+        let named = [Named::benchmark(row), Named::eval(row)].into_iter().flatten();
+        named.filter_map(|named| self.find(entry, &named)).chain(self.shared_block(entry, row)).collect()
+    }
+
+    /// Whether `path` could be one of a row's own files. Unlike finding them, this reads nothing.
+    pub fn may_own(&self, entry: &Entry, row: &Row, path: &str) -> bool {
+        let mut named = [Named::benchmark(row), Named::eval(row)].into_iter().flatten();
+        path.contains(SHARED_BLOCKS)
+            || named.any(|named| {
+                file_name(named.file()) == file_name(path)
+                    || self.usual_path(entry, &named).is_some_and(|usual| self.files.tree.symlinks.contains(&usual))
+            })
+    }
+
+    /// What reading a row will ask for.
+    pub fn files_to_read(&self, entry: &Entry, row: &Row) -> Vec<String> {
+        let e2e = self.policy.profile == Profile::E2e;
+        let named = [Named::benchmark(row), Named::eval(row).filter(|_| e2e)].into_iter().flatten();
+        let mut paths: Vec<_> = named.filter_map(|named| self.find(entry, &named)).collect();
+        paths.extend(self.shared_block(entry, row));
+        if !e2e && row.exports().any(|setting| setting.name == injection::INJECTION_SWITCH) {
+            paths.extend(launcher::scripts(entry, self.files, self.policy));
+        }
+        paths
+    }
+
+    pub(super) fn find(&self, entry: &Entry, named: &Named) -> Option<String> {
+        self.usual_path(entry, named).filter(|path| self.files.exists(path)).or_else(|| self.copied_path(entry, named))
+    }
+
+    fn usual_path(&self, entry: &Entry, named: &Named) -> Option<String> {
+        let file = named.file();
+        if let Some(inner) = file.strip_prefix("benchmarks/") {
+            join_path(&self.policy.paths.benchmarks, inner)
+        } else if let Some(folder) = entry.fields.known("srt-recipe-dir").filter(|_| named.is_in_entry_folder()) {
+            join_path(&(self.root(entry) + folder), file)
+        } else {
+            join_path(&self.root(entry), file.strip_prefix("recipes/").unwrap_or(file))
+        }
+    }
+
+    /// A launcher may copy a folder of recipes under another name. It is read only if some recipe has this file name.
+    fn copied_path(&self, entry: &Entry, named: &Named) -> Option<String> {
+        let (root, file) = (self.root(entry), named.file());
+        if named.is_in_entry_folder() || !self.files.tree.under(&root).any(|path| file_name(path) == file_name(file)) {
+            return None;
+        }
+        self.launcher(entry).originals(file).map(|inner| format!("{root}{inner}")).find(|path| self.files.exists(path))
+    }
+
+    fn root(&self, entry: &Entry) -> String {
+        let nodes = if entry.multinode { "multi" } else { "single" };
+        format!("{}{nodes}_node/{RECIPES}", self.policy.paths.benchmarks)
+    }
+
+    pub(super) fn shared_block(&self, entry: &Entry, row: &Row) -> Option<String> {
+        let name = match (row.scenario, entry.multinode) {
+            (Scenario::Agentic, _) => "agentic",
+            (_, true) => "fixed-sequence-multi",
+            (_, false) => "fixed-sequence-single",
+        };
+        let mut paths = self.policy.paths.configs.iter().map(|folder| format!("{folder}{SHARED_BLOCKS}{name}.yaml"));
+        paths.find(|path| self.files.exists(path))
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

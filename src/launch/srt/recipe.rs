@@ -1,0 +1,136 @@
+//! One variant of a recipe, read into servers and a client.
+//!
+//! The first schema keeps a role's flags in `backend.<engine>_config.<role>`; the second in `roles.<role>.args`.
+
+use crate::launch::config::Entry;
+use crate::launch::{Client, Engine, Role, Scenario, Server, Setting, Settings, flags};
+use crate::policy::Profile;
+use crate::syntax::yaml::Node;
+use crate::syntax::{Location, Word};
+
+/// Keys that name a run or list its points, and so do not change what one point runs.
+const LABELS: [&str; 4] = ["name", "concurrencies", "CONC", "CONC_LIST"];
+/// The repository's own clients. Each uses the chat template unless it is told not to.
+const SHARED_CLIENTS: [&str; 3] = ["agentic_srt.sh", "srt_agentic.sh", "srt_fixed_sequence.sh"];
+
+pub(super) struct Recipe<'a> {
+    pub root: &'a Node,
+    pub file: &'a Location,
+}
+
+/// The parts of a recipe that describe one role.
+struct Worker<'a> {
+    name: &'a str,
+    node: &'a Node,
+    engine: Option<Engine>,
+    args: Option<&'a Node>,
+    extra_args: Option<&'a Node>,
+    env: Option<&'a Node>,
+}
+
+impl Recipe<'_> {
+    pub fn location(&self, node: &Node) -> Location {
+        node.location(self.file)
+    }
+
+    pub fn setting(&self, path: &str) -> Option<Setting> {
+        let node = self.root.at(path)?;
+        Some(Setting::known(path, node.scalar()?, self.location(node)))
+    }
+
+    /// The setting that names the engine of every role without one of its own.
+    pub fn engine(&self) -> Option<Setting> {
+        ["engine", "engine.type", "backend.type"].into_iter().find_map(|path| self.setting(path))
+    }
+
+    /// A count such as `workers`, under the name that either schema gives it.
+    pub fn count(&self, role: Role, what: &str) -> Option<Setting> {
+        let role = match role {
+            Role::Aggregated => "agg",
+            Role::Prefill => "prefill",
+            Role::Decode => "decode",
+        };
+        self.setting(&format!("roles.{role}.{what}")).or_else(|| self.setting(&format!("resources.{role}_{what}")))
+    }
+
+    pub fn servers(&self, entry: &Entry) -> Vec<Server> {
+        let engine = Engine::of_framework(self.engine().as_ref().map_or(&entry.framework, |named| named.value.text()));
+        self.workers().into_iter().map(|worker| self.server(&worker, worker.engine.unwrap_or(engine), entry)).collect()
+    }
+
+    fn workers(&self) -> Vec<Worker<'_>> {
+        let mut workers = Vec::new();
+        for (name, node) in self.root.get("roles").into_iter().flat_map(Node::entries).filter(|(_, node)| node.is_map())
+        {
+            let engine =
+                node.text_at("engine").or_else(|| node.text_at("engine.type")).as_deref().map(Engine::of_framework);
+            let [args, extra_args, env] = ["args", "extra_args", "env"].map(|key| node.get(key));
+            workers.push(Worker { name, node, engine, args, extra_args, env });
+        }
+        let Some(backend) = self.root.get("backend") else { return workers };
+        for (key, config) in backend.entries() {
+            let engine =
+                key.strip_suffix("_config").map(Engine::of_framework).filter(|engine| *engine != Engine::Other);
+            for (name, node) in config.entries().filter(|(_, node)| engine.is_some() && node.is_map()) {
+                let [extra_args, env] = ["extra_args", "environment"].map(|key| backend.get(&format!("{name}_{key}")));
+                workers.push(Worker { name, node, engine, args: Some(node), extra_args, env });
+            }
+        }
+        workers
+    }
+
+    fn server(&self, worker: &Worker, engine: Engine, entry: &Entry) -> Server {
+        let word = |item: &Node| Some(Word::known(item.scalar()?, self.location(item)));
+        let extra: Vec<_> = worker.extra_args.map(Node::items).unwrap_or_default().iter().filter_map(word).collect();
+        let (extra, unread) = flags::from_argv(engine, &extra);
+        let model = entry.fields.get("model").cloned();
+        let own = worker.args.map(|args| flags::from_yaml(engine, args, self.file)).unwrap_or_default();
+        let env = [worker.env, self.root.get("environment")].into_iter().flatten();
+        Server {
+            engine,
+            role: match worker.name {
+                "agg" | "aggregated" => Role::Aggregated,
+                "decode" => Role::Decode,
+                _ => Role::Prefill,
+            },
+            at: self.location(worker.node),
+            args: model.into_iter().chain(own.iter().chain(extra.iter()).cloned()).collect(),
+            env: env.flat_map(|map| self.leaves(map, &[])).collect(),
+            unread,
+        }
+    }
+
+    /// The client's settings are the keys of `benchmark`, and its variables under their own names.
+    pub fn client(&self, scenario: Scenario, profile: Profile) -> Client {
+        let benchmark = self.root.get("benchmark").unwrap_or(self.root);
+        let unprefixed =
+            |setting: Setting| Setting { name: setting.name.trim_start_matches("env.").to_owned(), ..setting };
+        let args: Settings =
+            self.root.get("benchmark").into_iter().flat_map(|map| self.leaves(map, &LABELS)).map(unprefixed).collect();
+        let command = args.known("command");
+        let is_shared =
+            command.is_some_and(|command| SHARED_CLIENTS.iter().any(|name| command.trim_end().ends_with(name)));
+        let is_replay = scenario == Scenario::Agentic && args.known("type") != Some("sa-bench");
+        let switch = args.get("USE_CHAT_TEMPLATE").or(args.get("use_chat_template"));
+        let chat_template = match switch {
+            _ if is_replay || args.known("CLIENT_BACKEND") == Some("openai-chat") => Some(true),
+            Some(switch) => switch.switch(),
+            None => (is_shared || (command.is_none() && profile == Profile::E2e)).then_some(true),
+        };
+        Client { at: switch.map_or_else(|| self.location(benchmark), |switch| switch.at.clone()), args, chat_template }
+    }
+
+    pub fn orchestration(&self) -> Settings {
+        let is_elsewhere = |setting: &Setting| match setting.name.split('.').collect::<Vec<_>>()[..] {
+            ["name"] | ["benchmark" | "environment", ..] | ["roles", _, "args" | "env" | "extra_args", ..] => true,
+            ["backend", key, ..] if key.ends_with("_environment") => true,
+            ["backend", key, ..] => key.ends_with("_config") && Engine::of_framework(key) != Engine::Other,
+            _ => false,
+        };
+        self.leaves(self.root, &[]).filter(|setting| !is_elsewhere(setting)).collect()
+    }
+
+    fn leaves(&self, map: &Node, skip: &[&str]) -> impl Iterator<Item = Setting> {
+        map.leaves(skip).into_iter().map(|(name, leaf)| Setting::known(name, leaf.to_text(), self.location(leaf)))
+    }
+}

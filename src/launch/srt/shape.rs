@@ -1,0 +1,150 @@
+//! Where a variant disagrees with its row on the engine, the parallel sizes or the workers.
+
+use super::Mismatch;
+use super::recipe::Recipe;
+use crate::launch::config::{Entry, Row};
+use crate::launch::{Engine, Role, Server, Setting};
+use crate::syntax::Location;
+
+pub(super) fn differences(recipe: &Recipe, servers: &[Server], entry: &Entry, row: &Row) -> Vec<Mismatch> {
+    let of_role = |server: &Server| Shape { recipe, server, row, worker: worker_of(row, server.role) }.differences();
+    other_engine(recipe, entry)
+        .into_iter()
+        .chain(servers.iter().flat_map(of_role))
+        .chain(missing_roles(recipe, servers, row))
+        .collect()
+}
+
+fn other_engine(recipe: &Recipe, entry: &Entry) -> Option<Mismatch> {
+    let (master, recipe) = (entry.fields.get("framework")?.clone(), recipe.engine()?);
+    let [wanted, found] = [&master, &recipe].map(|named| Engine::of_framework(named.value.text()));
+    (wanted != Engine::Other && wanted != found).then_some(Mismatch::Differs { master, recipe })
+}
+
+/// The start of the names of the row's fields for a role. An aggregated worker used to be listed as `prefill`.
+fn worker_of(row: &Row, role: Role) -> &'static str {
+    let is_listed = |worker: &&str| row.fields.iter().any(|field| field.name.starts_with(worker));
+    match role {
+        Role::Aggregated => ["worker.", "prefill."].into_iter().find(is_listed).unwrap_or(""),
+        Role::Prefill => "prefill.",
+        Role::Decode => "decode.",
+    }
+}
+
+fn missing_roles(recipe: &Recipe, servers: &[Server], row: &Row) -> Vec<Mismatch> {
+    let lacks =
+        |worker: &&str| !servers.is_empty() && servers.iter().all(|server| worker_of(row, server.role) != *worker);
+    let counts = ["worker.", "prefill.", "decode."]
+        .into_iter()
+        .filter(lacks)
+        .filter_map(|worker| row.fields.get(&format!("{worker}num-worker")));
+    let at = recipe.location(recipe.root.get("roles").unwrap_or(recipe.root));
+    let differs = |master: &Setting| Mismatch::Differs {
+        master: master.clone(),
+        recipe: Setting::known("workers", "0", at.clone()),
+    };
+    counts.filter(|count| count.value.text() != "0").map(differs).collect()
+}
+
+/// One role of a recipe beside the fields of the row that describe it.
+struct Shape<'a> {
+    recipe: &'a Recipe<'a>,
+    server: &'a Server,
+    row: &'a Row,
+    worker: &'static str,
+}
+
+impl Shape<'_> {
+    fn differences(&self) -> Vec<Mismatch> {
+        let workers = self.recipe.count(self.server.role, "workers");
+        let is_listed =
+            self.worker.is_empty() || self.row.fields.iter().any(|field| field.name.starts_with(self.worker));
+        if !is_listed {
+            let recipe = workers.unwrap_or_else(|| Setting::known("workers", "1", self.server.at.clone()));
+            return vec![Mismatch::Differs { master: self.field("num-worker", "0"), recipe }];
+        }
+        let mut pairs = self.parallelism();
+        pairs.extend(workers.map(|workers| (self.field("num-worker", "1"), workers)));
+        let gpus = self.row.fields.get(&format!("{}gpus-per-worker", self.worker)).cloned();
+        pairs.extend(gpus.zip(self.recipe.count(self.server.role, "gpus")));
+        let differ = |(master, recipe): &(Setting, Setting)| match (&*master.name, &*recipe.name) {
+            // One side gives a size, and the other only says whether it is above 1.
+            (_, "enable-expert-parallel") => is_on(master) != is_on(recipe),
+            (field, _) if field.ends_with("dp-attn") => is_on(master) != is_on(recipe),
+            _ => master.value != recipe.value,
+        };
+        pairs.into_iter().filter(differ).map(|(master, recipe)| Mismatch::Differs { master, recipe }).collect()
+    }
+
+    /// Each size of the row, with the setting that the engine takes it from.
+    fn parallelism(&self) -> Vec<(Setting, Setting)> {
+        let size = |field, flag| (self.field(field, "1"), self.flag(flag, "1"));
+        let dp_attention = |flag, default| (self.field("dp-attn", "false"), self.flag(flag, default));
+        let expert_switch = || (self.field("ep", "1"), self.flag("enable-expert-parallel", "false"));
+        let mut pairs = match self.server.engine {
+            Engine::Vllm => vec![
+                (self.field("tp", "1"), self.tensor_times_data()),
+                expert_switch(),
+                dp_attention("data-parallel-size", "1"),
+                size("pcp-size", "prefill-context-parallel-size"),
+            ],
+            Engine::Sglang => vec![
+                size("tp", "tensor-parallel-size"),
+                size("ep", "expert-parallel-size"),
+                match self.server.args.get("enable-dp-attention") {
+                    None if self.server.args.get("attn-dp-size").is_some() => dp_attention("attn-dp-size", "1"),
+                    _ => dp_attention("enable-dp-attention", "false"),
+                },
+            ],
+            Engine::Trtllm => vec![
+                size("tp", "tensor_parallel_size"),
+                size("ep", "moe_expert_parallel_size"),
+                dp_attention("enable_attention_dp", "false"),
+            ],
+            Engine::Atom => {
+                let gpus = self.recipe.count(self.server.role, "gpus").map(|gpus| (self.field("tp", "1"), gpus));
+                [expert_switch(), dp_attention("enable-dp-attention", "false")].into_iter().chain(gpus).collect()
+            }
+            Engine::Other => return Vec::new(),
+        };
+        pairs.push(size("pp", "pipeline-parallel-size"));
+        if matches!(self.server.engine, Engine::Vllm | Engine::Atom) {
+            pairs.push(size("dcp-size", "decode-context-parallel-size"));
+        }
+        pairs
+    }
+
+    /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts.
+    fn tensor_times_data(&self) -> Setting {
+        let [tensor, data] = ["tensor-parallel-size", "data-parallel-size"].map(|flag| self.flag(flag, "1"));
+        match number(&tensor).zip(number(&data)) {
+            Some((left, right)) if right > 1 => Setting::known(
+                format!("{} × {}", tensor.name, data.name),
+                left.saturating_mul(right).to_string(),
+                data.at,
+            ),
+            _ => tensor,
+        }
+    }
+
+    fn field(&self, name: &str, default: &str) -> Setting {
+        let name = format!("{}{name}", self.worker);
+        or_default(self.row.fields.get(&name), &name, default, &self.row.at)
+    }
+
+    fn flag(&self, name: &str, default: &str) -> Setting {
+        or_default(self.server.first_of(&[name]), name, default, &self.server.at)
+    }
+}
+
+fn or_default(given: Option<&Setting>, name: &str, default: &str, at: &Location) -> Setting {
+    given.cloned().unwrap_or_else(|| Setting::known(name, default, at.clone()))
+}
+
+fn number(setting: &Setting) -> Option<u64> {
+    setting.value.known()?.parse().ok()
+}
+
+fn is_on(setting: &Setting) -> bool {
+    number(setting).map_or_else(|| setting.switch() == Some(true), |size| size > 1)
+}
