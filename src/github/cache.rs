@@ -3,25 +3,29 @@
 use bytes::Bytes;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
-use reqwest::header::HeaderValue;
+use reqwest::StatusCode;
+use reqwest::header::{ETAG, HeaderValue, LINK};
 use url::Url;
 
 use super::credentials::Caller;
+use super::exchange::{Call, Reply};
+use super::{Client, Error};
 
 const CAPACITY_BYTES: u64 = 48 << 20;
 const ENTRY_OVERHEAD_BYTES: usize = 300;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    pub caller: Caller,
-    pub url: Url,
-    pub accept: String,
+    caller: Caller,
+    url: Url,
+    accept: String,
 }
 
 #[derive(Clone)]
 pub(super) struct Entry {
-    pub etag: HeaderValue,
-    pub body: Bytes,
+    etag: HeaderValue,
+    link: Option<HeaderValue>,
+    body: Bytes,
 }
 
 #[derive(Clone)]
@@ -44,4 +48,33 @@ pub(super) fn empty() -> Replies {
         .build()
         .expect("both capacities are set");
     Cache::with_options(options, BySize, DefaultHashBuilder::default(), DefaultLifecycle::default())
+}
+
+impl Client {
+    /// Sends a read with the ETag of its last reply. A 304 gets the kept body, and the kept links if it has none.
+    pub(super) async fn revalidate(&self, call: &Call<'_>) -> Result<Reply, Error> {
+        let key = self.cache_key(call);
+        let kept = self.shared.replies.get(&key).filter(|kept| kept.body.len() <= call.max_bytes);
+        let mut reply = self.send(&Call { etag: kept.as_ref().map(|kept| kept.etag.clone()), ..call.clone() }).await?;
+        // Copies, as a header itself would keep the connection's whole read buffer alive.
+        let [etag, link] = [ETAG, LINK].map(|name| HeaderValue::from_bytes(reply.headers.get(name)?.as_bytes()).ok());
+        match (kept, etag) {
+            (Some(kept), _) if reply.status == StatusCode::NOT_MODIFIED => {
+                reply.body = kept.body;
+                reply.headers.extend(link.or(kept.link).map(|link| (LINK, link)));
+            }
+            (_, Some(etag)) => self.shared.replies.insert(key, Entry { etag, link, body: reply.body.clone() }),
+            (_, None) => drop(self.shared.replies.remove(&key)),
+        }
+        Ok(reply)
+    }
+
+    /// The body of the last reply to `call`, which may be out of date.
+    pub(super) fn kept_body(&self, call: &Call<'_>) -> Option<Bytes> {
+        Some(self.shared.replies.peek(&self.cache_key(call))?.body)
+    }
+
+    fn cache_key(&self, call: &Call<'_>) -> Key {
+        Key { caller: self.identity.credentials.caller(), url: call.url.clone(), accept: call.accept.to_owned() }
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::future::BoxFuture;
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH, LOCATION};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, IF_NONE_MATCH, LOCATION};
 use reqwest::{Method, StatusCode};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use url::Url;
 use super::credentials::{Caller, Credentials};
 use super::limits::{self, Resource};
 use super::stats::Outcome;
-use super::{Client, Error, cache, graphql};
+use super::{Client, Error, graphql};
 
 /// The next version drops `merge_commit_sha`.
 const API_VERSION: &str = "2022-11-28";
@@ -110,28 +110,6 @@ impl Call<'_> {
 }
 
 impl Client {
-    /// Sends a read with the ETag of its last reply. On a 304 the body is the kept one, and the headers are new.
-    pub(super) async fn revalidate(&self, call: &Call<'_>) -> Result<Reply, Error> {
-        let key = self.cache_key(call);
-        let kept = self.shared.replies.get(&key).filter(|kept| kept.body.len() <= call.max_bytes);
-        let mut reply = self.send(&Call { etag: kept.as_ref().map(|kept| kept.etag.clone()), ..call.clone() }).await?;
-        match (kept, reply.headers.get(ETAG)) {
-            (Some(kept), _) if reply.status == StatusCode::NOT_MODIFIED => reply.body = kept.body,
-            (_, Some(etag)) => {
-                // A copy, as the header itself would keep the connection's whole read buffer alive.
-                if let Ok(etag) = HeaderValue::from_bytes(etag.as_bytes()) {
-                    self.shared.replies.insert(key, cache::Entry { etag, body: reply.body.clone() });
-                }
-            }
-            (_, None) => drop(self.shared.replies.remove(&key)),
-        }
-        Ok(reply)
-    }
-
-    pub(super) fn cache_key(&self, call: &Call<'_>) -> cache::Key {
-        cache::Key { caller: self.identity.credentials.caller(), url: call.url.clone(), accept: call.accept.to_owned() }
-    }
-
     /// Boxed, because minting a token is itself a call, and so that callers' futures stay small.
     pub(super) fn send<'a>(&'a self, call: &'a Call<'_>) -> BoxFuture<'a, Result<Reply, Error>> {
         Box::pin(async move {

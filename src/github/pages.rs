@@ -56,7 +56,7 @@ impl Client {
         Ok(items)
     }
 
-    /// Reads a list page by page, up to the first item that `wanted` refuses.
+    /// Reads a list that is newest first page by page, up to the first item that `wanted` refuses.
     pub async fn list_while<T: DeserializeOwned>(
         &self,
         path: &str,
@@ -95,11 +95,11 @@ impl Client {
 
     /// How many pages the cache suggests, counting the probe past a full last one.
     fn pages_expected(&self, first: &Url, may_hide_more: impl Fn(usize) -> bool) -> usize {
-        let kept = |number| self.shared.replies.peek(&self.cache_key(&Call::get(numbered(first, number))));
+        let kept = |number| self.kept_body(&Call::get(numbered(first, number)));
         let Some((count, last)) = (1..MAX_PAGES).map_while(|number| Some((number, kept(number)?))).last() else {
             return 1;
         };
-        let length = serde_json::from_slice::<Vec<IgnoredAny>>(&last.body).map_or(0, |items| items.len());
+        let length = serde_json::from_slice::<Vec<IgnoredAny>>(&last).map_or(0, |items| items.len());
         count + usize::from(may_hide_more(length))
     }
 
@@ -107,20 +107,15 @@ impl Client {
         let call = Call::get(url);
         let reply = self.revalidate(&call).await?;
         let is_revalidated = reply.status == StatusCode::NOT_MODIFIED;
-        let (items, total) = match wrapper {
-            None => (call.parse(&reply.body)?, None),
+        let items = match wrapper {
+            None => call.parse(&reply.body)?,
             Some(key) => Wrapped { key, items: PhantomData }
                 .deserialize(&mut serde_json::Deserializer::from_slice(&reply.body))
                 .map_err(|error| call.unexpected(&error))?,
         };
-        let mut next = link(&reply.headers, "next");
+        let next = link(&reply.headers, "next");
         if next.as_ref().is_some_and(|next| !self.host().owns(next)) {
             return Err(call.unavailable("its next page is on another host"));
-        }
-        // A 304 may come without links.
-        let number = parameter(&call.url, "page").unwrap_or(1);
-        if is_revalidated && items.len() == PAGE_SIZE && total.is_some_and(|total| total > number * PAGE_SIZE) {
-            next.get_or_insert_with(|| numbered(&call.url, number + 1));
         }
         Ok(Page { items, next, last: link(&reply.headers, "last"), is_revalidated })
     }
@@ -151,14 +146,14 @@ fn link(headers: &HeaderMap, relation: &str) -> Option<Url> {
     })
 }
 
-/// Reads the items under `key` and the `total_count` beside them, without building the rest.
+/// Reads the items under `key`, without building the rest.
 struct Wrapped<'a, T> {
     key: &'a str,
     items: PhantomData<T>,
 }
 
 impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Wrapped<'_, T> {
-    type Value = (Vec<T>, Option<usize>);
+    type Value = Vec<T>;
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_map(self)
@@ -166,21 +161,21 @@ impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Wrapped<'_, T> {
 }
 
 impl<'de, T: DeserializeOwned> de::Visitor<'de> for Wrapped<'_, T> {
-    type Value = (Vec<T>, Option<usize>);
+    type Value = Vec<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "an object with `{}`", self.key)
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
-        let (mut items, mut total) = (None, None);
+        let mut items = None;
         while let Some(name) = fields.next_key::<String>()? {
-            match name.as_str() {
-                name if name == self.key => items = Some(fields.next_value()?),
-                "total_count" | "total_commits" => total = fields.next_value()?,
-                _ => drop(fields.next_value::<IgnoredAny>()?),
+            if name == self.key {
+                items = Some(fields.next_value()?);
+            } else {
+                fields.next_value::<IgnoredAny>()?;
             }
         }
-        Ok((items.ok_or_else(|| de::Error::custom(format!("missing field `{}`", self.key)))?, total))
+        items.ok_or_else(|| de::Error::custom(format!("missing field `{}`", self.key)))
     }
 }
