@@ -1,1 +1,126 @@
-//! Tests.
+//! The built binary against the stand-in. Whatever goes wrong here fails the test, with the server's log.
+
+use std::io::Write;
+use std::ops::Deref;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use signoff_gate::demo::hub::model::Status;
+use signoff_gate::demo::postgres::Postgres;
+use signoff_gate::demo::scene::{Pull, Scene};
+use signoff_gate::demo::server::{Deployment, Server};
+use signoff_gate::demo::wait_for;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_signoff-gate");
+
+/// Long enough for a busy machine. No test passes by being quick.
+const PATIENCE: Duration = Duration::from_secs(60);
+const QUIET: Duration = Duration::from_millis(1200);
+
+pub struct Gate {
+    scene: Scene,
+    pub deployment: Deployment,
+}
+
+impl Deref for Gate {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        &self.scene
+    }
+}
+
+/// What a command printed, and its exit code.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Gate {
+    pub fn new() -> Self {
+        Self::on(Scene::new().unwrap())
+    }
+
+    pub fn on(scene: Scene) -> Self {
+        Self { deployment: Deployment::new(&scene.hub, BINARY).unwrap(), scene }
+    }
+
+    /// Runs any subcommand, with the settings that `serve` has.
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(self.deployment.command().args(arguments))
+    }
+
+    /// The report of `check --json`.
+    pub fn check(&self, pull: &Pull) -> Value {
+        self.run(&["check", &pull.name(), "--json"]).json()
+    }
+
+    /// A server on SQLite that reconciles only at its start. It is killed when it is dropped.
+    #[must_use]
+    pub fn serve(&self) -> Server {
+        self.serve_with(&[])
+    }
+
+    #[must_use]
+    pub fn serve_with(&self, variables: &[(&str, &str)]) -> Server {
+        let usual = [("SIGNOFF_GATE_RECONCILE_SECONDS", "3600"), ("SIGNOFF_GATE_LEASE_SECONDS", "5")];
+        self.deployment.serve(&[&usual, variables].concat()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, mut holds: impl FnMut() -> bool) {
+        if let Err(error) = wait_for(what, PATIENCE, || holds().then_some(())) {
+            panic!("{error}; the server's log ends:\n{}", self.deployment.log_tail());
+        }
+    }
+
+    /// Waits until the newest status of the head is `state`.
+    #[track_caller]
+    pub fn expect_status(&self, pull: &Pull, state: &str) -> Status {
+        match wait_for(state, PATIENCE, || pull.status().filter(|status| status.state == state)) {
+            Ok(status) => status,
+            Err(error) => panic!(
+                "{error}; states: {:?}; newest: {:?}\nverdict: {}\nthe server's log ends:\n{}",
+                pull.states(),
+                pull.status().map(|status| status.description),
+                pull.verdicts().pop().map(|comment| comment.body).unwrap_or_default(),
+                self.deployment.log_tail()
+            ),
+        }
+    }
+
+    /// Waits until GitHub has had no request for a while.
+    #[track_caller]
+    pub fn settle(&self) {
+        let started = Instant::now();
+        let is_quiet = || started.elapsed() > QUIET && self.hub.quiet_for().is_none_or(|quiet| quiet > QUIET);
+        self.wait_until("the server to go quiet", is_quiet);
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// A throwaway Postgres. Where none is installed it says so and gives `None`, unless `CI=true`.
+pub fn postgres() -> Option<Postgres> {
+    if Postgres::find().is_none() && !std::env::var("CI").is_ok_and(|ci| ci == "true") {
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        // Not `eprintln!`, which the test harness would swallow.
+        writeln!(std::io::stderr(), "SKIPPED {test}: no Postgres on PATH or under /usr/lib/postgresql").unwrap();
+        return None;
+    }
+    Some(Postgres::start().unwrap())
+}

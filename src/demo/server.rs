@@ -1,0 +1,150 @@
+//! The real `signoff-gate` as a child process, pointed at the stand-in.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use anyhow::Context;
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use super::hub::Hub;
+use super::hub::access::{APP_ID, USER_TOKEN, WEBHOOK_SECRET, private_key_pem};
+use super::{free_port, wait_for};
+
+const START_OR_STOP: Duration = Duration::from_secs(60);
+
+/// The binary, and a temporary folder for its key, its SQLite file and its log.
+pub struct Deployment {
+    hub: Hub,
+    binary: PathBuf,
+    folder: TempDir,
+}
+
+impl Deployment {
+    pub fn new(hub: &Hub, binary: impl AsRef<Path>) -> anyhow::Result<Self> {
+        let binary = binary.as_ref();
+        let binary = binary.canonicalize().with_context(|| format!("cannot find {}", binary.display()))?;
+        let folder =
+            tempfile::Builder::new().prefix("signoff-gate-").tempdir().context("cannot make a temporary folder")?;
+        fs::write(folder.path().join("app.pem"), private_key_pem())?;
+        Ok(Self { hub: hub.clone(), binary, folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn sqlite_url(&self) -> String {
+        format!("sqlite://{}", self.folder().join("gate.db").display())
+    }
+
+    /// The binary with every setting that it needs, and nothing of our own environment but `PATH`.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.binary);
+        command
+            .current_dir(self.folder())
+            .stdin(Stdio::null())
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("GITHUB_API_URL", self.hub.url())
+            .env("GITHUB_TOKEN", USER_TOKEN)
+            .env("GITHUB_APP_ID", APP_ID.to_string())
+            .env("GITHUB_PRIVATE_KEY_PATH", self.folder().join("app.pem"))
+            .env("GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET)
+            .env("DATABASE_URL", self.sqlite_url());
+        command
+    }
+
+    /// Starts `serve` with `variables` on top of the usual ones. Once it is healthy, it gets its turn of webhooks.
+    pub fn serve(&self, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
+        self.hub.world().is_live = true;
+        let address = format!("127.0.0.1:{}", free_port()?);
+        let url = format!("http://{address}");
+        let log = File::options().create(true).append(true).open(self.log_path())?;
+        let mut command = self.command();
+        command.arg("serve").env("SIGNOFF_GATE_LISTEN", &address).env("SIGNOFF_GATE_PUBLIC_URL", &url);
+        let process = command.envs(variables.iter().copied()).stdout(log.try_clone()?).stderr(log).spawn()?;
+
+        let mut server = Server { hub: self.hub.clone(), url, process };
+        let exit = wait_for("the server to start", START_OR_STOP, || match server.process.try_wait() {
+            Ok(None) => server.get("/healthz").is_ok_and(|(status, _)| status == 200).then_some(None),
+            ended => Some(ended.ok().flatten()),
+        })?;
+        if let Some(exit) = exit {
+            anyhow::bail!("the server stopped at its start ({exit}):\n{}", self.log_tail());
+        }
+        self.hub.world().receivers.push(server.webhook_url());
+        Ok(server)
+    }
+
+    /// What all of its servers have printed.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.log_path()).unwrap_or_default()).into_owned()
+    }
+
+    pub fn log_tail(&self) -> String {
+        let log = self.log();
+        let lines: Vec<&str> = log.lines().collect();
+        lines[lines.len().saturating_sub(25)..].join("\n")
+    }
+
+    fn log_path(&self) -> PathBuf {
+        self.folder().join("server.log")
+    }
+}
+
+/// A running `serve`. Dropping it is `kill -9`.
+pub struct Server {
+    hub: Hub,
+    url: String,
+    process: Child,
+}
+
+impl Server {
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    pub fn webhook_url(&self) -> String {
+        format!("{}/webhook", self.url)
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// The status and body of a page.
+    pub fn get(&self, path: &str) -> anyhow::Result<(u16, String)> {
+        self.send(self.hub.http().get(format!("{}{path}", self.url)))
+    }
+
+    /// As [`Self::get`], for any request made with [`Hub::http`].
+    pub fn send(&self, request: reqwest::RequestBuilder) -> anyhow::Result<(u16, String)> {
+        self.hub.block_on(async move {
+            let response = request.timeout(Duration::from_secs(30)).send().await?;
+            Ok((response.status().as_u16(), response.text().await?))
+        })
+    }
+
+    pub fn signal(&self, signal: Signal) -> anyhow::Result<()> {
+        Ok(kill_process(Pid::from_child(&self.process), signal)?)
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    pub fn stop(mut self) -> anyhow::Result<ExitStatus> {
+        self.signal(Signal::TERM)?;
+        Ok(wait_for("the server to stop", START_OR_STOP, || self.process.try_wait().transpose())??)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Both fail only if it has already ended.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+        let receiver = self.webhook_url();
+        self.hub.world().receivers.retain(|other| *other != receiver);
+    }
+}
