@@ -1,10 +1,16 @@
-//! `signoff-gate analyse`.
+//! `signoff-gate analyse`: the child that `gather::sandbox` starts.
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use crate::gather::sandbox::{self, Limits};
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Args)]
+pub struct Args {
+    cpu_seconds: u64,
+    memory_mib: u64,
+}
+
+pub fn run(Args { cpu_seconds, memory_mib }: Args) -> anyhow::Result<ExitCode> {
+    sandbox::serve(Limits { cpu_seconds, memory_mib })?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,10 +1,64 @@
 //! `signoff-gate lint`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Context;
+use jiff::civil::Date;
 
-pub async fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+use crate::checks::{self, Case, Decision, Verdict};
+use crate::gather::local::Checkout;
+use crate::gather::sandbox::Sandbox;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The branch that the change will merge into, whose rules apply [default: the default branch]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// The pull request's number, for its changelog link and its waiver
+    #[arg(long, value_name = "N")]
+    pr: Option<u64>,
+    /// The checkout
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// The review date [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    as_of: Option<Date>,
+    /// Print one JSON object, as `check --json` does
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Terminal)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Rows with source excerpts
+    Terminal,
+    /// Annotations for a GitHub Actions workflow
+    Github,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let verdict = match gather(&args).await {
+        Ok(case) => checks::lint(&case),
+        Err(error) if args.json => Verdict::error("", args.pr, "", format!("{error:#}")),
+        Err(error) => return Err(error),
+    };
+    anstream::println!("{}", serde_json::to_string_pretty(&verdict)?);
+    Ok(ExitCode::from(u8::from(verdict.decision != Decision::Pass)))
+}
+
+async fn gather(args: &Args) -> anyhow::Result<Case> {
+    let mut checkout = Checkout::open(&args.repo)?;
+    let base = match &args.base {
+        Some(base) => base,
+        None => checkout.default_branch().context("say which branch to compare with, as `--base REF`")?,
+    };
+    let snapshot = checkout.proposal(base)?;
+    let policy =
+        checkout.policy(&snapshot.main, None).with_context(|| format!("the policy of `{base}` is unusable"))?;
+    let date = args.as_of.unwrap_or_else(|| policy.today());
+    checkout.case(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?).await
 }

@@ -1,1 +1,0 @@
-//! Facts from a local clone.

@@ -1,0 +1,110 @@
+//! The child's side: it limits itself, then does one job after another until its input ends.
+
+use std::io::{self, Write};
+use std::process;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, anyhow};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Limits;
+use super::protocol::{Job, Report, encode};
+use crate::facts::{Blob, BlobId, BlobSource, Blobs, Files};
+use crate::syntax::text::shorten;
+use crate::{launch, recipe};
+
+/// The parsers recurse. This is enough for thousands of nested blocks.
+const STACK_BYTES: usize = 64 << 20;
+pub(super) const PANICKED: i32 = 101;
+
+pub fn serve(limits: Limits) -> anyhow::Result<()> {
+    confine(limits).context("could not limit the analysis")?;
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{}", shorten(&panic.to_string(), 300));
+        process::exit(PANICKED);
+    }));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+    worker.join().map_err(|_| anyhow!("the analysis panicked"))?
+}
+
+fn confine(limits: Limits) -> io::Result<()> {
+    lower(Resource::Core, 0)?;
+    lower(Resource::Cpu, limits.cpu_seconds)?;
+    // Other systems refuse or ignore a cap on the address space.
+    if cfg!(target_os = "linux") {
+        lower(Resource::As, limits.memory_mib << 20)?;
+    }
+    Ok(())
+}
+
+fn lower(resource: Resource, limit: u64) -> io::Result<()> {
+    let maximum = getrlimit(resource).maximum;
+    Ok(setrlimit(resource, Rlimit { current: Some(limit.min(maximum.unwrap_or(limit))), maximum })?)
+}
+
+fn work() -> anyhow::Result<()> {
+    while let Some(job) = receive()? {
+        let parent = Parent::default();
+        match job {
+            Job::Analyse { snapshot, policy } => {
+                send(&Report::Done(launch::analyse(snapshot.sides_from(&parent), &policy)))?;
+            }
+            Job::ReadRecipes { tree, paths } => {
+                send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths)))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn send(report: &Report<impl Serialize>) -> anyhow::Result<()> {
+    Ok(io::stdout().lock().write_all(&encode(report)?)?)
+}
+
+fn receive<T: DeserializeOwned>() -> anyhow::Result<Option<T>> {
+    Ok(io::stdin().lines().next().transpose()?.map(|line| serde_json::from_str(&line)).transpose()?)
+}
+
+/// File contents, asked of the parent once each.
+#[derive(Default)]
+struct Parent(Mutex<Received>);
+
+#[derive(Default)]
+struct Received {
+    blobs: Blobs,
+    last_read: BlobId,
+}
+
+impl Parent {
+    fn received(&self) -> MutexGuard<'_, Received> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl BlobSource for Parent {
+    fn blob(&self, id: &str) -> Option<Blob> {
+        self.prefetch(&[id.to_owned()]);
+        let mut received = self.received();
+        if received.last_read != id {
+            id.clone_into(&mut received.last_read);
+            or_exit(send(&Report::<()>::Reading(id.to_owned())));
+        }
+        received.blobs.get(id).cloned()
+    }
+
+    fn prefetch(&self, ids: &[BlobId]) {
+        let mut received = self.received();
+        let missing: Vec<_> = ids.iter().filter(|id| !received.blobs.contains_key(*id)).cloned().collect();
+        if !missing.is_empty() {
+            or_exit(send(&Report::<()>::Need(missing)));
+            received.blobs.extend(or_exit(receive::<Blobs>()).unwrap_or_else(|| process::exit(0)));
+        }
+    }
+}
+
+/// A broken pipe means that the parent is gone, and nobody waits for the answer.
+fn or_exit<T>(result: anyhow::Result<T>) -> T {
+    result.unwrap_or_else(|_| process::exit(1))
+}

@@ -1,0 +1,29 @@
+//! What parent and child say to each other: one line of JSON a message.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::facts::{BlobId, Snapshot, Tree};
+use crate::policy::Policy;
+
+/// A job carries no file contents. The child asks for those, and is answered with `Blobs`.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Analyse { snapshot: Box<Snapshot>, policy: Box<Policy> },
+    ReadRecipes { tree: Arc<Tree>, paths: Vec<String> },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Report<T> {
+    Need(Vec<BlobId>),
+    /// Sent ahead of each read, because a child that hits a limit cannot say where it was.
+    Reading(BlobId),
+    Done(T),
+}
+
+pub fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(line)
+}
