@@ -1,7 +1,58 @@
-//! Check 16.
+//! Check 16: the draft model runs as shipped.
 
-use super::{Case, Outcome};
+use std::sync::LazyLock;
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+use itertools::Itertools;
+use serde::Deserialize;
+
+use super::{Case, Finding, Level, Outcome, code};
+use crate::launch::speculation::is_off;
+use crate::launch::{Launch, Setting};
+use crate::policy::rule_data;
+use crate::syntax::text::{counted, wildcard_match};
+
+static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/draft-precision.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Rules {
+    banned: Vec<String>,
+    doubtful: Vec<String>,
+    harmless_values: Vec<String>,
+}
+
+pub fn check(case: &Case) -> Outcome {
+    let analysis = &case.analysis;
+    let launches = analysis.launches.iter().filter(|launch| launch.speculates() || analysis.speculates_unseen(launch)).collect_vec();
+    let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
+        0 => Outcome::na("no affected launch speculates"),
+        configs => Outcome::pass(format!("nothing lowers the draft's precision in {}", counted(configs, "speculating config"))),
+    };
+    let unreadable = analysis.unreadable().map(|problem| Finding::unreadable(Level::Warn, problem));
+    outcome.with(launches.into_iter().flat_map(judge).chain(unreadable))
+}
+
+fn judge(launch: &Launch) -> Vec<Finding> {
+    let name = code(launch.name());
+    let settings = launch.servers.iter().flat_map(|server| server.args.iter().chain(server.env.iter()));
+    let is_harmless = |setting: &Setting| {
+        is_off(setting) || RULES.harmless_values.iter().any(|value| setting.value.text().eq_ignore_ascii_case(value))
+    };
+    let finding = |setting: &Setting| {
+        let is_in = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, &setting.name));
+        if is_in(&RULES.banned) && setting.value.known().is_some() {
+            let message = format!("{name} sets {}, which quantises the draft and is banned", code(setting));
+            return Some(Finding::fail(message).at(&setting.at).fix("Remove it."));
+        }
+        (is_in(&RULES.banned) || is_in(&RULES.doubtful)).then(|| {
+            Finding::warn(format!("{name} sets {}, which may run the draft below the precision it ships in", code(setting)))
+                .at(&setting.at)
+                .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
+        })
+    };
+    let mut findings = settings.chain(launch.launcher_env.iter()).filter(|setting| !is_harmless(setting)).filter_map(finding).collect_vec();
+    if !launch.speculates() {
+        findings.push(Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at));
+    }
+    findings
 }

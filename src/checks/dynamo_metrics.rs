@@ -1,7 +1,55 @@
-//! Check 19.
+//! Check 19: Dynamo TRT-LLM collects and publishes its metrics.
 
-use super::{Case, Outcome};
+use itertools::Itertools;
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+use super::{Case, Finding, Level, Outcome, code};
+use crate::launch::{Engine, Launch, Setting};
+use crate::syntax::text::counted;
+
+const COLLECT: &str = "enable_iter_perf_stats";
+
+pub fn check(case: &Case) -> Outcome {
+    let applies = |launch: &&Launch| {
+        let framework = &launch.target.framework;
+        framework.contains("dynamo") && Engine::of_framework(framework) == Engine::Trtllm
+    };
+    let launches = case.analysis.launches.iter().filter(applies).collect_vec();
+    let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
+        0 => Outcome::na("no Dynamo TRT-LLM launch is affected"),
+        configs => Outcome::pass(format!("metrics are collected and published in {}", counted(configs, "config"))),
+    };
+    let unreadable = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+    outcome.with(launches.into_iter().flat_map(judge).chain(unreadable))
+}
+
+fn judge(launch: &Launch) -> Vec<Finding> {
+    let name = code(launch.name());
+    if let Some(problem) = &launch.unresolved {
+        return vec![Finding::warn(format!("the metrics of {name} cannot be read: {}", code(&problem.message))).at(&problem.at)];
+    }
+    let engine = |key: &str| ["engine", "backend"].iter().find_map(|block| launch.orchestration.get(&format!("{block}.{key}")));
+    let is = |setting: Option<&Setting>, state| setting.and_then(Setting::switch) == Some(state);
+    let (combined, metrics) = (engine("publish_events_and_metrics"), engine("publish_metrics"));
+    let observed = is(launch.orchestration.get("observability.enabled"), true);
+    let off = |setting: &Setting, effect: &str, fix: &str| {
+        Finding::fail(format!("{name} sets {}, so {effect}", code(setting))).at(&setting.at).fix(fix)
+    };
+    let mut findings = Vec::new();
+    if let Some(combined) = combined.filter(|_| is(combined, false)) {
+        findings.push(off(combined, "no metrics are published", "Remove it, or set it to `true`."));
+    } else if let Some(metrics) = metrics.filter(|_| is(metrics, false) && !is(combined, true) && !observed) {
+        let fix = "Remove it or, on a Dynamo build that rejects the flag, set `engine.publish_events_and_metrics: true`.";
+        findings.push(off(metrics, "no metrics are published", fix));
+    }
+    for server in &launch.servers {
+        match server.first_of(&[COLLECT]) {
+            Some(stats) if is(Some(stats), false) => findings.push(off(stats, "no iteration metrics are collected", "Set it to `true`.")),
+            None if !observed => {
+                let message = format!("{name} leaves `{COLLECT}` unset in a role, so iteration metrics depend on the image's default");
+                findings.push(Finding::warn(message).at(&server.at).fix("Set it to `true` in each role, or enable `observability`."));
+            }
+            _ => {}
+        }
+    }
+    findings
 }

@@ -7,7 +7,7 @@ use super::affected::{Affected, Reach, Side};
 use super::config::{Catalog, Entry, Row, changelog};
 use super::golden::Curves;
 use super::rows::Rows;
-use super::{Launch, effects, script, siblings};
+use super::{Engine, Launch, Server, effects, script, siblings};
 use crate::facts::{Change, Sides};
 use crate::policy::{Policy, Profile};
 use crate::syntax::Problem;
@@ -47,6 +47,19 @@ impl Analysis {
     pub fn affects_benchmarks(&self) -> bool {
         let is_unknown = !self.problems.is_empty() || self.changelog.problem.is_some();
         is_unknown || !self.entries.is_empty() || !self.launches.is_empty()
+    }
+
+    /// What could not be read of the configs and of the affected launches.
+    pub fn unreadable(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().chain(self.launches.iter().flat_map(|launch| &launch.problems))
+    }
+
+    /// Whether a launch's row says that it speculates, while what it runs cannot be read far enough to see how.
+    pub fn speculates_unseen(&self, launch: &Launch) -> bool {
+        let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
+        !launch.speculates()
+            && (launch.servers.is_empty() || launch.servers.iter().any(is_opaque))
+            && self.row_of(launch).is_some_and(|row| row.spec_decoding() != "none")
     }
 
     /// The search-space row that an affected launch runs.

@@ -1,6 +1,7 @@
 //! Flags and variables in normal form.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,12 @@ pub struct Setting {
 /// At most one setting for each name, in the order first given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Settings(Vec<Setting>);
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
 
 impl Setting {
     pub fn known(name: impl Into<String>, value: impl Into<String>, at: Location) -> Self {
@@ -66,6 +73,10 @@ impl Settings {
     /// The names and values, whatever their order and lines: equal for settings that mean the same.
     pub fn values(&self) -> BTreeMap<&str, &Value> {
         self.0.iter().map(|setting| (setting.name.as_str(), &setting.value)).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Setting> {

@@ -25,8 +25,8 @@ pub struct Change {
     pub appended: bool,
     /// Why the file cannot be read whole at the head.
     pub problem: Option<Problem>,
-    /// Whether it could not be read whole at the merge base.
-    pub was_broken: bool,
+    /// The repository that the last old entry links to, which has another name if it was renamed since.
+    pub repository_before: Option<String>,
 }
 
 /// One entry of the changelog.
@@ -93,7 +93,7 @@ impl Change {
             removed,
             appended: after.starts_with(before.trim_end()),
             problem: new.problem.or(not_a_list),
-            was_broken: old.problem.is_some(),
+            repository_before: before.lines().rev().find_map(linked_repository).map(str::to_owned),
         }
     }
 
@@ -157,6 +157,11 @@ impl Item {
             content,
         }
     }
+}
+
+fn linked_repository(line: &str) -> Option<&str> {
+    let (_, path) = line.split_once(LINK)?.1.split_once("github.com/")?;
+    Some(path.split_once("/pull/")?.0)
 }
 
 fn items(path: &str, document: &Document) -> Vec<Item> {

@@ -1,6 +1,7 @@
 //! Which golden curves apply to a server.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -45,7 +46,7 @@ impl Thinking {
         let of_clients = launch.clients.iter().map(|client| &client.args);
         let all = of_clients.chain([&launch.launcher_env, &server.args, &server.env, &launch.orchestration]);
         let is_switch = |setting: &&Setting| {
-            let said = format!("{}={}", setting.name, setting.value).to_ascii_lowercase();
+            let said = setting.to_string().to_ascii_lowercase();
             RULES.thinking_switches.iter().any(|pattern| wildcard_match(pattern, &said))
         };
         let switch = all.flat_map(|settings| settings.iter()).find(is_switch)?;
@@ -122,6 +123,12 @@ impl<'a> Drafting<'a> {
             (Some(measured), Some(family)) => (applies && measured == family).then_some(1),
             _ => applies.then_some(0),
         }
+    }
+}
+
+impl fmt::Display for Drafting<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} with {}", self.model.0, self.traits.iter().map(|(name, value)| format!("{name}={value}")).join(", "))
     }
 }
 

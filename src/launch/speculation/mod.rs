@@ -87,7 +87,8 @@ impl<'a> Speculation<'a> {
     }
 }
 
-fn is_off(setting: &Setting) -> bool {
+/// Whether a setting's value is one that switches it off.
+pub fn is_off(setting: &Setting) -> bool {
     RULES.off.iter().any(|off| setting.value.text().trim().eq_ignore_ascii_case(off))
 }
 

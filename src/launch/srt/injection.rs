@@ -4,11 +4,12 @@ use crate::launch::speculation::Speculation;
 use crate::launch::{Engine, Launch, Setting};
 use crate::syntax::Value;
 
-pub const INJECTION_SWITCH: &str = "SYNTHETIC_ACCEPTANCE";
-pub const INJECTED_LENGTH: &str = "SYNTHETIC_ACCEPTANCE_LENGTH";
+pub(super) const INJECTION_SWITCH: &str = "SYNTHETIC_ACCEPTANCE";
+const INJECTED_LENGTH: &str = "SYNTHETIC_ACCEPTANCE_LENGTH";
 
-pub(super) fn is_requested(launch: &Launch) -> bool {
-    launch.launcher_env.known(INJECTION_SWITCH).is_some_and(|switch| switch.eq_ignore_ascii_case("true"))
+/// The setting by which the master config asks for it, whether or not the launcher obliges.
+pub fn requested_injection(launch: &Launch) -> Option<&Setting> {
+    launch.launcher_env.get(INJECTION_SWITCH).filter(|switch| switch.value.text().eq_ignore_ascii_case("true"))
 }
 
 pub(super) fn apply(launch: &mut Launch) {

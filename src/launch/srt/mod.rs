@@ -9,7 +9,7 @@ mod shape;
 mod variants;
 
 pub use fit::Mismatch;
-pub use injection::{INJECTED_LENGTH, INJECTION_SWITCH};
+pub use injection::requested_injection;
 pub use locate::describes;
 
 use std::cell::RefCell;
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         if launch.servers.is_empty() {
             launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
         }
-        if self.policy.profile == Profile::Flat && injection::is_requested(launch) && self.launcher(entry).injects {
+        if self.policy.profile == Profile::Flat && requested_injection(launch).is_some() && self.launcher(entry).injects {
             injection::apply(launch);
         }
         effects::add_of_recipe(launch, recipe.root, self.files, self.policy);

@@ -1,0 +1,58 @@
+//! Check 10: agentic speculation runs at the golden acceptance length, and nothing else simulates acceptance.
+
+mod drafter;
+mod source;
+
+use itertools::Itertools;
+
+use super::{Case, Finding, Level, Outcome, code};
+use crate::launch::speculation::Acceptance;
+use crate::launch::srt::requested_injection;
+use crate::launch::{Launch, Scenario};
+use drafter::Drafter;
+
+const SHOWN_VALUES: usize = 4;
+
+pub fn check(case: &Case) -> Outcome {
+    let (analysis, folder) = (&case.analysis, &case.policy.paths.golden_curves);
+    if case.facts.snapshot.main.tree.under(folder).next().is_none() {
+        return Outcome::na(format!("the default branch has no golden curves in {}", code(folder)));
+    }
+    let (mut findings, mut golden) = (Vec::new(), Vec::new());
+    for launch in &analysis.launches {
+        if launch.target.scenario != Scenario::Agentic {
+            findings.extend(simulated_at_fixed_length(launch));
+        } else if analysis.speculates_unseen(launch) {
+            findings.push(unseen(launch));
+        } else {
+            for drafter in launch.generators().filter_map(|server| Drafter::new(case, launch, server)) {
+                drafter.judge().map_or_else(|finding| findings.push(*finding), |value| golden.push(value));
+            }
+        }
+    }
+    let unreadable = analysis.unreadable().chain(&analysis.curves.problems);
+    findings.extend(unreadable.map(|problem| Finding::unreadable(Level::Warn, problem)));
+    let values = golden.iter().unique().collect_vec();
+    let outcome = match values.len() {
+        0 => Outcome::na("no affected agentic launch speculates, and no fixed-length one simulates acceptance"),
+        1..=SHOWN_VALUES => Outcome::pass(format!("acceptance is golden: {}", values.iter().join(", "))),
+        many => Outcome::pass(format!("acceptance is golden at all {many} draft lengths and curves")),
+    };
+    outcome.with(findings)
+}
+
+fn simulated_at_fixed_length(launch: &Launch) -> Option<Finding> {
+    let knobs = launch.servers.iter().filter_map(|server| Acceptance::of(server, &launch.launcher_env));
+    let settings = requested_injection(launch).into_iter().chain(knobs.map(|knob| knob.setting));
+    let setting = settings.min_by_key(|setting| setting.value.known().is_none())?;
+    let (level, verb) = if setting.value.known().is_some() { (Level::Fail, "simulates") } else { (Level::Warn, "may simulate") };
+    let message = format!("{} {verb} acceptance at a fixed length, with {}", code(launch.name()), code(setting));
+    Some(Finding::new(level, message).at(&setting.at).fix("Remove it: only agentic benchmarks simulate acceptance."))
+}
+
+fn unseen(launch: &Launch) -> Finding {
+    let why = launch.unresolved.as_ref().map_or("its speculative flags were not found", |problem| &problem.message);
+    Finding::warn(format!("{} speculates, and its acceptance cannot be read: {}", code(launch.name()), code(why)))
+        .at(&launch.target.at)
+        .fix("Confirm in a job's log that it runs at the golden acceptance length.")
+}
