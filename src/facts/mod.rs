@@ -1,8 +1,12 @@
 //! All that a verdict depends on, as plain data. It is stored with the verdict, so every later release must read it.
 
+pub mod checklist;
+pub mod command;
 mod files;
+pub mod ownership;
 mod signoff;
 mod snapshot;
+pub mod sweep;
 #[cfg(test)]
 pub mod testing;
 pub mod upstream;
@@ -11,13 +15,15 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use files::{BlobSource, Files, Sides, join_path};
-pub use signoff::Signoff;
+pub use signoff::{Attempt, Exception, Flaw, HeadSeen, Record, Reuse, Signoff};
 pub use snapshot::{Blob, BlobId, Blobs, Change, MAX_FILE_BYTES, Revision, Snapshot, Tree};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
     /// `owner/name`.
     pub repository: String,
+    /// The repository's page.
+    pub repository_url: String,
     /// Unknown for a local checkout that has no pull request yet.
     pub number: Option<u64>,
     /// The review date, in the policy's time zone.
@@ -27,7 +33,14 @@ pub struct Facts {
     pub snapshot: Snapshot,
     /// The sign-offs that cover the head. The first is the one judged.
     pub signoffs: Vec<Signoff>,
+    pub attempt: Option<Attempt>,
+    pub memberships: Vec<ownership::Membership>,
+    pub reuse: Option<Reuse>,
+    pub exceptions: Vec<Exception>,
+    pub sweeps: sweep::Sweeps,
     pub upstream: upstream::Upstream,
+    /// Rule files that main once had and has lost.
+    pub lost_rules: Vec<String>,
 }
 
 impl Facts {
@@ -35,16 +48,32 @@ impl Facts {
     pub fn local(repository: &str, number: Option<u64>, date: Date, snapshot: Snapshot) -> Self {
         Self {
             repository: repository.to_owned(),
+            repository_url: format!("https://github.com/{repository}"),
             number,
             date,
             description: String::new(),
             snapshot,
             signoffs: Vec::new(),
+            attempt: None,
+            memberships: Vec::new(),
+            reuse: None,
+            exceptions: Vec::new(),
+            sweeps: sweep::Sweeps::default(),
             upstream: upstream::Upstream::default(),
+            lost_rules: Vec::new(),
         }
     }
 
     pub fn signoff(&self) -> Option<&Signoff> {
         self.signoffs.first()
+    }
+
+    pub fn run_url(&self, id: u64) -> String {
+        format!("{}/actions/runs/{id}", self.repository_url)
+    }
+
+    /// The page of a rule file, as the verdict read it.
+    pub fn url_on_main(&self, path: &str) -> String {
+        format!("{}/blob/{}/{path}", self.repository_url, self.snapshot.main.commit)
     }
 }

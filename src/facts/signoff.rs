@@ -1,11 +1,83 @@
-//! A CODEOWNER's checklist.
+//! What people said on the pull request, once it is known to count.
 
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use super::checklist::Item;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signoff {
     pub author: String,
     pub url: String,
+    /// When its author last wrote it.
+    pub written_at: Timestamp,
+    /// The head at that time.
+    pub commit: String,
+    pub items: Vec<Item>,
     /// All that follows the last checklist item.
     pub detail: String,
+}
+
+/// The newest attempt at a sign-off, where none covers the head.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub author: String,
+    pub flaw: Flaw,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// The opening is quoted, in code or mid-line, or no items follow it.
+    Malformed,
+    NoWriteAccess,
+    Dismissed,
+    ChangesRequested,
+    EditedByAnother,
+    /// Nothing on GitHub's clock says which commit it was written for.
+    Undated,
+    /// A force-push came after it, and we have no record of the commit signed.
+    ForcePushed,
+    /// These files changed after it.
+    Outdated(Vec<String>),
+}
+
+/// The newest `/reuse-sweep-run` by someone with write access.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reuse {
+    pub author: String,
+    pub url: String,
+    pub pinned: Option<u64>,
+}
+
+/// An admin's `/signoff override` that covers the head.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exception {
+    pub comment_id: u64,
+    pub author: String,
+    pub url: String,
+    /// A check's id or number, as typed.
+    pub check: String,
+    pub reason: String,
+    /// The messages of the failures that it was first applied to. `None` until then.
+    pub findings: Option<Vec<String>>,
+}
+
+/// What the server saw for itself. `check` has none.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Oldest first.
+    pub heads: Vec<HeadSeen>,
+    /// The commit that each review named when first seen, as GitHub moves it after some rebases.
+    pub reviews: BTreeMap<u64, String>,
+    /// By comment, the failures that an override was granted for.
+    pub overrides: BTreeMap<u64, Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeadSeen {
+    pub commit: String,
+    pub at: Timestamp,
 }

@@ -1,0 +1,141 @@
+//! The text of a sign-off, and of the template that it is copied from.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::markdown::{code_blocks, spoken_lines};
+use crate::syntax::text::without_bom;
+
+/// A sign-off has a line that starts with these words.
+pub const OPENING: &str = "As a PR reviewer and CODEOWNER";
+
+/// People type `[x]`, `[X]`, `[ x]` and `[x ]`, with any bullet or none. `[x](…)` is a link.
+static BOX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\s*(?:[-*+•–]|\d+[.)])?\s*\\?\[\s*([xX✓✔✅]?)\u{fe0f}?\s*\\?\]([^(].*|)$").expect("a valid pattern")
+});
+static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*[-*+]\s+(.*)").expect("a valid pattern"));
+static DETAIL_HEADING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)^[\s#*_]*additional\s+detail").expect("a valid pattern"));
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Checklist {
+    pub items: Vec<Item>,
+    /// All that follows the last item.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub ticked: bool,
+    pub text: String,
+}
+
+impl Checklist {
+    /// `None` unless the opening stands outside quotes and code, with items after it.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = without_bom(text);
+        if !mentions_opening(text) {
+            return None;
+        }
+        let lines = spoken_lines(text);
+        let after_opening = lines.iter().skip_while(|line| !opens(line.text)).skip(1);
+        let mut items: Vec<Item> = Vec::new();
+        let (mut boxed, mut detail_start, mut parent, mut continues) = (0, 0, None, false);
+        for line in after_opening.take_while(|line| !DETAIL_HEADING.is_match(line.text)) {
+            let indent = line.text.len() - line.text.trim_start().len();
+            if let Some(found) = BOX.captures(line.text) {
+                let ticked = !found[1].is_empty();
+                items.push(Item { ticked, text: found[2].trim().to_owned() });
+                (boxed, detail_start, parent, continues) = (items.len(), line.end, Some((indent, ticked)), true);
+            } else if let Some(found) = BULLET.captures(line.text) {
+                // A sub-item with no box of its own is ticked with its parent, and may be the parent's reason.
+                continues = parent.is_some_and(|(depth, _)| indent > depth);
+                match (continues, parent, items.last_mut()) {
+                    (true, Some((_, false)), Some(item)) => item.text.extend([" - ", &found[1]]),
+                    (true, ..) => items.push(Item { ticked: true, text: found[1].to_owned() }),
+                    _ => {}
+                }
+            } else if line.text.trim().is_empty() {
+                continues = false;
+            } else if let Some(item) = items.last_mut().filter(|_| continues) {
+                item.text.extend([" ", line.text.trim()]);
+            }
+        }
+        (boxed > 0).then(|| Self { items, detail: text[detail_start..].trim().to_owned() })
+    }
+}
+
+/// The template in a checklist page: its block of code that holds a checklist, or else the page itself.
+pub fn template_text(page: &str) -> Option<String> {
+    code_blocks(without_bom(page)).into_iter().chain([page.to_owned()]).find(|text| Checklist::parse(text).is_some())
+}
+
+/// A quick test that spares most comments the Markdown parser.
+pub fn mentions_opening(text: &str) -> bool {
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("(?i){}", OPENING.replace(' ', r"\s+"))).expect("a valid pattern"));
+    WORDS.is_match(text)
+}
+
+fn opens(line: &str) -> bool {
+    let mut words = line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter)).split_whitespace();
+    OPENING.split(' ').all(|wanted| words.next().is_some_and(|word| word.to_lowercase().starts_with(&wanted.to_lowercase())))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn ticks(text: &str) -> Option<Vec<bool>> {
+        Checklist::parse(text).map(|list| list.items.iter().map(|item| item.ticked).collect())
+    }
+
+    #[test]
+    fn boxes_are_typed_loosely() {
+        let text = format!("LGTM\r\n\r\n  **{OPENING}, I have:**\r\n\r\n  - [X] a\r\n  * [ x] b\r\n  1. [x ] c\r\n  - [] d\r\n  - [ ] e");
+        assert_eq!(ticks(&text), Some(vec![true, true, true, false, false]));
+    }
+
+    #[test]
+    fn quotes_code_and_mentions_are_no_signoff() {
+        for text in [
+            format!("> {OPENING}\n> - [x] a"),
+            format!("```\n{OPENING}\n- [x] a\n```"),
+            format!("Start with {OPENING}\n- [x] a"),
+            format!("<!--\n{OPENING}\n- [x] a\n-->"),
+            format!("{OPENING}, I approve."),
+        ] {
+            assert_eq!(ticks(&text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_detail_section_follows_the_last_item_with_or_without_its_heading() {
+        let detail = |tail| Checklist::parse(&format!("{OPENING}\n- [x] a\n{tail}")).unwrap().detail;
+        assert_eq!(detail("see the link"), "see the link");
+        assert_eq!(detail("### Additional detail section:\n- [x] link"), "### Additional detail section:\n- [x] link");
+    }
+
+    #[test]
+    fn a_sub_item_without_a_box_follows_its_parent() {
+        let list = Checklist::parse(&format!("{OPENING}\n- [x] a\n  - b\n- [ ] c\n  wrapped\n  - why\n")).unwrap();
+        let items: Vec<_> = list.items.iter().map(|item| (item.ticked, item.text.as_str())).collect();
+        assert_eq!(items, [(true, "a"), (true, "b"), (false, "c wrapped - why")]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::syntax::seeded(128))]
+
+        #[test]
+        fn ticks_survive_and_quoting_cancels(boxes in prop::collection::vec((any::<bool>(), "[a-z感 ]{1,20}"), 1..8), tail in "\\PC{0,40}") {
+            let items: String = boxes.iter().map(|(ticked, text)| format!("- [{}] {text}\n", if *ticked { 'x' } else { ' ' })).collect();
+            let text = format!("{OPENING}:\n{items}\nAdditional detail:\n{tail}");
+            prop_assert_eq!(ticks(&text), Some(boxes.iter().map(|(ticked, _)| *ticked).collect()));
+            prop_assert_eq!(ticks(&text.lines().map(|line| format!("> {line}\n")).collect::<String>()), None);
+        }
+    }
+}

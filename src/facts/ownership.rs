@@ -1,0 +1,98 @@
+//! Who owns what a pull request changes, and whether it needs a sign-off at all.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::Snapshot;
+use crate::policy::{POLICY_PATHS, Policy};
+use crate::syntax::codeowners::{self, Codeowners};
+
+const DOC_ENDINGS: [&str; 8] = [".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".svg", "LICENSE"];
+
+/// What GitHub said of one signer and one team.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Membership {
+    pub login: String,
+    /// `@org/team`.
+    pub team: String,
+    /// `None` if we may not read the team.
+    pub active: Option<bool>,
+}
+
+/// Changed paths that one of `owners` must sign for.
+#[derive(Debug)]
+pub struct Duty {
+    pub paths: Vec<String>,
+    pub owners: Vec<String>,
+    /// False for paths that only `*` matches, which anyone named in CODEOWNERS may sign for.
+    pub specific: bool,
+}
+
+/// The duties that main's CODEOWNERS sets. `None` if there is no such file.
+pub fn duties(snapshot: &Snapshot) -> Option<Vec<Duty>> {
+    let main = snapshot.sides().main;
+    let file = Codeowners::parse(&main.read(codeowners::PATHS.iter().find(|path| main.exists(path))?).ok()?);
+    let mut duties: Vec<Duty> = Vec::new();
+    for path in snapshot.changes.iter().flat_map(|change| change.paths()) {
+        let Some(rule) = file.rule_for(path).filter(|rule| !rule.owners.is_empty()) else { continue };
+        let specific = !rule.catch_all;
+        match duties.iter_mut().find(|duty| duty.specific == specific && (!specific || duty.owners == rule.owners)) {
+            Some(duty) => duty.paths.push(path.to_owned()),
+            None => {
+                let owners = if specific { rule.owners.clone() } else { file.named().unique().cloned().collect() };
+                duties.push(Duty { paths: vec![path.to_owned()], owners, specific });
+            }
+        }
+    }
+    Some(duties)
+}
+
+/// The duties whose owners count as the owners of the change: `*` only where no path has a specific owner.
+pub fn leading(duties: &[Duty]) -> impl Iterator<Item = &Duty> {
+    let any_specific = duties.iter().any(|duty| duty.specific);
+    duties.iter().filter(move |duty| duty.specific == any_specific)
+}
+
+impl Duty {
+    pub fn teams(&self) -> impl Iterator<Item = &String> {
+        self.owners.iter().filter(|owner| owner.starts_with('@') && owner.contains('/'))
+    }
+
+    pub fn is_met_by(&self, login: &str, memberships: &[Membership]) -> bool {
+        let named = |owner: &String| owner.strip_prefix('@').is_some_and(|name| name.eq_ignore_ascii_case(login));
+        self.owners.iter().any(named) || self.answers(login, memberships).any(|answer| answer.active == Some(true))
+    }
+
+    /// What is known of `login` and this duty's teams.
+    pub fn answers<'a>(&'a self, login: &'a str, memberships: &'a [Membership]) -> impl Iterator<Item = &'a Membership> {
+        let ours = |answer: &&Membership| self.teams().any(|team| team.eq_ignore_ascii_case(&answer.team));
+        memberships.iter().filter(move |answer| answer.login.eq_ignore_ascii_case(login)).filter(ours)
+    }
+}
+
+pub fn is_doc(path: &str) -> bool {
+    DOC_ENDINGS.iter().any(|ending| path.ends_with(ending))
+}
+
+/// Whether the gate reads rules from `path` once it is on main.
+pub fn is_rule_file(path: &str, policy: &Policy) -> bool {
+    let paths = &policy.paths;
+    codeowners::PATHS.contains(&path)
+        || POLICY_PATHS.contains(&path)
+        || [&paths.checklist, &paths.models].into_iter().chain(&paths.thresholds).any(|file| file == path)
+        || (is_under(path, &paths.golden_curves) && !is_doc(path))
+}
+
+/// Whether `path` is benchmark code, a config, a workflow, a waiver or a rule file.
+pub fn is_guarded(path: &str, policy: &Policy) -> bool {
+    let paths = &policy.paths;
+    let mut code = [&paths.benchmarks, &paths.changelog].into_iter().chain(&paths.configs).chain(&paths.launchers).chain(&paths.harness);
+    is_rule_file(path, policy)
+        || is_under(path, &paths.waivers)
+        || (!is_doc(path) && (path.starts_with(".github/workflows/") || code.any(|prefix| is_under(path, prefix))))
+}
+
+/// An empty prefix is one that the profile does not have.
+pub fn is_under(path: &str, prefix: &str) -> bool {
+    !prefix.is_empty() && path.starts_with(prefix)
+}
