@@ -1,7 +1,60 @@
-//! Check 0.
+//! Check 0: every changed path has one of its owners among the signers.
 
-use super::{Case, Outcome};
+use itertools::Itertools;
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+use super::{Case, Finding, Level, Outcome, code, code_list};
+use crate::facts::Facts;
+use crate::facts::ownership::{Duty, duties, is_rule_file};
+use crate::syntax::Location;
+
+pub fn check(case: &Case) -> Outcome {
+    let facts = &case.facts;
+    let Some(duties) = duties(&facts.snapshot) else {
+        return Outcome::na("the default branch has no CODEOWNERS file").with(rule_changes(case));
+    };
+    let signers = code_list(facts.signoffs.iter().map(|signoff| &signoff.author));
+    let outcome = match facts.signoffs.len() {
+        _ if duties.is_empty() => Outcome::na("no changed path has an owner"),
+        1 => Outcome::pass(format!("{signers} may sign for every changed path")),
+        _ => Outcome::pass(format!("{signers} may sign for every changed path between them")),
+    };
+    let specific_first = duties.iter().sorted_by_key(|duty| !duty.specific);
+    outcome.with(specific_first.filter_map(|duty| unmet(duty, facts, &signers))).with(rule_changes(case))
+}
+
+fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
+    let logins = || facts.signoffs.iter().map(|signoff| signoff.author.as_str());
+    if logins().any(|login| duty.is_met_by(login, &facts.memberships)) {
+        return None;
+    }
+    let paths = code_list(&duty.paths);
+    let owners =
+        if duty.specific { duty.owners.iter().map(code).join(", ") } else { "anyone named in CODEOWNERS".to_owned() };
+    let unreadable =
+        logins().flat_map(|login| duty.answers(login, &facts.memberships)).find(|answer| answer.active.is_none());
+    let finding = if facts.signoffs.is_empty() {
+        Finding::new(Level::Pending, format!("waiting for {owners} to sign for {paths}"))
+    } else if let Some(answer) = unreadable {
+        let message = format!(
+            "GitHub will not say whether {} is in {}, which owns {paths}",
+            code(&answer.login),
+            code(&answer.team)
+        );
+        Finding::new(Level::Pending, message)
+            .fix("let the App read the organisation's members, or ask a named owner to sign")
+    } else {
+        Finding::fail(format!("{signers} may not sign for {paths}; that takes {owners}"))
+            .fix("ask one of those owners to sign off")
+    };
+    let at_head = duty.paths.iter().filter(|path| facts.snapshot.head.tree.files.contains_key(*path));
+    Some(at_head.take(3).fold(finding, |finding, path| finding.at(&Location::new(path.as_str(), 1))))
+}
+
+fn rule_changes(case: &Case) -> Option<Finding> {
+    let paths = case.facts.snapshot.changes.iter().flat_map(|change| change.paths());
+    let changed = paths.filter(|path| is_rule_file(path, &case.policy)).collect_vec();
+    (!changed.is_empty()).then(|| {
+        Finding::warn(format!("this pull request changes the gate's own rules in {}", code_list(&changed)))
+            .fix("read that change: it is judged by the old rules, and binds later pull requests")
+    })
 }

@@ -1,54 +1,137 @@
-//! Running the checks, and deciding.
+//! Running the checks under the policy and the admins' overrides.
+
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{CHECKS, Case, Check, Decision, Level, Needs, Outcome, Row, Status, Verdict};
+use super::decision::{decide, needs_signoff};
+use super::{CHECKS, Case, Check, Decision, Finding, Level, Needs, Outcome, Override, Row, Signed, Status, Verdict};
+use super::{code, template};
+use crate::facts::{Exception, rule_files};
 use crate::policy::Severity;
 
 pub fn judge(case: &Case) -> Verdict {
-    verdict(case, rows(case, |_| true))
+    let mut overrides = BTreeMap::new();
+    let mut rows = checks(case).map(|check| row(check, case, &mut overrides)).collect_vec();
+    let is_needed = needs_signoff(case) || rows.iter().any(|row| row.status == Status::Fail && is_about_files(row));
+    if !is_needed {
+        let awaits_signoff =
+            |row: &&mut Row| row.status >= Status::Pending || matches!(row.id.as_str(), "codeowner" | "template");
+        for row in rows.iter_mut().filter(awaits_signoff) {
+            row.show(Outcome::na("this change needs no sign-off"));
+        }
+    }
+    let signoff = case.facts.signoff().filter(|_| is_needed).map(|signoff| Signed {
+        author: signoff.author.clone(),
+        url: signoff.url.clone(),
+        written_at: signoff.written_at,
+        commit: signoff.commit.clone(),
+    });
+    let (decision, summary) = decide(&case.facts, is_needed, &rows);
+    let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(case) } else { Vec::new() };
+    Verdict { signoff, left_to_reviewer, overrides, ..verdict(case, decision, summary, rows) }
 }
 
 /// The checks that need no GitHub. No sign-off is awaited.
 pub fn lint(case: &Case) -> Verdict {
-    verdict(case, rows(case, |check| check.needs == Needs::Files))
-}
-
-fn verdict(case: &Case, checks: Vec<Row>) -> Verdict {
-    let failed = checks.iter().any(|row| row.status == Status::Fail);
-    let facts = &case.facts;
-    let blank = Verdict::error(&facts.repository, facts.number, &facts.snapshot.head.commit, "");
-    Verdict { decision: if failed { Decision::Rejected } else { Decision::Pass }, checks, ..blank }
-}
-
-fn rows(case: &Case, wanted: impl Fn(&Check) -> bool) -> Vec<Row> {
-    let applies = |check: &&Check| wanted(check) && check.profiles.contains(&case.policy.profile);
-    CHECKS.iter().filter(applies).map(|check| row(check, outcome(check, case))).collect()
-}
-
-fn outcome(check: &Check, case: &Case) -> Outcome {
-    match case.policy.checks.get(check.id).copied().unwrap_or(Severity::Fail) {
-        Severity::Off => Outcome::na("switched off by the policy"),
-        Severity::Fail => (check.run)(case),
-        Severity::Warn => {
-            let mut outcome = (check.run)(case);
-            outcome.status = outcome.status.min(Status::Warn);
-            outcome.findings.iter_mut().for_each(|finding| finding.level = finding.level.min(Level::Warn));
-            outcome
+    let local = checks(case).filter(|check| check.needs == Needs::Files);
+    let rows = local.map(|check| row(check, case, &mut BTreeMap::new())).collect_vec();
+    match rows.iter().filter(|row| row.status == Status::Fail).map(|row| format!("Check {}", row.number)).join(", ") {
+        failing if failing.is_empty() => {
+            verdict(case, Decision::Pass, "No check that reads only files fails.".into(), rows)
         }
+        failing => verdict(case, Decision::Rejected, format!("Failing: {failing}."), rows),
     }
 }
 
-fn row(check: &Check, Outcome { status, summary, findings }: Outcome) -> Row {
-    let decisive = findings.iter().filter(|finding| finding.level > Level::Note);
-    Row {
+fn verdict(case: &Case, decision: Decision, summary: String, checks: Vec<Row>) -> Verdict {
+    let facts = &case.facts;
+    let bare = Verdict::error(&facts.repository, facts.number, &facts.snapshot.head.commit, summary);
+    Verdict { decision, checks, repository_url: facts.repository_url.clone(), ..bare }
+}
+
+fn checks(case: &Case) -> impl Iterator<Item = &'static Check> {
+    let is_used = |check: &&Check| check.id != "house-rules" || !case.policy.rules.is_empty();
+    CHECKS.iter().filter(|check| check.profiles.contains(&case.policy.profile)).filter(is_used)
+}
+
+fn is_about_files(row: &Row) -> bool {
+    Check::named(&row.id).is_some_and(|check| check.needs == Needs::Files)
+}
+
+fn row(check: &Check, case: &Case, granted: &mut BTreeMap<u64, Vec<String>>) -> Row {
+    let mut outcome = match case.policy.checks.get(check.id).copied().unwrap_or(Severity::Fail) {
+        Severity::Off => Outcome::na("switched off by the policy"),
+        Severity::Fail => (check.run)(case).with(lost_rules(check, case)),
+        Severity::Warn => (check.run)(case).with(lost_rules(check, case)).softened(|_| true),
+    };
+    let mut overridden = None;
+    for exception in case
+        .facts
+        .exceptions
+        .iter()
+        .filter(|exception| Check::named(&exception.check).is_some_and(|named| named.id == check.id))
+    {
+        let excused = outcome
+            .findings
+            .iter()
+            .filter(|finding| excuses(exception, finding))
+            .map(|finding| finding.message.clone())
+            .collect_vec();
+        if !excused.is_empty() {
+            outcome = outcome.softened(|finding| excuses(exception, finding));
+            overridden.get_or_insert(Override {
+                by: exception.author.clone(),
+                reason: exception.reason.clone(),
+                url: exception.url.clone(),
+            });
+        }
+        granted.insert(exception.comment_id, excused);
+    }
+    let mut row = Row {
         id: check.id.to_owned(),
         number: check.number,
         name: check.name.to_owned(),
-        evidence: decisive.flat_map(|finding| &finding.evidence).unique().cloned().collect(),
-        status,
-        summary,
-        findings,
-        overridden: None,
+        status: Status::Na,
+        summary: String::new(),
+        evidence: Vec::new(),
+        findings: Vec::new(),
+        overridden,
+    };
+    row.show(outcome);
+    row
+}
+
+fn excuses(exception: &Exception, finding: &Finding) -> bool {
+    finding.level == Level::Fail && exception.findings.as_ref().is_none_or(|seen| seen.contains(&finding.message))
+}
+
+fn lost_rules(check: &Check, case: &Case) -> Option<Finding> {
+    let file = rule_files(&case.policy).into_iter().find(|file| file.check == check.id)?;
+    let lost = file.paths.iter().find(|path| case.facts.lost_rules.contains(path))?;
+    let remedy = match file.key {
+        Some(key) => format!("set `{key}` in `.github/signoff-gate.yml` to its new place"),
+        None => format!("restore it, or set `checks.{}` to `off` in `.github/signoff-gate.yml`", check.id),
+    };
+    Some(Finding::warn(format!("the default branch has lost {}, so this check lacks its rules: {remedy}", code(lost))))
+}
+
+impl Row {
+    fn show(&mut self, Outcome { status, summary, findings }: Outcome) {
+        let decisive = findings.iter().filter(|finding| finding.level > Level::Note);
+        self.evidence = decisive.flat_map(|finding| &finding.evidence).unique().cloned().collect();
+        (self.status, self.summary, self.findings) = (status, summary, findings);
+    }
+}
+
+impl Outcome {
+    /// The same, with the chosen findings no graver than warnings.
+    fn softened(self, chosen: impl Fn(&Finding) -> bool) -> Self {
+        let soften = |finding: Finding| Finding {
+            level: if chosen(&finding) { finding.level.min(Level::Warn) } else { finding.level },
+            ..finding
+        };
+        Self { status: self.status.min(Status::Warn), summary: self.summary, findings: Vec::new() }
+            .with(self.findings.into_iter().map(soften))
     }
 }

@@ -1,6 +1,7 @@
 //! The checks: pure functions from a [`Case`] to an [`Outcome`], one to a file.
 
 mod case;
+mod decision;
 mod judge;
 mod outcome;
 mod registry;

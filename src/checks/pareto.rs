@@ -1,7 +1,100 @@
-//! Check 17.
+//! Check 17: each curve has enough points on its throughput-latency frontier to be drawn as a curve.
 
-use super::{Case, Outcome};
+use itertools::Itertools;
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+use super::evals::rows;
+use super::sweep::{judged, scheduled_points, swept_entries};
+use super::{Case, Finding, Outcome, code};
+use crate::facts::sweep::BenchmarkRow;
+use crate::launch::Scenario;
+use crate::launch::config::{Entry, Row, hardware_of};
+use crate::syntax::text::counted;
+
+const LEAST_POINTS: usize = 5;
+
+/// Topology and KV offload do not split a curve.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Curve {
+    identity: [String; 4],
+    scenario: Scenario,
+    /// Empty for agentic curves, which mix methods.
+    speculation: String,
+}
+
+pub fn check(case: &Case) -> Outcome {
+    let sweep = match judged(case) {
+        Ok(sweep) => sweep,
+        Err(outcome) => return outcome,
+    };
+    let results = match rows(&sweep.benchmarks, "results_bmk", sweep.id) {
+        Ok(results) => results,
+        Err(finding) => return finding.fix("count the frontier points on the run's page").into(),
+    };
+    let of_entry = |entry: &Entry, row: &Row| {
+        Curve::new(
+            [&entry.model_prefix, &entry.precision, &entry.hardware, &entry.framework],
+            row.scenario,
+            row.spec_decoding(),
+        )
+    };
+    let scheduled = swept_entries(case).into_iter().flat_map(|affected| {
+        scheduled_points(case, affected).map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
+    });
+    let counts = scheduled
+        .unique_by(|(curve, _)| curve.clone())
+        .map(|(curve, at)| (curve.frontier(results), curve, at))
+        .collect_vec();
+    let Some(least) = counts.iter().map(|(count, ..)| count).min() else { return Outcome::na("no curve is affected") };
+    let thin = counts.iter().filter(|(count, ..)| *count < LEAST_POINTS).map(|(count, curve, at)| {
+        Finding::fail(format!(
+            "the curve {} has {}, fewer than {LEAST_POINTS}",
+            code(curve.name()),
+            counted(*count, "frontier point")
+        ))
+        .at(at)
+        .fix("add points that trade latency for throughput, or ask a core maintainer to accept the curve")
+    });
+    Outcome::pass(format!("{} with at least {least} frontier points", counted(counts.len(), "curve"))).with(thin)
+}
+
+impl Curve {
+    fn new(identity: [&String; 4], scenario: Scenario, speculation: &str) -> Self {
+        let speculation = if scenario == Scenario::Agentic { "" } else { speculation };
+        Self { identity: identity.map(|part| part.to_lowercase()), scenario, speculation: speculation.to_owned() }
+    }
+
+    fn of_result(row: &BenchmarkRow) -> Self {
+        let scenario = match (row.isl, row.osl) {
+            (Some(isl @ 1..), Some(osl)) => Scenario::FixedLength { isl, osl },
+            _ => Scenario::Agentic,
+        };
+        let identity = [&row.infmax_model_prefix, &row.precision, &hardware_of(&row.hw.to_lowercase()), &row.framework];
+        Self::new(identity, scenario, row.spec_decoding.as_deref().unwrap_or("none"))
+    }
+
+    /// How many distinct results no other beats in both latency and throughput.
+    fn frontier(&self, results: &[BenchmarkRow]) -> usize {
+        let points = results.iter().filter(|row| Self::of_result(row) == *self).filter_map(|row| {
+            let latency = if self.scenario == Scenario::Agentic { row.p90_e2el } else { row.median_e2el };
+            latency.zip(row.tput_per_gpu).filter(|(latency, _)| *latency > 0.0)
+        });
+        let quickest_first =
+            points.sorted_by(|left, right| left.0.total_cmp(&right.0).then(right.1.total_cmp(&left.1)));
+        let records = quickest_first
+            .map(|(_, throughput)| throughput)
+            .coalesce(|best, next| if next > best { Err((best, next)) } else { Ok(best) });
+        records.count()
+    }
+
+    fn name(&self) -> String {
+        let scenario = match self.scenario {
+            Scenario::Agentic => "agentic".to_owned(),
+            Scenario::FixedLength { isl, osl } => format!("{isl}/{osl}"),
+        };
+        self.identity
+            .iter()
+            .chain([&scenario, &self.speculation])
+            .filter(|part| !matches!(part.as_str(), "" | "none"))
+            .join(" ")
+    }
 }

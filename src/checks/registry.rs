@@ -50,6 +50,13 @@ pub const CHECKS: &[Check] = &[
     check(21, "policy-file", "policy file", Files, ANYWHERE, policy_file::check),
 ];
 
+impl Check {
+    /// The check with this id or number.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        CHECKS.iter().find(|check| check.id == name || name.parse() == Ok(check.number))
+    }
+}
+
 const fn check(
     number: u8,
     id: &'static str,

@@ -1,5 +1,7 @@
 //! The answer for one commit of a pull request. It is stored, and printed by `--json`.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Status};
@@ -22,6 +24,7 @@ pub struct Verdict {
     /// What blocks, what is awaited, or why it passes.
     pub summary: String,
     pub repository: String,
+    pub repository_url: String,
     pub pull_request: Option<u64>,
     pub head_sha: String,
     /// The sign-off that was judged. A pass without one needed none, and gets no comment.
@@ -30,6 +33,9 @@ pub struct Verdict {
     /// Checklist items that no check decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_to_reviewer: Vec<String>,
+    /// By the id of an override's comment, the failures that it excuses.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub overrides: BTreeMap<u64, Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,11 +100,22 @@ impl Verdict {
             decision: Decision::Error,
             summary: cause.into(),
             repository: repository.to_owned(),
+            repository_url: String::new(),
             pull_request,
             head_sha: head_sha.to_owned(),
             signoff: None,
             checks: Vec::new(),
             left_to_reviewer: Vec::new(),
+            overrides: BTreeMap::new(),
         }
+    }
+
+    /// To be recorded, so that an override never comes to excuse a failure that its author did not see.
+    pub fn granted_overrides(&self) -> impl Iterator<Item = (u64, Vec<String>)> {
+        self.overrides.clone().into_iter()
+    }
+
+    pub fn rows(&self, status: Status) -> impl Iterator<Item = &Row> {
+        self.checks.iter().filter(move |row| row.status == status)
     }
 }

@@ -1,10 +1,94 @@
-//! `signoff-gate check`.
+//! `signoff-gate check`: judge one pull request, writing nothing.
 
 use std::process::ExitCode;
+use std::time::Duration;
+
+use jiff::civil::Date;
+
+use super::output::{exit_code, print, print_json};
+use crate::checks::{Case, Verdict, judge};
+use crate::gather::sandbox::Sandbox;
+use crate::gather::{Cause, Failure, Gathered, Gatherer, Options};
+use crate::github::{Client, PullRef};
+use crate::report;
+
+const PATIENCE: Duration = Duration::from_secs(28);
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Reads GITHUB_TOKEN and GITHUB_API_URL. Exits 0 for pass, 1 for rejected, 2 for error and 3 for pending."
+)]
+pub struct Args {
+    /// The pull request's URL, or owner/repo#N
+    pull_request: String,
+    /// Print one JSON object, for errors too
+    #[arg(long)]
+    json: bool,
+    /// The review date, if not today
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    as_of: Option<String>,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    // Arguments are parsed here and not by clap, so that `--json` holds for their errors too.
+    let pull = args.pull_request.parse::<PullRef>();
+    let read = async {
+        let pull = pull.clone().map_err(blocked)?;
+        let bad_date = |text: &String| blocked(format!("--as-of takes a date such as 2026-07-23, not {text:?}"));
+        let as_of = args.as_of.as_ref().map(|text| text.parse::<Date>().map_err(|_| bad_date(text))).transpose()?;
+        let client = Client::from_env().map_err(blocked)?;
+        let gatherer = Gatherer::new(Sandbox::of_current_exe().map_err(blocked)?);
+        gather(&gatherer, &client, &pull, as_of).await
+    };
+    match read.await {
+        Ok(case) => {
+            let verdict = judge(&case);
+            if args.json {
+                print_json(&verdict)?
+            } else {
+                print(&report::terminal(&verdict, &case.facts.snapshot))?
+            }
+            Ok(exit_code(verdict.decision))
+        }
+        Err(failure) if args.json => {
+            let (repository, number) = pull.map_or((String::new(), None), |pull| (pull.repository, Some(pull.number)));
+            let verdict =
+                Verdict::error(&repository, number, failure.head.as_deref().unwrap_or_default(), explain(&failure));
+            print_json(&verdict)?;
+            Ok(exit_code(verdict.decision))
+        }
+        Err(failure) => anyhow::bail!(report::plain(&explain(&failure))),
+    }
+}
+
+/// Reads a pull request as the command line does: open or not, and within a time that a person will wait.
+pub(super) async fn gather(
+    gatherer: &Gatherer,
+    client: &Client,
+    pull: &PullRef,
+    as_of: Option<Date>,
+) -> Result<Case, Failure> {
+    let options = Options { as_of, ..Options::default() };
+    match tokio::time::timeout(PATIENCE, gatherer.gather(client, pull, &options)).await {
+        Ok(Ok(Gathered::Ready { case, .. })) => Ok(*case),
+        Ok(Ok(Gathered::Inactive(_))) => Err(blocked("the pull request is not open")),
+        Ok(Err(failure)) => Err(failure),
+        Err(_) => Err(blocked(format!("gave up after waiting {} s for GitHub", PATIENCE.as_secs()))),
+    }
+}
+
+fn blocked(cause: impl ToString) -> Failure {
+    Failure { head: None, policy: None, cause: Cause::Blocked(cause.to_string()) }
+}
+
+fn explain(failure: &Failure) -> String {
+    let hint = match failure.cause.status() {
+        Some(401) => ". Set GITHUB_TOKEN to a valid token",
+        Some(403) => ". GITHUB_TOKEN must belong to someone with write access to the repository",
+        Some(404) if failure.head.is_none() => {
+            ". Check the name and number, and that GITHUB_TOKEN can read the repository"
+        }
+        _ => "",
+    };
+    format!("{failure}{hint}")
 }

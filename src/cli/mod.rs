@@ -8,6 +8,7 @@ mod doctor;
 mod history;
 mod launch;
 mod lint;
+mod output;
 mod policy;
 mod queue;
 mod recipe;
@@ -20,8 +21,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// The exit code of every error, as `check` defines it.
-const ERROR: u8 = 2;
+use crate::checks::Decision;
 
 #[derive(Parser)]
 #[command(name = "signoff-gate", version, about)]
@@ -68,7 +68,7 @@ enum Command {
 pub fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
         anstream::eprintln!("error: {error:#}");
-        ExitCode::from(ERROR)
+        output::exit_code(Decision::Error)
     })
 }
 

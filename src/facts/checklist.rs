@@ -80,8 +80,11 @@ pub fn mentions_opening(text: &str) -> bool {
 }
 
 fn opens(line: &str) -> bool {
-    let mut words = line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter)).split_whitespace();
-    OPENING.split(' ').all(|wanted| words.next().is_some_and(|word| word.to_lowercase().starts_with(&wanted.to_lowercase())))
+    let mut words =
+        line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter)).split_whitespace();
+    OPENING
+        .split(' ')
+        .all(|wanted| words.next().is_some_and(|word| word.to_lowercase().starts_with(&wanted.to_lowercase())))
 }
 
 #[cfg(test)]
@@ -96,7 +99,9 @@ mod tests {
 
     #[test]
     fn boxes_are_typed_loosely() {
-        let text = format!("LGTM\r\n\r\n  **{OPENING}, I have:**\r\n\r\n  - [X] a\r\n  * [ x] b\r\n  1. [x ] c\r\n  - [] d\r\n  - [ ] e");
+        let text = format!(
+            "LGTM\r\n\r\n  **{OPENING}, I have:**\r\n\r\n  - [X] a\r\n  * [ x] b\r\n  1. [x ] c\r\n  - [] d\r\n  - [ ] e"
+        );
         assert_eq!(ticks(&text), Some(vec![true, true, true, false, false]));
     }
 

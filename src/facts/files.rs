@@ -46,13 +46,11 @@ impl<'a> Files<'a> {
     }
 
     pub fn prefetch<P: AsRef<str>>(&self, paths: impl IntoIterator<Item = P>) {
-        self.source.prefetch(&self.ids(paths));
+        self.source.prefetch(&self.tree.ids(paths));
     }
 
-    /// The blob ids of those of `paths` that are files.
     pub fn ids<P: AsRef<str>>(&self, paths: impl IntoIterator<Item = P>) -> Vec<BlobId> {
-        let files = paths.into_iter().filter(|path| !self.tree.submodules.contains(path.as_ref()));
-        files.filter_map(|path| self.tree.files.get(path.as_ref()).cloned()).collect()
+        self.tree.ids(paths)
     }
 
     /// The file that `path` names, once symbolic links are followed.

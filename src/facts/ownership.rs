@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Snapshot;
+use super::{Snapshot, rule_files};
 use crate::policy::{POLICY_PATHS, Policy};
 use crate::syntax::codeowners::{self, Codeowners};
 
@@ -64,7 +64,11 @@ impl Duty {
     }
 
     /// What is known of `login` and this duty's teams.
-    pub fn answers<'a>(&'a self, login: &'a str, memberships: &'a [Membership]) -> impl Iterator<Item = &'a Membership> {
+    pub fn answers<'a>(
+        &'a self,
+        login: &'a str,
+        memberships: &'a [Membership],
+    ) -> impl Iterator<Item = &'a Membership> {
         let ours = |answer: &&Membership| self.teams().any(|team| team.eq_ignore_ascii_case(&answer.team));
         memberships.iter().filter(move |answer| answer.login.eq_ignore_ascii_case(login)).filter(ours)
     }
@@ -76,17 +80,18 @@ pub fn is_doc(path: &str) -> bool {
 
 /// Whether the gate reads rules from `path` once it is on main.
 pub fn is_rule_file(path: &str, policy: &Policy) -> bool {
-    let paths = &policy.paths;
-    codeowners::PATHS.contains(&path)
-        || POLICY_PATHS.contains(&path)
-        || [&paths.checklist, &paths.models].into_iter().chain(&paths.thresholds).any(|file| file == path)
-        || (is_under(path, &paths.golden_curves) && !is_doc(path))
+    let names = |place: &String| place == path || (place.ends_with('/') && is_under(path, place) && !is_doc(path));
+    POLICY_PATHS.contains(&path) || rule_files(policy).iter().flat_map(|file| &file.paths).any(names)
 }
 
 /// Whether `path` is benchmark code, a config, a workflow, a waiver or a rule file.
 pub fn is_guarded(path: &str, policy: &Policy) -> bool {
     let paths = &policy.paths;
-    let mut code = [&paths.benchmarks, &paths.changelog].into_iter().chain(&paths.configs).chain(&paths.launchers).chain(&paths.harness);
+    let mut code = [&paths.benchmarks, &paths.changelog]
+        .into_iter()
+        .chain(&paths.configs)
+        .chain(&paths.launchers)
+        .chain(&paths.harness);
     is_rule_file(path, policy)
         || is_under(path, &paths.waivers)
         || (!is_doc(path) && (path.starts_with(".github/workflows/") || code.any(|prefix| is_under(path, prefix))))

@@ -93,6 +93,12 @@ impl Tree {
             .take_while(move |path| path.starts_with(&prefix))
     }
 
+    /// The blob ids of those of `paths` that are files.
+    pub fn ids<P: AsRef<str>>(&self, paths: impl IntoIterator<Item = P>) -> Vec<BlobId> {
+        let files = paths.into_iter().filter(|path| !self.submodules.contains(path.as_ref()));
+        files.filter_map(|path| self.files.get(path.as_ref()).cloned()).collect()
+    }
+
     /// What differs in `head`. `renames` maps new paths to old ones, as git detected them.
     pub fn changes_to(&self, head: &Tree, renames: &BTreeMap<String, String>) -> Vec<Change> {
         let mut removed: BTreeMap<_, _> =

@@ -131,6 +131,9 @@ impl JobKind {
     /// `None` for aggregators and other plumbing.
     pub fn of(job_name: &str, lanes: &Lanes) -> Option<Self> {
         let within = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, lane(job_name)));
-        [(Self::Eval, &lanes.eval), (Self::Benchmark, &lanes.benchmark)].into_iter().find(|(_, names)| within(names)).map(|(kind, _)| kind)
+        [(Self::Eval, &lanes.eval), (Self::Benchmark, &lanes.benchmark)]
+            .into_iter()
+            .find(|(_, names)| within(names))
+            .map(|(kind, _)| kind)
     }
 }

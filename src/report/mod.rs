@@ -1,1 +1,12 @@
-//! A verdict as comment, status, terminal text and JSON.
+//! A verdict as a comment, a status, terminal text and workflow annotations. Its JSON is its own serialisation.
+
+mod annotations;
+mod comment;
+pub mod markdown;
+mod message;
+mod terminal;
+
+pub use annotations::annotations;
+pub use comment::{MARKER, comment, flipped_comment, outdated_comment};
+pub use message::{Span, plain, spans, status_description};
+pub use terminal::{terminal, terminal_findings};

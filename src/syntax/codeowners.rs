@@ -106,7 +106,8 @@ mod tests {
 
     #[test]
     fn the_last_valid_line_wins() {
-        let owners = Codeowners::parse("\u{feff}* @all\r\n/a/ @one\t@org/two # why\r\n!/a/b @no\r\n/a/b nobody\r\n/a/free\r\n");
+        let owners =
+            Codeowners::parse("\u{feff}* @all\r\n/a/ @one\t@org/two # why\r\n!/a/b @no\r\n/a/b nobody\r\n/a/free\r\n");
         let found = |path| owners.rule_for(path).map(|rule| (rule.line, rule.owners.join(" "), rule.catch_all));
         assert_eq!(found("z"), Some((1, "@all".into(), true)));
         assert_eq!(found("a/b"), Some((2, "@one @org/two".into(), false)));

@@ -1,0 +1,80 @@
+//! From rows to the verdict, and the sentence that explains it.
+
+use super::{Case, Decision, Row, Status, code, code_list};
+use crate::facts::checklist::OPENING;
+use crate::facts::ownership::{duties, is_guarded};
+use crate::facts::{Attempt, Facts, Flaw};
+use crate::syntax::text::counted;
+
+/// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
+pub fn needs_signoff(case: &Case) -> bool {
+    let snapshot = &case.facts.snapshot;
+    case.analysis.affects_benchmarks()
+        || snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, &case.policy))
+        || duties(snapshot).is_some_and(|duties| duties.iter().any(|duty| duty.specific))
+}
+
+pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[Row]) -> (Decision, String) {
+    let with = |status| rows.iter().filter(move |row| row.status == status);
+    if !needs_signoff {
+        return (
+            Decision::Pass,
+            "No sign-off is needed: no benchmark, config, workflow, rule or owned file changes.".into(),
+        );
+    }
+    let Some(signoff) = facts.signoff() else {
+        return (
+            Decision::Pending,
+            facts.attempt.as_ref().map_or("Waiting for a CODEOWNER's sign-off.".into(), why_not),
+        );
+    };
+    if let Some(row) = with(Status::Fail).next() {
+        let fix = row.findings.first().and_then(|finding| finding.fix.as_deref()).map(sentence).unwrap_or_default();
+        let others = match with(Status::Fail).count() - 1 {
+            0 => String::new(),
+            1 => "One more check fails.".to_owned(),
+            more => format!("{more} more checks fail."),
+        };
+        let parts = [format!("Check {}: {}.", row.number, row.summary.trim_end_matches('.')), fix, others];
+        return (Decision::Rejected, itertools::join(parts.iter().filter(|part| !part.is_empty()), " "));
+    }
+    if let Some(row) = with(Status::Pending).next() {
+        return (Decision::Pending, format!("Check {} is waiting: {}.", row.number, row.summary.trim_end_matches('.')));
+    }
+    let warnings = match with(Status::Warn).count() {
+        0 => String::new(),
+        count => format!(", with {}", counted(count, "warning")),
+    };
+    (Decision::Pass, format!("The sign-off by {} is verified{warnings}.", code(&signoff.author)))
+}
+
+/// The remedy comes early, as a status shows only 140 characters.
+fn why_not(Attempt { author, flaw }: &Attempt) -> String {
+    let author = code(author);
+    match flaw {
+        Flaw::Malformed => format!(
+            "Waiting for a sign-off: one starts a line with `{OPENING}`, unquoted, and has the checklist. {author}'s does not."
+        ),
+        Flaw::NoWriteAccess => {
+            format!("Waiting for a sign-off: {author} has no write access, so theirs does not count.")
+        }
+        Flaw::Dismissed => format!("Waiting for a sign-off: {author}'s review was dismissed."),
+        Flaw::ChangesRequested => format!("Waiting for a sign-off: {author} has requested changes."),
+        Flaw::EditedByAnother => format!("Waiting for a sign-off: {author}'s was last edited by someone else."),
+        Flaw::Undated => {
+            format!("Waiting for a sign-off: signing as a review will do. Nothing shows which commit {author} signed.")
+        }
+        Flaw::ForcePushed => {
+            format!("Waiting for a sign-off: signing as a review will do. A force-push came after {author}'s.")
+        }
+        Flaw::Outdated(files) => {
+            let names = files.iter().filter_map(|path| path.rsplit('/').next());
+            format!("Waiting for a new sign-off: {} changed since {author} signed.", code_list(names))
+        }
+    }
+}
+
+fn sentence(text: &str) -> String {
+    let mut letters = text.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}

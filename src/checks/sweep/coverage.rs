@@ -1,0 +1,120 @@
+//! Which of the affected entries and points a run benchmarked, as its jobs' names tell.
+//!
+//! A name reads `single-node 8k1k / p1 | <model prefix> <precision> <runner> <framework> TP8 c64`.
+
+use itertools::Itertools;
+
+use super::swept_entries;
+use crate::checks::{Case, Finding, code, code_list};
+use crate::facts::sweep::{Job, JobKind, Sweep, lane};
+use crate::launch::config::{Entry, Row, hardware_of};
+use crate::launch::{Affected, Scenario};
+use crate::syntax::text::counted;
+
+struct JobName<'a> {
+    lane: &'a str,
+    words: Vec<&'a str>,
+    /// GitHub cuts long names, and older workflows said less.
+    is_whole: bool,
+}
+
+pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
+    let jobs = sweep.ran(JobKind::Benchmark).map(JobName::of).collect_vec();
+    let entries = swept_entries(case);
+    let ran = |affected: &Affected| jobs.iter().any(|job| job.is_of(&affected.entry));
+    let nothing_ran = !entries.iter().any(|affected| ran(affected));
+    let gap = |affected: &&Affected| {
+        let (entry, key) = (&affected.entry, code(&affected.entry.key));
+        let finding = if affected.edited && !affected.selected {
+            Finding::fail(format!(
+                "{key} is changed, but no new changelog entry selects it, so the run did not benchmark it"
+            ))
+            .fix("add the key to the changelog entry and sweep again")
+        } else if ran(affected) {
+            trimmed(case, affected, &jobs)?
+        } else if jobs.iter().any(|job| !job.is_whole) {
+            Finding::warn(format!("the names of the run's jobs do not show whether it benchmarked {key}"))
+                .fix("look for it in the run")
+        } else if affected.edited || nothing_ran {
+            Finding::fail(format!("the run did not benchmark {key}"))
+                .fix("sweep again with a changelog entry that selects it")
+        } else {
+            Finding::warn(format!("the changelog selects {key}, but the run did not benchmark it"))
+        };
+        Some(finding.at(&entry.at))
+    };
+    entries.iter().filter_map(gap).collect()
+}
+
+/// The points of an entry that its changelog entries send to the sweep.
+pub fn scheduled_points<'a>(case: &'a Case, affected: &'a Affected) -> impl Iterator<Item = (&'a Row, u64)> {
+    let items = case.analysis.changelog.selecting(&affected.entry.key).collect_vec();
+    let appends = items.iter().any(|item| item.says("append-only"));
+    let old = affected.before.as_ref().filter(|_| appends).map(Entry::points).unwrap_or_default();
+    let rows = affected
+        .entry
+        .rows
+        .iter()
+        .filter(move |row| items.is_empty() || items.iter().any(|item| item.covers(row.scenario)));
+    let points = rows.flat_map(|row| row.points().map(move |point| (row, point)));
+    points.filter(move |(_, point)| !old.contains(point)).map(|(row, point)| (row, point.concurrency))
+}
+
+fn trimmed(case: &Case, affected: &Affected, jobs: &[JobName]) -> Option<Finding> {
+    let entry = &affected.entry;
+    let own = jobs.iter().filter(|job| job.is_of(entry)).collect_vec();
+    let scheduled = scheduled_points(case, affected).collect_vec();
+    let missing = scheduled
+        .iter()
+        .filter(|(row, concurrency)| !own.iter().any(|job| job.may_run(entry, row, *concurrency)))
+        .collect_vec();
+    let label = |(row, concurrency): &&(&Row, u64)| match row.fields.known("tp") {
+        Some(tp) => format!("TP{tp} c{concurrency}"),
+        None => format!("c{concurrency}"),
+    };
+    let message = format!(
+        "the run left out {} of the {} of {}: {}",
+        missing.len(),
+        counted(scheduled.len(), "point"),
+        code(&entry.key),
+        code_list(missing.iter().map(label)),
+    );
+    (!missing.is_empty()).then(|| Finding::warn(message).fix("run a full sweep, so that every point is published"))
+}
+
+impl<'a> JobName<'a> {
+    fn of(job: &'a Job) -> Self {
+        let own = job.name.rsplit(" / ").next().unwrap_or_default();
+        let words = own.split(|letter: char| letter.is_whitespace() || "|/(),_".contains(letter)).collect();
+        let mut name = Self { lane: lane(&job.name), words, is_whole: false };
+        name.is_whole = own.contains('|') && !own.ends_with("...") && name.concurrencies().next().is_some();
+        name
+    }
+
+    fn is_of(&self, entry: &Entry) -> bool {
+        let short_framework = entry.framework.replace("dynamo-sglang", "dyn-sgl").replace("sglang", "sgl");
+        let has = |word: &str| self.words.contains(&word);
+        has(&entry.model_prefix)
+            && has(&entry.precision)
+            && (has(&entry.framework) || has(&short_framework))
+            && self.words.iter().any(|word| hardware_of(word) == entry.hardware)
+    }
+
+    fn concurrencies(&self) -> impl Iterator<Item = u64> {
+        let lists = self.words.iter().filter_map(|word| word.strip_prefix('c'));
+        lists.flat_map(|list| list.split('x')).filter_map(|number| number.parse().ok())
+    }
+
+    fn may_run(&self, entry: &Entry, row: &Row, concurrency: u64) -> bool {
+        let scenario = match row.scenario {
+            Scenario::Agentic => "agentic".to_owned(),
+            Scenario::FixedLength { isl, osl } => format!("{}k{}k", isl / 1024, osl / 1024),
+        };
+        let tp = self.words.iter().find_map(|word| word.strip_prefix("TP")).filter(|_| !entry.multinode);
+        // The canary is one point, taken out of its lane.
+        (self.lane.ends_with(&scenario) || self.lane.ends_with("canary"))
+            && (!self.is_whole
+                || (self.concurrencies().contains(&concurrency)
+                    && tp.is_none_or(|tp| row.fields.known("tp") == Some(tp))))
+    }
+}

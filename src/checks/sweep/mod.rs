@@ -1,0 +1,154 @@
+//! Check 1: a sweep of this change really ran, and was green.
+
+mod coverage;
+
+use itertools::Itertools;
+
+use super::{Case, Finding, Level, Outcome, code, code_list};
+use crate::facts::Facts;
+use crate::facts::ownership::{is_doc, is_under};
+use crate::facts::sweep::{JobKind, RunFlaw, Sweep};
+use crate::launch::{Affected, Scenario};
+use crate::syntax::Location;
+use crate::syntax::text::{counted, short_sha};
+
+pub use coverage::scheduled_points;
+
+pub const NO_BENCHMARK: &str = "no benchmark is affected";
+
+/// The sweep evaluates fixed-length points only at these lengths, and from this concurrency up.
+const EVALUATED: Scenario = Scenario::FixedLength { isl: 8192, osl: 1024 };
+const LEAST_EVAL_CONCURRENCY: u64 = 16;
+
+pub fn check(case: &Case) -> Outcome {
+    let facts = &case.facts;
+    let sweep = match judged(case) {
+        Ok(sweep) => sweep,
+        Err(outcome) => return outcome.with(bad_links(facts)),
+    };
+    let count = |kind| sweep.ran(kind).count();
+    let fact = format!(
+        "{} and {} succeeded at {}",
+        counted(count(JobKind::Benchmark), "benchmark job"),
+        counted(count(JobKind::Eval), "eval job"),
+        code(short_sha(&sweep.commit)),
+    );
+    let faults = faults(case, sweep);
+    // What a stale or broken run left out says nothing more.
+    let gaps = if faults.is_empty() { coverage::gaps(case, sweep) } else { Vec::new() };
+    let findings = faults.into_iter().chain(gaps).chain([Finding::note("the run that was judged")]);
+    Outcome::pass(fact)
+        .with(findings.map(|finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id))))
+        .with(harness_edits(case))
+        .with(bad_links(facts))
+}
+
+/// The finished run to examine, or the outcome of a check that has none.
+pub fn judged(case: &Case) -> Result<&Sweep, Outcome> {
+    let facts = &case.facts;
+    match &facts.sweeps.judged {
+        _ if !case.analysis.affects_benchmarks() => Err(Outcome::na(NO_BENCHMARK)),
+        Some(sweep) if sweep.is_running() => {
+            let waiting = Finding::new(Level::Pending, format!("run {} is still going", sweep.id));
+            Err(waiting.link(format!("run {}", sweep.id), facts.run_url(sweep.id)).into())
+        }
+        Some(sweep) => Ok(sweep),
+        None => {
+            let none = Finding::fail("no sweep ran a benchmark on any commit that is in this pull request now")
+                .fix("add the `full-sweep-fail-fast` label, and a changelog entry that selects the configs");
+            Err(bad_pin(facts).unwrap_or(none).into())
+        }
+    }
+}
+
+/// The affected entries that a sweep should run: those edited or selected, or else all.
+pub fn swept_entries(case: &Case) -> Vec<&Affected> {
+    let entries = &case.analysis.entries;
+    let named = entries.iter().filter(|affected| affected.edited || affected.selected).collect_vec();
+    if named.is_empty() { entries.iter().collect() } else { named }
+}
+
+/// Those of [`swept_entries`] for which the sweep schedules evals.
+pub fn evaluated_entries(case: &Case) -> Vec<&Affected> {
+    let workflow = case.sides().main.read(&case.policy.paths.sweep_workflow);
+    let has_agentic_lane = |multinode: bool| {
+        let lane = if multinode { "multi-node agentic eval" } else { "agentic eval" };
+        workflow.as_ref().map_or(true, |text| text.contains(lane))
+    };
+    let is_evaluated = |affected: &&Affected| {
+        !affected.no_evals
+            && scheduled_points(case, affected).any(|(row, concurrency)| match row.scenario {
+                Scenario::Agentic if affected.entry.multinode => {
+                    has_agentic_lane(true) && concurrency >= LEAST_EVAL_CONCURRENCY
+                }
+                Scenario::Agentic => has_agentic_lane(false),
+                fixed => fixed == EVALUATED && concurrency >= LEAST_EVAL_CONCURRENCY,
+            })
+    };
+    swept_entries(case).into_iter().filter(is_evaluated).collect()
+}
+
+fn faults(case: &Case, sweep: &Sweep) -> Vec<Finding> {
+    let mut faults = Vec::new();
+    let failed = sweep.jobs.iter().filter(|job| !job.succeeded()).collect_vec();
+    if let Some(job) = failed.first() {
+        let end = code(job.conclusion.as_deref().unwrap_or_default());
+        let message = format!(
+            "{} of run {} did not succeed; {} ended in {end}",
+            counted(failed.len(), "job"),
+            sweep.id,
+            code(&job.name)
+        );
+        faults.push(Finding::fail(message).fix("re-run the failed jobs, or mend them and sweep again"));
+    } else if sweep.ran(JobKind::Benchmark).next().is_none() {
+        faults.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
+    } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(case).is_empty() {
+        faults.push(Finding::fail(format!("run {} ran no eval job", sweep.id)).fix("run a full sweep, evals included"));
+    }
+    if !sweep.stale_files.is_empty() {
+        let message = format!(
+            "run {} swept {}, and {} changed since",
+            sweep.id,
+            code(short_sha(&sweep.commit)),
+            code_list(&sweep.stale_files)
+        );
+        faults.push(Finding::fail(message).fix("sweep again; if a reuse command pins the old run, post a new one"));
+    }
+    faults
+}
+
+fn harness_edits(case: &Case) -> Option<Finding> {
+    let is_harness =
+        |path: &&str| !is_doc(path) && case.policy.paths.harness.iter().any(|prefix| is_under(path, prefix));
+    let edited = case.facts.snapshot.changes.iter().flat_map(|change| change.paths()).filter(is_harness).collect_vec();
+    let finding = Finding::warn(format!("the sweep ran under this pull request's own edits to {}", code_list(&edited)))
+        .fix("check that they change neither what is measured nor how it is scored");
+    let at_head = edited.iter().find(|path| case.sides().head.exists(path)).map(|path| Location::new(*path, 1));
+    (!edited.is_empty()).then(|| at_head.iter().fold(finding, Finding::at))
+}
+
+pub fn bad_pin(facts: &Facts) -> Option<Finding> {
+    let (flaw, reuse) = (facts.sweeps.bad_pin?, facts.reuse.as_ref()?);
+    let message = format!("the reuse command pins run {}, which {}", reuse.pinned?, describe(flaw));
+    Some(
+        Finding::fail(message)
+            .link("the command", &reuse.url)
+            .fix("post a new reuse command with the id of a sweep of this pull request"),
+    )
+}
+
+fn bad_links(facts: &Facts) -> impl Iterator<Item = Finding> {
+    facts.sweeps.bad_links.iter().map(|(id, flaw)| {
+        Finding::warn(format!("the sign-off links run {id}, which {}", describe(*flaw)))
+            .fix("check that the signer looked at the right run")
+    })
+}
+
+fn describe(flaw: RunFlaw) -> &'static str {
+    match flaw {
+        RunFlaw::Unknown => "is not a run of this pull request",
+        RunFlaw::OtherWorkflow => "is not a run of the sweep workflow",
+        RunFlaw::OtherCommit => "ran on a commit that is not in this pull request",
+        RunFlaw::Failed => "did not succeed",
+    }
+}

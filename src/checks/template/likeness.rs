@@ -1,0 +1,111 @@
+//! Pairing a sign-off's items with the template's, although people shorten, reword and annotate them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::topics::RULES;
+use crate::facts::checklist::Item;
+
+/// Of the shorter of two texts, the share that the other must hold, by weight.
+const LEAST_OVERLAP: f64 = 0.4;
+/// An answer may serve an item that it resembles this much less than its closest, if that one is taken.
+const SECOND_CHOICE: f64 = 0.75;
+/// Words are cut to this length, so that `patches` meets `patched`.
+const STEM: usize = 5;
+
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\]\([^)]*\)|<?https?://[^ \t)]+|[A-Za-z0-9._-]+/[A-Za-z0-9._-]+#[0-9]+").expect("a valid pattern")
+});
+
+type Words = BTreeSet<String>;
+
+pub struct Template<'a> {
+    items: &'a [Item],
+    words: Vec<Words>,
+    /// In how many items each word stands.
+    spread: BTreeMap<String, usize>,
+}
+
+impl<'a> Template<'a> {
+    pub fn new(items: &'a [Item]) -> Self {
+        let words = items.iter().map(|item| stems(&item.text).into_iter().collect::<Words>()).collect_vec();
+        Self { items, spread: words.iter().flatten().cloned().counts().into_iter().collect(), words }
+    }
+
+    /// For each item, the answer that stands for it. No answer stands for two.
+    pub fn counterparts<'b>(&self, answers: &'b [Item]) -> Vec<Option<&'b Item>> {
+        let mut pairs = Vec::new();
+        for (place, answer) in answers.iter().enumerate() {
+            let said = stems(&answer.text).into_iter().collect();
+            let scores = self.words.iter().map(|item| self.likeness(item, &said)).collect_vec();
+            let closest = scores.iter().copied().fold(0.0, f64::max);
+            let near =
+                scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0 && *score >= SECOND_CHOICE * closest);
+            // A copy of one item is never a paraphrase of its neighbour.
+            pairs.extend(
+                near.filter(|(_, score)| *score == closest || closest < 0.95)
+                    .map(|(index, score)| (score, index, place)),
+            );
+        }
+        let (mut found, mut used) = (vec![None; self.items.len()], BTreeSet::new());
+        for (_, index, place) in pairs.into_iter().sorted_by(|left, right| right.0.total_cmp(&left.0)) {
+            if found[index].is_none() && used.insert(place) {
+                found[index] = Some(&answers[place]);
+            }
+        }
+        found
+    }
+
+    /// Whether an answer adds a reason or evidence to its item's words.
+    pub fn has_remark(&self, index: usize, answer: &str) -> bool {
+        let item = &self.items[index].text;
+        let more = |pattern: &Regex| pattern.find_iter(answer).count() > pattern.find_iter(item).count();
+        let (wording, said) = (stems(item), stems(answer));
+        let pairs: BTreeSet<_> = wording.windows(2).collect();
+        let kept = said.windows(2).positions(|pair| pairs.contains(pair)).collect_vec();
+        // New words in a paraphrase are only its wording, unless punctuation sets them apart.
+        let remark = match kept.last() {
+            Some(last) if 2 * kept.len() >= pairs.len() => said.len() - last - 2,
+            _ => [" - ", " — ", " – ", " -- ", " ("]
+                .iter()
+                .find_map(|mark| answer.rsplit_once(mark))
+                .map_or(0, |(_, tail)| stems(tail).iter().filter(|word| !self.words[index].contains(*word)).count()),
+        };
+        more(&RULES.reason_marks) || more(&LINK) || remark >= 2
+    }
+
+    /// Whether a sentence holds two words that stand in this item alone.
+    pub fn is_named_by(&self, index: usize, sentence: &str) -> bool {
+        let is_own = |word: &String| self.words[index].contains(word) && self.spread.get(word) == Some(&1);
+        stems(sentence).into_iter().unique().filter(is_own).count() >= 2
+    }
+
+    /// The cosine of two sets of words, in which rare words weigh most; 0 if they overlap too little to be one item.
+    fn likeness(&self, item: &Words, said: &Words) -> f64 {
+        let weight = |word: &String| self.spread.get(word).map_or(0.5, |items| 1.0 / *items as f64);
+        let shared: f64 = item.intersection(said).map(weight).sum();
+        let [of_item, of_said] = [item, said].map(|words| words.iter().map(weight).sum::<f64>());
+        let is_alike =
+            shared > 0.0 && shared >= LEAST_OVERLAP * of_item.min(of_said) && shared >= (0.25 * of_item).min(0.9);
+        if is_alike { shared / (of_item * of_said).sqrt() } else { 0.0 }
+    }
+}
+
+/// Markdown links reduced to their text, and bare addresses dropped.
+pub fn without_links(text: &str) -> String {
+    LINK.replace_all(text, "").replace('[', "")
+}
+
+fn stems(text: &str) -> Vec<String> {
+    let text = without_links(text).to_lowercase();
+    let words = text
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !RULES.filler.contains(*word));
+    let singular = words.map(|word| {
+        ["es", "ed", "s"].iter().find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 3)).unwrap_or(word)
+    });
+    singular.map(|word| word.trim_end_matches('e').chars().take(STEM).collect()).collect()
+}

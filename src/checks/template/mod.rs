@@ -1,0 +1,108 @@
+//! Check 5: every item of the current template is ticked, does not apply, or is explained.
+
+mod likeness;
+mod topics;
+
+use itertools::Itertools;
+
+use super::{Case, Check, Finding, Level, Outcome, Status, code};
+use crate::facts::checklist::{Checklist, Item, template_text};
+use crate::policy::Severity;
+use crate::syntax::text::{counted, shorten};
+use likeness::Template;
+use topics::{RULES, Topic};
+
+const LONGEST_QUOTE: usize = 70;
+
+pub fn check(case: &Case) -> Outcome {
+    let path = &case.policy.paths.checklist;
+    if !case.sides().main.exists(path) {
+        return Outcome::na("the default branch has no checklist");
+    }
+    let linked = |finding: Finding| finding.link("the current template", case.facts.url_on_main(path));
+    let Some(items) = current_items(case) else {
+        return linked(Finding::warn(format!(
+            "{} holds no template, so the sign-off's items were not compared",
+            code(path)
+        )))
+        .into();
+    };
+    let Some(signoff) = case.facts.signoff() else {
+        return linked(Finding::new(Level::Pending, "waiting for a sign-off")).into();
+    };
+    let template = Template::new(&items);
+    let (mut ticked, mut missing, mut empty) = (0, Vec::new(), Vec::new());
+    for (index, (item, answer)) in items.iter().zip(template.counterparts(&signoff.items)).enumerate() {
+        let topic = Topic::of(&item.text);
+        match answer {
+            Some(answer) if answer.ticked => ticked += 1,
+            _ if topic.is_some_and(|topic| !applies(topic, case)) => {}
+            Some(answer)
+                if template.has_remark(index, &answer.text)
+                    || is_explained(&template, index, topic, &signoff.detail) => {}
+            Some(_) => empty.push(item),
+            None => missing.push(item),
+        }
+    }
+    let failure = |items: Vec<&Item>, fault: &str, fix: &str| {
+        let names = items.iter().map(|item| quote(item)).join(", ");
+        let message = format!("the sign-off {fault} {}: {names}", counted(items.len(), "item"));
+        (!items.is_empty()).then(|| linked(Finding::fail(message).fix(fix)))
+    };
+    let fact = match items.len() - ticked {
+        0 => format!("all {ticked} items are ticked"),
+        _ => format!("{ticked} of {} items are ticked; the rest do not apply or are explained", items.len()),
+    };
+    Outcome::pass(fact)
+        .with(failure(missing, "lacks", "sign with the current template; `/signoff template` posts it"))
+        .with(failure(
+            empty,
+            "gives neither a tick nor a reason for",
+            "tick each box, or say why not on its line or in the detail section",
+        ))
+}
+
+/// The items that no check decides.
+pub fn left_to_reviewer(case: &Case) -> Vec<String> {
+    let undecided = |item: &Item| match Topic::of(&item.text) {
+        Some(topic) => (!topic.optional && decider(topic, case).is_none()).then(|| topic.name.clone()),
+        None => Some(quote(item)),
+    };
+    current_items(case).unwrap_or_default().iter().filter_map(undecided).unique().collect()
+}
+
+/// The current template with no box ticked.
+pub fn blank(case: &Case) -> Option<String> {
+    template_text(&case.sides().main.read(&case.policy.paths.checklist).ok()?)
+}
+
+fn current_items(case: &Case) -> Option<Vec<Item>> {
+    Checklist::parse(&blank(case)?).map(|checklist| checklist.items)
+}
+
+fn decider(topic: &Topic, case: &Case) -> Option<&'static Check> {
+    let check = Check::named(topic.check.as_deref()?)?;
+    (check.profiles.contains(&case.policy.profile) && case.policy.checks.get(check.id) != Some(&Severity::Off))
+        .then_some(check)
+}
+
+fn applies(topic: &Topic, case: &Case) -> bool {
+    !topic.optional
+        && decider(topic, case).is_none_or(|check| check.id == "template" || (check.run)(case).status != Status::Na)
+}
+
+fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail: &str) -> bool {
+    RULES.sentences(detail).iter().any(|sentence| {
+        let is_general =
+            RULES.any_box.is_match(sentence) && !RULES.topics.iter().any(|other| other.reason.is_match(sentence));
+        is_general
+            || topic.map_or_else(|| template.is_named_by(index, sentence), |topic| topic.reason.is_match(sentence))
+    })
+}
+
+fn quote(item: &Item) -> String {
+    code(shorten(&likeness::without_links(&item.text), LONGEST_QUOTE))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,65 @@
+//! The rule data of Check 5.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::likeness::without_links;
+use crate::policy::rule_data;
+
+/// Fewer words than this are a label for a link, not a reason.
+const LEAST_WORDS: usize = 3;
+
+pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/checklist.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Rules {
+    pub topics: Vec<Topic>,
+    #[serde(deserialize_with = "pattern")]
+    pub any_box: Regex,
+    #[serde(deserialize_with = "pattern")]
+    pub reason_marks: Regex,
+    #[serde(deserialize_with = "pattern")]
+    boilerplate: Regex,
+    pub filler: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Topic {
+    pub name: String,
+    #[serde(deserialize_with = "pattern")]
+    item: Regex,
+    #[serde(deserialize_with = "pattern")]
+    pub reason: Regex,
+    pub check: Option<String>,
+    #[serde(default)]
+    pub optional: bool,
+}
+
+/// ASCII classes compile many times faster than Unicode's, and these words are English.
+fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
+    let source = String::deserialize(deserializer)?.replace(r"\b", r"(?-u:\b)");
+    RegexBuilder::new(&source).case_insensitive(true).build().map_err(D::Error::custom)
+}
+
+impl Topic {
+    pub fn of(item: &str) -> Option<&'static Self> {
+        RULES.topics.iter().find(|topic| topic.item.is_match(item))
+    }
+}
+
+impl Rules {
+    /// What the signer wrote in the detail section, sentence by sentence, without addresses.
+    pub fn sentences(&self, detail: &str) -> Vec<String> {
+        let lines = detail.lines().map(|line| without_links(&self.boilerplate.replace_all(line, "")));
+        let says_something = |sentence: &&str| {
+            let words = sentence.split_whitespace().filter(|word| word.chars().any(char::is_alphabetic));
+            words.count() >= LEAST_WORDS || self.reason_marks.is_match(sentence)
+        };
+        lines.flat_map(|line| line.split(". ").filter(says_something).map(str::to_owned).collect::<Vec<_>>()).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! Which commit was the head at a given moment, by GitHub's clock and ours. Commit dates are the author's to choose.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use crate::facts::{Flaw, HeadSeen, Record};
+
+/// Every sighting of a head, oldest first.
+pub struct Heads(Vec<HeadSeen>);
+
+impl Heads {
+    /// `runs` were created on the head of their moment. Our record may lag, and a review may name a commit that was
+    /// already replaced, so neither may bring back a commit that something else shows to be older.
+    pub fn new(runs: Vec<HeadSeen>, record: &Record, reviews: Vec<HeadSeen>) -> Self {
+        let mut all = runs;
+        let mut recorded = BTreeSet::new();
+        for seen in &record.heads {
+            let returned = !recorded.insert(&seen.commit);
+            if returned || !all.iter().any(|other| other.commit == seen.commit && other.at <= seen.at) {
+                all.push(seen.clone());
+            }
+        }
+        for seen in reviews {
+            if all.iter().all(|other| other.commit != seen.commit) {
+                all.push(seen);
+            }
+        }
+        all.sort_by_key(|seen| seen.at);
+        Self(all)
+    }
+
+    /// GitHub's clock counts seconds, so a push in the same second is taken to have come later.
+    pub fn at(&self, moment: Timestamp) -> Option<&HeadSeen> {
+        self.0.iter().rev().find(|seen| seen.at < moment)
+    }
+
+    /// The head at `moment` for one who has no record of it. A force-push can hide a commit that started no run.
+    pub fn unrecorded_at(&self, moment: Timestamp, force_pushes: &[HeadSeen]) -> Result<String, Flaw> {
+        if force_pushes.iter().any(|push| push.at >= moment) {
+            return Err(Flaw::ForcePushed);
+        }
+        let newest = force_pushes.iter().chain(self.at(moment)).max_by_key(|seen| seen.at);
+        newest.map(|seen| seen.commit.clone()).filter(|commit| !commit.is_empty()).ok_or(Flaw::Undated)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn second(count: i64) -> Timestamp {
+        Timestamp::from_second(count).unwrap()
+    }
+
+    fn seen(sightings: &[(&str, i64)]) -> Vec<HeadSeen> {
+        sightings.iter().map(|(commit, at)| HeadSeen { commit: (*commit).to_owned(), at: second(*at) }).collect()
+    }
+
+    fn head_at(heads: &Heads, moment: i64) -> Option<&str> {
+        heads.at(second(moment)).map(|seen| seen.commit.as_str())
+    }
+
+    #[test]
+    fn a_push_in_the_same_second_was_not_signed() {
+        let heads = Heads::new(seen(&[("b", 20), ("a", 10)]), &Record::default(), Vec::new());
+        assert_eq!([10, 20, 21].map(|moment| head_at(&heads, moment)), [None, Some("a"), Some("b")]);
+    }
+
+    #[test]
+    fn a_late_webhook_or_a_stale_review_brings_nothing_back() {
+        let record = Record { heads: seen(&[("a", 30)]), ..Record::default() };
+        let heads = Heads::new(seen(&[("a", 10), ("b", 20)]), &record, seen(&[("a", 35)]));
+        assert_eq!(head_at(&heads, 40), Some("b"));
+    }
+
+    #[test]
+    fn our_record_shows_a_return_to_an_earlier_commit() {
+        let record = Record { heads: seen(&[("a", 11), ("b", 21), ("a", 30)]), ..Record::default() };
+        assert_eq!(head_at(&Heads::new(seen(&[("a", 10), ("b", 20)]), &record, Vec::new()), 40), Some("a"));
+    }
+
+    #[test]
+    fn force_pushes_date_what_follows_and_void_what_precedes() {
+        let heads = Heads::new(seen(&[("a", 10)]), &Record::default(), Vec::new());
+        assert_eq!(heads.unrecorded_at(second(30), &seen(&[("b", 20)])), Ok("b".into()));
+        assert_eq!(heads.unrecorded_at(second(15), &seen(&[("b", 20)])), Err(Flaw::ForcePushed));
+        assert_eq!(heads.unrecorded_at(second(5), &[]), Err(Flaw::Undated));
+    }
+}

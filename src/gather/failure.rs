@@ -1,0 +1,50 @@
+//! Why facts could not be had.
+
+use std::sync::Arc;
+
+use crate::github;
+use crate::policy::Policy;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Failure {
+    /// As far as they were read.
+    pub head: Option<String>,
+    pub policy: Option<Arc<Policy>>,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    /// Trying again may help. It may hold a [`github::Error`].
+    #[error("{0:#}")]
+    Outage(anyhow::Error),
+    /// Someone must change the repository or the pull request.
+    #[error("{0}")]
+    Blocked(String),
+}
+
+impl Cause {
+    /// The status with which GitHub refused a request.
+    pub fn status(&self) -> Option<u16> {
+        let Self::Outage(error) = self else { return None };
+        error.downcast_ref().and_then(github::Error::status)
+    }
+}
+
+impl From<github::Error> for Cause {
+    fn from(error: github::Error) -> Self {
+        match error {
+            github::Error::TooManyPages { .. } | github::Error::TooLarge { .. } => {
+                Self::Blocked(format!("The pull request is too large to verify: {error}"))
+            }
+            _ => Self::Outage(error.into()),
+        }
+    }
+}
+
+impl From<anyhow::Error> for Cause {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Outage(error)
+    }
+}

@@ -1,0 +1,219 @@
+//! The order in which a pull request is read. Whatever can be asked at once is.
+
+use std::sync::{Arc, OnceLock};
+
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryFutureExt, join, try_join};
+use itertools::Itertools;
+use jiff::civil::Date;
+use tokio::sync::oneshot;
+
+use super::inquiry::{Inquiry, Reading};
+use super::memo::Memo;
+use super::own_change::Purpose;
+use super::repository::{Objects, Repository, blob_bytes};
+use super::rules::{self, Rules};
+use super::sandbox::Sandbox;
+use super::sweeps::{self, RunCache};
+use super::{Cause, Failure, signoffs, upstream, voices};
+use crate::checks::Case;
+use crate::facts::checklist::Checklist;
+use crate::facts::sweep::{JobKind, Sweeps};
+use crate::facts::{Facts, Record, Snapshot};
+use crate::github::reads::{Comment, PullInfo};
+use crate::github::{Client, PullRef};
+use crate::launch::{Analysis, Scenario};
+use crate::policy::{Policy, Profile};
+
+/// Holds the caches, which are bounded. One serves every pull request.
+pub struct Gatherer {
+    pub sandbox: Sandbox,
+    pub upstream: upstream::Resolver,
+    objects: Objects,
+    rules: Memo<[String; 2], Arc<Rules>>,
+    pub(super) readings: Memo<[String; 3], Reading>,
+    pub(super) differences: Memo<([String; 3], String, Purpose), Vec<String>>,
+    pub(super) runs: RunCache,
+}
+
+#[derive(Default)]
+pub struct Options {
+    /// The review date, if not today.
+    pub as_of: Option<Date>,
+    pub record: Record,
+    /// Whether to leave drafts and closed pull requests alone.
+    pub skip_inactive: bool,
+}
+
+pub enum Gathered {
+    Inactive(PullInfo),
+    Ready { pull: PullInfo, case: Box<Case>, comments: Vec<Comment> },
+}
+
+/// What the first round of reading gives.
+struct Opening<'a> {
+    repository: Repository<'a>,
+    pull: &'a PullRef,
+    info: &'a PullInfo,
+    comments: &'a [Comment],
+    tip: &'a str,
+    options: &'a Options,
+}
+
+impl Gatherer {
+    pub fn new(sandbox: Sandbox) -> Self {
+        let reading_bytes = |reading: &Reading| {
+            let launches = reading.analysis.launches.len() + reading.analysis.launches_before.len();
+            (32 << 10) + launches * (8 << 10) + reading.blobs.values().map(blob_bytes).sum::<usize>()
+        };
+        Self {
+            sandbox,
+            upstream: upstream::Resolver::default(),
+            objects: Objects::default(),
+            rules: Memo::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
+            readings: Memo::new(48, reading_bytes),
+            differences: Memo::new(2, |files| 128 * files.len()),
+            runs: RunCache::default(),
+        }
+    }
+
+    pub fn gather<'a>(
+        &'a self,
+        client: &'a Client,
+        pull: &'a PullRef,
+        options: &'a Options,
+    ) -> BoxFuture<'a, Result<Gathered, Failure>> {
+        Box::pin(async move {
+            let repository = Repository { client, name: &pull.repository, objects: &self.objects };
+            let (info, comments, tip) =
+                join!(client.pull(pull), client.all_comments(pull), client.default_tip(repository.name));
+            let info = info.map_err(|error| Failure { head: None, policy: None, cause: error.into() })?;
+            if options.skip_inactive && (info.draft || !info.open) {
+                return Ok(Gathered::Inactive(info));
+            }
+            let policy = OnceLock::new();
+            let read = async {
+                let (comments, tip) = (comments?, tip?);
+                let opening = Opening { repository, pull, info: &info, comments: &comments, tip: &tip, options };
+                let case = self.case(&opening, &policy).await?;
+                Ok((Box::new(case), comments))
+            };
+            match read.await {
+                Ok((case, comments)) => Ok(Gathered::Ready { pull: info, case, comments }),
+                Err(cause) => Err(Failure { head: Some(info.head), policy: policy.into_inner(), cause }),
+            }
+        })
+    }
+
+    async fn case(&self, opening: &Opening<'_>, policy: &OnceLock<Arc<Policy>>) -> Result<Case, Cause> {
+        let thread = opening.comments.iter().filter(|comment| comment.person().is_some());
+        let thread = thread.map(|comment| comment.body.as_str()).collect_vec();
+        let resolve = |detail, analysis: BoxFuture<'static, _>| {
+            self.upstream.resolve(opening.repository.client, &self.sandbox, detail, &thread, analysis)
+        };
+        // The newest checklist is nearly always the one judged, so its links are followed before that is known.
+        let likely = thread.iter().rev().find_map(|body| Checklist::parse(body)).map(|checklist| checklist.detail);
+        let (analysed, analysis) = oneshot::channel();
+        let guess = resolve(likely.as_deref(), analysis.map(Result::ok).boxed()).map(Ok);
+        let ((mut facts, policy, analysis), guess) = try_join!(self.facts(opening, policy, analysed).boxed(), guess)?;
+
+        let detail = facts.signoff().map(|signoff| signoff.detail.clone());
+        let known = std::future::ready(Some(analysis.clone())).boxed();
+        let (upstream, recipes) = if detail == likely { guess? } else { resolve(detail.as_deref(), known).await? };
+        facts.upstream = upstream;
+        Ok(Case { facts, policy, analysis, recipes })
+    }
+
+    async fn facts(
+        &self,
+        opening: &Opening<'_>,
+        known_policy: &OnceLock<Arc<Policy>>,
+        analysed: oneshot::Sender<Arc<Analysis>>,
+    ) -> Result<(Facts, Arc<Policy>, Arc<Analysis>), Cause> {
+        let Opening { repository, pull, info, comments, tip, options } = *opening;
+        let rules = async {
+            let rules = self
+                .rules
+                .get([repository.name, tip].map(Into::into), rules::read(repository, tip).map_ok(Arc::new))
+                .await?;
+            known_policy.get_or_init(|| rules.policy.clone());
+            rules.require_layout(repository).await.map(|()| rules)
+        };
+        let others = async {
+            try_join!(
+                repository.branch(tip, &info.head),
+                repository.client.branch_runs(repository.name, info).err_into(),
+                voices::read(repository.client, repository.name, comments).err_into(),
+            )
+        };
+        // The policy says whether a failure may be published, so it is awaited whatever else fails.
+        let (rules, others) = join!(rules, others.boxed());
+        let (rules, (branch, runs, voices)) = (rules?, others?);
+
+        let changes = branch.base.tree.changes_to(&branch.head.tree, &branch.comparison.renames);
+        let snapshot = Snapshot {
+            main: rules.main.clone(),
+            base: branch.base,
+            head: branch.head,
+            changes,
+            blobs: rules.blobs.clone(),
+        };
+        let (policy, commits) = (&*rules.policy, &branch.comparison.commits);
+        let inquiry = Inquiry {
+            gatherer: self,
+            repository,
+            pull,
+            rules: &rules,
+            policy,
+            snapshot: &snapshot,
+            commits,
+            runs: &runs,
+        };
+        inquiry.require_current_layout()?;
+
+        let reuse = voices::reuse(&voices, policy.profile);
+        let is_swept = policy.profile != Profile::Generic && inquiry.touches_benchmarks();
+        let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
+        let (mut reading, standing, mut sweeps) = try_join!(
+            inquiry.reading().inspect_ok(|reading| drop(analysed.send(reading.analysis.clone()))).boxed(),
+            signoffs::standing(&inquiry, &options.record, comments, &voices).boxed(),
+            async { if is_swept { sweeps::read(&inquiry, pinned).await } else { Ok(Sweeps::default()) } }.boxed(),
+        )?;
+
+        if let Some(signoff) = standing.signoffs.first() {
+            let text = signoff.items.iter().map(|item| &item.text).chain([&signoff.detail]).join("\n");
+            sweeps.bad_links = sweeps::bad_links(&inquiry, &text, sweeps.judged.as_ref().map(|sweep| sweep.id));
+        }
+        if let Some(sweep) = &mut sweeps.judged {
+            sweep.other_images = sweeps::other_images(&inquiry, &sweep.commit, &reading.analysis).await?;
+        }
+        // Only the workflow tells whether agentic benchmarks should have had evals.
+        let is_agentic = reading.analysis.launches.iter().any(|launch| launch.target.scenario == Scenario::Agentic);
+        if is_agentic && sweeps.judged.iter().all(|sweep| sweep.ran(JobKind::Eval).next().is_none()) {
+            reading.blobs.extend(repository.blobs(rules.main.tree.ids([&policy.paths.sweep_workflow])).await?);
+        }
+
+        let date = options.as_of.unwrap_or_else(|| policy.today());
+        let facts = Facts {
+            repository_url: info.repository_url.clone(),
+            description: info.description.clone(),
+            signoffs: standing.signoffs,
+            attempt: standing.attempt,
+            memberships: standing.memberships,
+            exceptions: standing.exceptions,
+            reuse,
+            sweeps,
+            lost_rules: reading.lost_rules,
+            ..Facts::local(&info.repository, Some(pull.number), date, Snapshot { blobs: reading.blobs, ..snapshot })
+        };
+        Ok((facts, rules.policy.clone(), reading.analysis))
+    }
+}
+
+/// The case of stored facts, with no network.
+pub async fn rederive(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<Case> {
+    let stored = facts.snapshot.blobs.clone();
+    let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &stored).await?;
+    let recipes = upstream::reread(&facts.upstream, sandbox).await?;
+    Ok(Case { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
+}

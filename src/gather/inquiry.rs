@@ -1,0 +1,101 @@
+//! One look at one pull request, from the point at which its commits and the rules are known.
+
+use std::sync::Arc;
+
+use futures::try_join;
+
+use super::own_change::{self, Purpose};
+use super::repository::Repository;
+use super::rules::Rules;
+use super::{Cause, Gatherer};
+use crate::facts::ownership::{is_doc, is_guarded, is_under};
+use crate::facts::{Blobs, Snapshot};
+use crate::github::PullRef;
+use crate::github::reads::Run;
+use crate::launch::Analysis;
+use crate::policy::{POLICY_PATHS, Policy};
+
+pub struct Inquiry<'a> {
+    pub gatherer: &'a Gatherer,
+    pub repository: Repository<'a>,
+    pub pull: &'a PullRef,
+    pub rules: &'a Rules,
+    pub policy: &'a Policy,
+    /// Its only contents so far are the policy file and CODEOWNERS.
+    pub snapshot: &'a Snapshot,
+    /// The commits that are in the pull request now.
+    pub commits: &'a [String],
+    /// The runs of its branch, newest first.
+    pub runs: &'a [Run],
+}
+
+/// All that follows from main and the head alone.
+#[derive(Clone)]
+pub struct Reading {
+    pub analysis: Arc<Analysis>,
+    pub blobs: Blobs,
+    pub lost_rules: Vec<String>,
+}
+
+impl Inquiry<'_> {
+    fn key(&self) -> [String; 3] {
+        [self.repository.name, &self.snapshot.main.commit, &self.snapshot.head.commit].map(Into::into)
+    }
+
+    pub fn touches_benchmarks(&self) -> bool {
+        self.snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, self.policy))
+    }
+
+    /// A branch from before main moved its configs changes paths that no check reads, and git would merge them in.
+    pub fn require_current_layout(&self) -> Result<(), Cause> {
+        let Snapshot { main, base, changes, .. } = self.snapshot;
+        let predates =
+            self.policy.paths.masters(&base.tree).is_empty() && !self.policy.paths.masters(&main.tree).is_empty();
+        if predates && changes.iter().any(|change| !is_doc(&change.path)) {
+            return Err(Cause::Blocked(
+                "This branch predates the default branch's layout: merge that branch in".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    pub async fn reading(&self) -> Result<Reading, Cause> {
+        let analyse = async {
+            let mut snapshot = self.snapshot.clone();
+            let analysis = self.gatherer.sandbox.analyse(&mut snapshot, self.policy, &self.repository).await?;
+            Ok((analysis, snapshot.blobs))
+        };
+        let read = async {
+            let (rules, repository) = (self.rules, self.repository);
+            let ((analysis, mut blobs), contents, changed, lost_rules) =
+                try_join!(analyse, rules.contents(repository), self.changed_files(), rules.lost(repository))?;
+            blobs.extend(contents.into_iter().chain(changed));
+            Ok(Reading { analysis: Arc::new(analysis), blobs, lost_rules })
+        };
+        self.gatherer.readings.get(self.key(), read).await
+    }
+
+    /// Checks read waivers and a new policy. The analysis would ask for the other files a round or two later.
+    async fn changed_files(&self) -> Result<Blobs, Cause> {
+        let paths = &self.policy.paths;
+        let wanted = |path: &str| {
+            POLICY_PATHS.contains(&path)
+                || is_under(path, &paths.waivers)
+                || is_under(path, &paths.golden_curves)
+                || (is_under(path, &paths.benchmarks) && !is_doc(path))
+        };
+        let changed = self.snapshot.changes.iter().map(|change| change.path.as_str()).filter(|path| wanted(path));
+        let ids = self.snapshot.head.tree.ids(changed);
+        Ok(self.repository.blobs(ids).await?)
+    }
+
+    /// The files in which the pull request's own change at `earlier` differs from that at the head.
+    pub async fn differences(&self, earlier: &str, purpose: Purpose) -> Result<Vec<String>, Cause> {
+        if earlier == self.snapshot.head.commit {
+            return Ok(Vec::new());
+        }
+        let find =
+            own_change::differences(self.repository, self.snapshot, earlier, &self.policy.paths.changelog, purpose);
+        self.gatherer.differences.get((self.key(), earlier.to_owned(), purpose), find).await
+    }
+}

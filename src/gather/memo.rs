@@ -1,0 +1,35 @@
+//! A cache of answers that never change, bounded in bytes.
+
+use std::hash::Hash;
+
+use quick_cache::sync::{Cache, DefaultLifecycle};
+use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+
+/// What a key and its bookkeeping take, roughly.
+const ENTRY_BYTES: usize = 256;
+
+pub struct Memo<K, V>(Cache<K, V, Size<V>>);
+
+#[derive(Clone)]
+struct Size<V>(fn(&V) -> usize);
+
+impl<K, V> Weighter<K, V> for Size<V> {
+    fn weight(&self, _: &K, value: &V) -> u64 {
+        (ENTRY_BYTES + self.0(value)) as u64
+    }
+}
+
+impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
+    pub fn new(mebibytes: u64, size: fn(&V) -> usize) -> Self {
+        // One shard, so that a single large value may use the whole capacity.
+        let options =
+            OptionsBuilder::new().shards(1).estimated_items_capacity(1024).weight_capacity(mebibytes << 20).build();
+        let options = options.expect("every required option is set");
+        Self(Cache::with_options(options, Size(size), DefaultHashBuilder::default(), DefaultLifecycle::default()))
+    }
+
+    /// The kept answer, or else that of `find`. Callers who ask at the same time share one search.
+    pub async fn get<E>(&self, key: K, find: impl Future<Output = Result<V, E>>) -> Result<V, E> {
+        self.0.get_or_insert_async(&key, find).await
+    }
+}

@@ -1,0 +1,98 @@
+//! One repository's git objects, read through the API once and then kept.
+
+use std::sync::Arc;
+
+use futures::future::{BoxFuture, try_join_all};
+use futures::{FutureExt, try_join};
+
+use super::Cause;
+use super::memo::Memo;
+use super::sandbox::BlobFetch;
+use crate::facts::{Blob, BlobId, Blobs, Revision, Tree};
+use crate::github::reads::Comparison;
+use crate::github::{self, Client};
+use crate::syntax::text::short_sha;
+
+/// Keys start with the repository's name, so that one installation never reads another's files by guessing an id.
+pub struct Objects {
+    blobs: Memo<[String; 2], Blob>,
+    trees: Memo<[String; 2], Arc<Tree>>,
+    comparisons: Memo<[String; 3], Arc<Comparison>>,
+    pasts: Memo<[String; 3], bool>,
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        Self {
+            blobs: Memo::new(24, blob_bytes),
+            trees: Memo::new(16, |tree| tree_bytes(tree)),
+            comparisons: Memo::new(2, |found| 64 * found.commits.len() + 256 * found.renames.len()),
+            pasts: Memo::new(1, |_| 0),
+        }
+    }
+}
+
+pub fn blob_bytes(blob: &Blob) -> usize {
+    blob.text().map_or(0, |text| text.len())
+}
+
+pub fn tree_bytes(tree: &Tree) -> usize {
+    200 * tree.files.len()
+}
+
+#[derive(Clone, Copy)]
+pub struct Repository<'a> {
+    pub client: &'a Client,
+    /// `owner/name`.
+    pub name: &'a str,
+    pub objects: &'a Objects,
+}
+
+/// A commit, and the point at which it left main.
+pub struct Branch {
+    pub base: Revision,
+    pub head: Revision,
+    pub comparison: Arc<Comparison>,
+}
+
+impl Repository<'_> {
+    pub async fn revision(&self, commit: &str) -> Result<Revision, Cause> {
+        let tree = self.objects.trees.get([self.name, commit].map(Into::into), async {
+            let tree = self.client.whole_tree(self.name, commit).await?.map(Arc::new);
+            tree.ok_or_else(|| Cause::Blocked(format!("GitHub cannot list every file of {}", short_sha(commit))))
+        });
+        Ok(Revision { commit: commit.to_owned(), tree: tree.await? })
+    }
+
+    pub async fn branch(&self, main: &str, commit: &str) -> Result<Branch, Cause> {
+        let base = async {
+            let compare = async { self.client.compare(self.name, main, commit).await.map(Arc::new) };
+            let comparison = self.objects.comparisons.get([self.name, main, commit].map(Into::into), compare).await?;
+            Ok((self.revision(&comparison.merge_base).await?, comparison))
+        };
+        let ((base, comparison), head) = try_join!(base, self.revision(commit))?;
+        Ok(Branch { base, head, comparison })
+    }
+
+    pub async fn blobs(&self, ids: Vec<BlobId>) -> Result<Blobs, github::Error> {
+        let read = ids.into_iter().map(|id| async move {
+            let blob =
+                self.objects.blobs.get([self.name, &id].map(Into::into), self.client.blob(self.name, &id)).await?;
+            Ok((id, blob))
+        });
+        try_join_all(read).await.map(Blobs::from_iter)
+    }
+
+    pub async fn ever_had(&self, commit: &str, path: &str) -> Result<bool, github::Error> {
+        self.objects
+            .pasts
+            .get([self.name, commit, path].map(Into::into), self.client.ever_had(self.name, commit, path))
+            .await
+    }
+}
+
+impl BlobFetch for Repository<'_> {
+    fn fetch(&self, ids: Vec<BlobId>) -> BoxFuture<'_, anyhow::Result<Blobs>> {
+        async { Ok(self.blobs(ids).await?) }.boxed()
+    }
+}

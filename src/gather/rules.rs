@@ -1,0 +1,68 @@
+//! The default branch's side of a verdict: its policy, its rule files, and those that it has lost.
+
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+
+use super::Cause;
+use super::repository::Repository;
+use crate::facts::{Blobs, Files, Revision, rule_files};
+use crate::policy::{self, POLICY_PATHS, Policy, Profile};
+use crate::syntax::codeowners;
+
+/// A history that holds one of these had a layout. The API cannot search it by pattern.
+const KNOWN_MASTERS: [&str; 2] = ["nvidia-master.yaml", "amd-master.yaml"];
+
+pub struct Rules {
+    pub main: Revision,
+    pub policy: Arc<Policy>,
+    /// The policy file and CODEOWNERS.
+    pub blobs: Blobs,
+}
+
+pub async fn read(repository: Repository<'_>, tip: &str) -> Result<Rules, Cause> {
+    let main = repository.revision(tip).await?;
+    let ids = main.tree.ids(POLICY_PATHS.iter().chain(&codeowners::PATHS));
+    let blobs = repository.blobs(ids).await?;
+    let files = Files { tree: &main.tree, source: &blobs };
+    let policy = policy::load(files).map_err(|problem| Cause::Blocked(format!("The policy is broken: {problem}")))?;
+    if let Some(Err(problem)) = codeowners::PATHS.iter().find(|path| files.exists(path)).map(|path| files.read(path)) {
+        return Err(Cause::Blocked(format!("CODEOWNERS cannot be read: {problem}")));
+    }
+    Ok(Rules { main, policy: Arc::new(policy), blobs })
+}
+
+impl Rules {
+    /// Without this, moving the configs would switch off every check that reads them.
+    pub async fn require_layout(&self, repository: Repository<'_>) -> Result<(), Cause> {
+        let lost = if self.policy.profile == Profile::Generic && !self.policy.sets("profile") {
+            let folders = [Profile::Flat, Profile::E2e].into_iter().flat_map(|old| Policy::builtin(old).paths.configs);
+            let masters: Vec<_> =
+                folders.flat_map(|folder| KNOWN_MASTERS.map(|name| format!("{folder}{name}"))).collect();
+            !self.once_had(repository, masters).await?.is_empty()
+        } else {
+            !self.policy.has_layout(&self.main.tree)
+        };
+        let advice = "The default branch has lost its master configs: set `paths.configs` and `profile` in .github/signoff-gate.yml";
+        if lost { Err(Cause::Blocked(advice.to_owned())) } else { Ok(()) }
+    }
+
+    /// The contents of the rule files that checks read. Golden curves are left to the analysis, which seldom needs them.
+    pub async fn contents(&self, repository: Repository<'_>) -> Result<Blobs, Cause> {
+        let paths = &self.policy.paths;
+        let ids = self.main.tree.ids([&paths.checklist, &paths.models].into_iter().chain(&paths.thresholds));
+        Ok(repository.blobs(ids).await?.into_iter().chain(self.blobs.clone()).collect())
+    }
+
+    pub async fn lost(&self, repository: Repository<'_>) -> Result<Vec<String>, Cause> {
+        let tree = &self.main.tree;
+        let present = |path: &String| tree.under(path).any(|file| file == path || path.ends_with('/'));
+        let absent = rule_files(&self.policy).into_iter().filter(|file| !file.paths.iter().any(present));
+        self.once_had(repository, absent.flat_map(|file| file.paths).collect()).await
+    }
+
+    async fn once_had(&self, repository: Repository<'_>, paths: Vec<String>) -> Result<Vec<String>, Cause> {
+        let answers = try_join_all(paths.iter().map(|path| repository.ever_had(&self.main.commit, path))).await?;
+        Ok(paths.into_iter().zip(answers).filter_map(|(path, had)| had.then_some(path)).collect())
+    }
+}

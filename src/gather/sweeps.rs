@@ -1,0 +1,179 @@
+//! Choosing the run to judge, and reading it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use futures::future::{OptionFuture, try_join_all};
+use futures::join;
+use itertools::Itertools;
+use jiff::Timestamp;
+use regex::Regex;
+
+use super::artifacts::Artifacts;
+use super::memo::Memo;
+use super::own_change::Purpose;
+use super::repository::Repository;
+use super::{Cause, Inquiry};
+use crate::facts::sweep::{BenchmarkRow, EvalRow, Job, JobKind, RunFlaw, Sweep, Sweeps};
+use crate::github::reads::{self, Run};
+use crate::launch::Analysis;
+use crate::launch::config::entry_in;
+use crate::policy::{Lanes, Profile};
+
+/// Most runs are started by a label or a push and skip everything, so jobs are read a few runs at a time.
+const RUNS_PER_ROUND: usize = 4;
+/// Telling whether a run is fresh costs several calls, and a run behind so many stale ones will hardly be.
+const MAX_STALE_RUNS: usize = 4;
+
+type RunState = (String, u64, Option<u32>, Option<String>, Option<Timestamp>);
+
+pub struct RunCache {
+    finished_jobs: Memo<RunState, Vec<reads::Job>>,
+    evals: Artifacts<EvalRow>,
+    benchmarks: Artifacts<BenchmarkRow>,
+}
+
+impl Default for RunCache {
+    fn default() -> Self {
+        Self {
+            finished_jobs: Memo::new(12, |jobs| 200 * jobs.len()),
+            evals: Artifacts::new("eval_results_all", "agg_eval_all.json"),
+            benchmarks: Artifacts::new("results_bmk", "agg_bmk.json"),
+        }
+    }
+}
+
+impl RunCache {
+    /// The newest attempt of each benchmark and eval job of a run, unless that was skipped.
+    pub async fn jobs(&self, repository: Repository<'_>, run: &Run, lanes: &Lanes) -> Result<Vec<Job>, Cause> {
+        let read = repository.client.jobs(repository.name, run.id);
+        let state = (repository.name.to_owned(), run.id, run.run_attempt, run.conclusion.clone(), run.updated_at);
+        let jobs = match run.conclusion.as_deref() {
+            Some("skipped") => Vec::new(),
+            _ if run.is_finished() => self.finished_jobs.get(state, read).await?,
+            _ => read.await?,
+        };
+        let newest = jobs.iter().map(|job| (&job.name, job.run_attempt)).into_grouping_map().max();
+        let current = jobs.iter().filter(|job| newest.get(&job.name) == Some(&job.run_attempt));
+        let ran = current.filter(|job| job.conclusion.as_deref() != Some("skipped")).filter_map(|job| {
+            Some(Job {
+                name: job.name.clone(),
+                kind: JobKind::of(&job.name, lanes)?,
+                conclusion: job.conclusion.clone(),
+            })
+        });
+        Ok(ran.collect())
+    }
+}
+
+pub async fn read(inquiry: &Inquiry<'_>, pinned: Option<u64>) -> Result<Sweeps, Cause> {
+    let Inquiry { repository, gatherer, .. } = inquiry;
+    let mut judged = match pinned {
+        Some(id) => match own_sweep(inquiry, id).await? {
+            Ok(run) => Some(with_freshness(inquiry, sweep_of(inquiry, &run).await?).await?),
+            Err(flaw) => return Ok(Sweeps { bad_pin: Some(flaw), ..Sweeps::default() }),
+        },
+        None => match choose(inquiry, inquiry.runs).await? {
+            // A pull request opened again from another branch keeps the runs of its head.
+            None => {
+                choose(inquiry, &repository.client.commit_runs(repository.name, &inquiry.snapshot.head.commit).await?)
+                    .await?
+            }
+            found => found,
+        },
+    };
+    if let Some(sweep) = judged.as_mut().filter(|sweep| !sweep.is_running()) {
+        let has_curves = inquiry.policy.profile == Profile::E2e;
+        let benchmarks = OptionFuture::from(has_curves.then(|| gatherer.runs.benchmarks.of_run(*repository, sweep.id)));
+        let (evals, benchmarks) = join!(gatherer.runs.evals.of_run(*repository, sweep.id), benchmarks);
+        (sweep.evals, sweep.benchmarks) = (evals?, benchmarks.transpose()?.unwrap_or_default());
+    }
+    Ok(Sweeps { judged, ..Sweeps::default() })
+}
+
+/// The newest green and fresh run; failing that, the newest that ran anything or still may.
+async fn choose(inquiry: &Inquiry<'_>, runs: &[Run]) -> Result<Option<Sweep>, Cause> {
+    let ours = runs.iter().filter(|run| flaw(inquiry, run).is_none()).collect_vec();
+    let (mut newest, mut stale) = (None, 0);
+    for round in ours.chunks(RUNS_PER_ROUND) {
+        for sweep in try_join_all(round.iter().map(|run| sweep_of(inquiry, run)).collect_vec()).await? {
+            let is_idle = sweep.finished && sweep.jobs.is_empty();
+            if is_idle || (newest.is_some() && !sweep.is_green()) {
+                continue;
+            }
+            let sweep = with_freshness(inquiry, sweep).await?;
+            if sweep.is_green() && sweep.stale_files.is_empty() {
+                return Ok(Some(sweep));
+            }
+            stale += usize::from(!sweep.stale_files.is_empty());
+            newest.get_or_insert(sweep);
+            if stale == MAX_STALE_RUNS {
+                return Ok(newest);
+            }
+        }
+    }
+    Ok(newest)
+}
+
+async fn sweep_of(inquiry: &Inquiry<'_>, run: &Run) -> Result<Sweep, Cause> {
+    let jobs = inquiry.gatherer.runs.jobs(inquiry.repository, run, &inquiry.policy.lanes).await?;
+    Ok(Sweep { id: run.id, commit: run.head_sha.clone(), finished: run.is_finished(), jobs, ..Sweep::default() })
+}
+
+async fn with_freshness(inquiry: &Inquiry<'_>, sweep: Sweep) -> Result<Sweep, Cause> {
+    Ok(Sweep { stale_files: inquiry.differences(&sweep.commit, Purpose::Sweep).await?, ..sweep })
+}
+
+fn flaw(inquiry: &Inquiry<'_>, run: &Run) -> Option<RunFlaw> {
+    if !run.is_of(&inquiry.policy.paths.sweep_workflow) {
+        return Some(RunFlaw::OtherWorkflow);
+    }
+    (!inquiry.commits.contains(&run.head_sha)).then_some(RunFlaw::OtherCommit)
+}
+
+async fn own_sweep(inquiry: &Inquiry<'_>, id: u64) -> Result<Result<Run, RunFlaw>, Cause> {
+    let run = match inquiry.runs.iter().find(|run| run.id == id) {
+        Some(run) => Some(run.clone()),
+        None => inquiry.repository.client.run(inquiry.repository.name, id).await?,
+    };
+    Ok(run.ok_or(RunFlaw::Unknown).and_then(|run| flaw(inquiry, &run).map_or(Ok(run), Err)))
+}
+
+/// The runs that a sign-off's text links, other than the judged one, which failed or are not this pull request's.
+pub fn bad_links(inquiry: &Inquiry<'_>, text: &str, judged: Option<u64>) -> BTreeMap<u64, RunFlaw> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:/actions/runs/|[?&]unofficialRuns?=)([0-9]+)").expect("a valid pattern"));
+    let ids = LINK.captures_iter(text).filter_map(|found| found[1].parse().ok()).filter(|id| Some(*id) != judged);
+    let flaw_of = |id| match inquiry.runs.iter().find(|run| run.id == id) {
+        Some(run) if !inquiry.commits.contains(&run.head_sha) => Some(RunFlaw::OtherCommit),
+        Some(run) => run.conclusion.as_ref().is_some_and(|end| end != "success").then_some(RunFlaw::Failed),
+        None => Some(RunFlaw::Unknown),
+    };
+    ids.filter_map(|id| Some((id, flaw_of(id)?))).collect()
+}
+
+/// The affected entries whose image was another at the swept commit.
+pub async fn other_images(
+    inquiry: &Inquiry<'_>,
+    swept: &str,
+    analysis: &Analysis,
+) -> Result<BTreeMap<String, Option<String>>, Cause> {
+    let (tree, head) = (inquiry.repository.revision(swept).await?.tree, &inquiry.snapshot.head.tree);
+    let entries = analysis.entries.iter().map(|affected| &affected.entry);
+    let moved =
+        entries.filter(|entry| tree.files.get(&*entry.at.path) != head.files.get(&*entry.at.path)).collect_vec();
+    let mut others = BTreeMap::new();
+    for entry in moved {
+        // Main may have moved the folder since.
+        let file_name = entry.at.path.rsplit('/').next();
+        let masters =
+            inquiry.policy.paths.masters(&tree).into_iter().filter(|path| path.rsplit('/').next() == file_name);
+        let blobs = inquiry.repository.blobs(tree.ids(masters)).await?;
+        let image =
+            blobs.values().find_map(|blob| entry_in(&entry.at.path, blob.text()?, &entry.key)).map(|old| old.image);
+        if image.as_ref() != Some(&entry.image) {
+            others.insert(entry.key.clone(), image);
+        }
+    }
+    Ok(others)
+}

@@ -1,0 +1,94 @@
+//! Workflow runs, jobs and artifacts. Only the GitHub Actions App can create these, unlike check runs.
+
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::PullInfo;
+use crate::github::{Client, Error, encode};
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Run {
+    pub id: u64,
+    path: String,
+    pub head_sha: String,
+    head_repository: Option<RepositoryId>,
+    status: Option<String>,
+    pub conclusion: Option<String>,
+    pub run_attempt: Option<u32>,
+    pub created_at: Timestamp,
+    pub updated_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct RepositoryId {
+    id: u64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Job {
+    pub name: String,
+    pub conclusion: Option<String>,
+    pub run_attempt: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Artifact {
+    pub id: u64,
+    name: String,
+    pub expired: bool,
+    created_at: Option<Timestamp>,
+}
+
+impl Run {
+    pub fn is_of(&self, workflow: &str) -> bool {
+        self.path.strip_prefix(workflow).is_some_and(|rest| rest.is_empty() || rest.starts_with('@'))
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.status.as_deref() == Some("completed")
+    }
+}
+
+impl Client {
+    /// The runs of every workflow on the pull request's branch, newest first.
+    pub async fn branch_runs(&self, repository: &str, pull: &PullInfo) -> Result<Vec<Run>, Error> {
+        // A fork's `main` would otherwise bring every run of ours.
+        let event = if pull.head_ref == pull.default_branch { "&event=pull_request" } else { "" };
+        let mut runs = self.runs(repository, &format!("branch={}{event}", encode(&pull.head_ref))).await?;
+        runs.retain(|run| run.head_repository.as_ref().map(|fork| fork.id) == pull.head_repository);
+        Ok(runs)
+    }
+
+    pub async fn commit_runs(&self, repository: &str, commit: &str) -> Result<Vec<Run>, Error> {
+        self.runs(repository, &format!("head_sha={}", encode(commit))).await
+    }
+
+    async fn runs(&self, repository: &str, filter: &str) -> Result<Vec<Run>, Error> {
+        let path = format!("/repos/{repository}/actions/runs?{filter}&exclude_pull_requests=true");
+        let mut runs: Vec<Run> = self.list(&path, Some("workflow_runs")).await?;
+        runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
+        Ok(runs)
+    }
+
+    pub async fn run(&self, repository: &str, id: u64) -> Result<Option<Run>, Error> {
+        self.get_optional(&format!("/repos/{repository}/actions/runs/{id}")).await
+    }
+
+    /// The jobs of every attempt. GitHub's own choice of the latest would merge jobs whose names it cut alike.
+    pub async fn jobs(&self, repository: &str, run: u64) -> Result<Vec<Job>, Error> {
+        self.list(&format!("/repos/{repository}/actions/runs/{run}/jobs?filter=all"), Some("jobs")).await
+    }
+
+    /// The newest artifact of a name, since a partial re-run leaves the older one in place.
+    pub async fn artifact(&self, repository: &str, run: u64, name: &str) -> Result<Option<Artifact>, Error> {
+        let path = format!("/repos/{repository}/actions/runs/{run}/artifacts?name={}", encode(name));
+        let named =
+            self.list::<Artifact>(&path, Some("artifacts")).await?.into_iter().filter(|found| found.name == name);
+        Ok(named.max_by_key(|found| (found.created_at, found.id)))
+    }
+
+    pub async fn artifact_archive(&self, repository: &str, id: u64, max_bytes: usize) -> Result<Bytes, Error> {
+        self.download(&format!("/repos/{repository}/actions/artifacts/{id}/zip"), max_bytes).await
+    }
+}

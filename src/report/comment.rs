@@ -1,0 +1,151 @@
+//! The verdict comment, in the shape that InferenceX's reviewers know.
+
+use itertools::Itertools;
+
+use super::markdown::{attachments, link, mention, message, sources};
+use crate::checks::{Decision, Finding, Level, Row, Status, Verdict, code};
+use crate::syntax::text::{short_sha, shorten};
+
+/// How every verdict comment begins.
+pub const MARKER: &str = "<!-- codeowner-signoff-verify";
+
+const MOST_CHARACTERS: usize = 19_000;
+
+/// How much of each row is shown. The first that fits is used.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Depth {
+    Attachments,
+    Findings,
+    Rows,
+}
+const MOST_FINDINGS: usize = 5;
+
+/// `public_url` is where this server's pages are; with it, each row links to its check's page.
+pub fn comment(verdict: &Verdict, public_url: Option<&str>) -> String {
+    compose(verdict, "", "", public_url)
+}
+
+/// The comment that follows a change of verdict.
+pub fn flipped_comment(new: &Verdict, old: &Verdict, public_url: Option<&str>) -> String {
+    let change = |row: &Row| {
+        let before = old.checks.iter().find(|before| before.id == row.id)?.status;
+        let flipped = (before == Status::Fail) != (row.status == Status::Fail);
+        flipped.then(|| format!("Check {} went from {} to {}", row.number, before.label(), row.status.label()))
+    };
+    let changes = new.checks.iter().filter_map(change).join("; ");
+    compose(
+        new,
+        "",
+        &if changes.is_empty() { changes } else { format!("Since the last verdict: {changes}.") },
+        public_url,
+    )
+}
+
+/// A standing comment, marked as no longer current.
+pub fn outdated_comment(standing: &Verdict, now: &Verdict, public_url: Option<&str>) -> String {
+    compose(
+        standing,
+        &format!("> ⏳ **This verdict is no longer current.** {}\n\n", message(&now.summary)),
+        "",
+        public_url,
+    )
+}
+
+fn compose(verdict: &Verdict, banner: &str, change: &str, public_url: Option<&str>) -> String {
+    let signer = verdict.signoff.as_ref().map(|signoff| mention(&signoff.author) + " — ").unwrap_or_default();
+    let summary = message(&verdict.summary);
+    let (heading, lead) = match verdict.decision {
+        Decision::Pass => ("## ✅✅✅ **Verdict: PASS** ✅✅✅", summary),
+        Decision::Rejected => ("## ❌❌❌ **REJECTED** ❌❌❌", format!("{signer}blocking: {summary}")),
+        Decision::Pending | Decision::Error => ("## ⏳ **No verdict yet**", summary),
+    };
+    let head = format!("{MARKER} sha={} -->\n{banner}{heading}\n{lead}", verdict.head_sha);
+    let at_depth = |depth| {
+        let rows = verdict.checks.iter().map(|row| show_row(row, verdict, depth, public_url)).join("\n");
+        [&head, change, rows.trim_end(), &footer(verdict)].into_iter().filter(|part| !part.is_empty()).join("\n\n")
+    };
+    let mut versions = [Depth::Attachments, Depth::Findings].into_iter().map(at_depth);
+    versions
+        .find(|text| text.chars().count() <= MOST_CHARACTERS)
+        .unwrap_or_else(|| shorten(&at_depth(Depth::Rows), MOST_CHARACTERS))
+}
+
+fn show_row(row: &Row, verdict: &Verdict, depth: Depth, public_url: Option<&str>) -> String {
+    let icon = match row.status {
+        Status::Na => "➖",
+        Status::Pass => "✅",
+        Status::Warn => "⚠️",
+        Status::Pending => "⏳",
+        Status::Fail => "❌",
+    };
+    let name = public_url.map_or_else(
+        || row.name.clone(),
+        |url| link(&row.name, &format!("{}/checks/{}", url.trim_end_matches('/'), row.id)),
+    );
+    let first = row.findings.first().filter(|_| depth < Depth::Rows);
+    let links = first.map(|finding| sources(finding, verdict)).unwrap_or_default();
+    let line =
+        format!("{icon} Check {} ({name}): {} — {}{links}", row.number, row.status.label(), message(&row.summary));
+
+    let shown =
+        row.findings.iter().filter(|finding| finding.level > Level::Note || row.status == Status::Fail).collect_vec();
+    let mut details = Vec::new();
+    if let Some(granted) = &row.overridden {
+        details.push(format!(
+            "- {} by {}: {}",
+            link("Overridden", &granted.url),
+            code(&granted.by),
+            code(&granted.reason)
+        ));
+    }
+    if depth < Depth::Rows {
+        details.extend(
+            shown
+                .iter()
+                .take(MOST_FINDINGS)
+                .enumerate()
+                .flat_map(|(index, finding)| show_finding(finding, index == 0, verdict, depth)),
+        );
+        details.extend(
+            shown
+                .len()
+                .checked_sub(MOST_FINDINGS + 1)
+                .map(|more| format!("- and {} more; `signoff-gate check` lists all", more + 1)),
+        );
+    }
+    if row.status == Status::Fail {
+        details
+            .push(format!("- A repository admin can grant an exception with `/signoff override {} <reason>`.", row.id));
+    }
+    // The blank line ends the list, which would otherwise swallow the next row.
+    if details.is_empty() { line } else { format!("{line}\n{}\n", details.into_iter().unique().join("\n")) }
+}
+
+/// The row's own line already says the first finding.
+fn show_finding(finding: &Finding, is_first: bool, verdict: &Verdict, depth: Depth) -> Vec<String> {
+    let said = (!is_first).then(|| format!("- {}{}", message(&finding.message), sources(finding, verdict)));
+    let fix = finding.fix.as_ref().map(|fix| format!("- To mend: {}", message(fix)));
+    let blocks =
+        if depth == Depth::Attachments && finding.level > Level::Note { attachments(finding) } else { Vec::new() };
+    said.into_iter().chain(fix).chain(blocks.into_iter().map(|block| format!("\n{block}\n"))).collect()
+}
+
+fn footer(verdict: &Verdict) -> String {
+    let mut lines = Vec::new();
+    if !verdict.left_to_reviewer.is_empty() {
+        lines.push(format!("Left to the reviewer: {}.", message(&verdict.left_to_reviewer.join(", "))));
+    }
+    if let Some(signoff) = &verdict.signoff {
+        let carried = if signoff.commit == verdict.head_sha {
+            String::new()
+        } else {
+            format!(", carried from `{}`", short_sha(&signoff.commit))
+        };
+        lines.push(format!(
+            "<sub>Judged at `{}` on {}{carried}. `/signoff help` lists the commands.</sub>",
+            short_sha(&verdict.head_sha),
+            link("this sign-off", &signoff.url)
+        ));
+    }
+    lines.join("\n\n")
+}

@@ -1,0 +1,139 @@
+//! The pieces of our comments. Nothing that passes through here can mention, link, embed or break out.
+
+use itertools::Itertools;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use super::message::{Span, printable, spans};
+use crate::checks::{Finding, Link, Table, Verdict, code};
+use crate::syntax::Location;
+use crate::syntax::text::shorten;
+
+const LONGEST_MESSAGE: usize = 700;
+const LONGEST_SUGGESTION: usize = 1500;
+const MOST_LINES_LINKED: usize = 3;
+const MOST_TABLE_ROWS: usize = 12;
+
+const ENDS_A_LINK: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'"').add(b'`').add(b'|').add(b'\\');
+const ENDS_A_PATH: &AsciiSet = &ENDS_A_LINK.add(b'#').add(b'?').add(b'%');
+
+pub fn message(text: &str) -> String {
+    let text = shorten(&printable(text), LONGEST_MESSAGE);
+    let render = |span| match span {
+        Span::Text(words) => escape(words),
+        Span::Code(quoted) => format!("`{quoted}`"),
+    };
+    spans(&text).map(render).collect()
+}
+
+fn escape(words: &str) -> String {
+    let mut escaped = String::new();
+    for letter in words.chars() {
+        match letter {
+            '\\' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' => escaped.extend(['\\', letter]),
+            // A backslash does not stop a mention, and an invisible character does.
+            '@' => escaped.push_str("@\u{2060}"),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}
+
+pub fn link(text: &str, url: &str) -> String {
+    format!("[{}]({})", message(text), utf8_percent_encode(url, ENDS_A_LINK))
+}
+
+/// A mention that notifies. Anything that is no login is quoted instead.
+pub fn mention(login: &str) -> String {
+    let is_login = login.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    if is_login { format!("@{login}") } else { code(login) }
+}
+
+/// A block of code whose fence is longer than any in it.
+pub fn fenced(text: &str) -> String {
+    let fence = "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}
+
+/// Links to a finding's lines and pages, in brackets after a space; empty if it has none.
+pub fn sources(finding: &Finding, verdict: &Verdict) -> String {
+    let line = |at: &Location| {
+        let url = format!(
+            "{}/blob/{}/{}#L{}",
+            verdict.repository_url,
+            verdict.head_sha,
+            utf8_percent_encode(&at.path, ENDS_A_PATH),
+            at.line
+        );
+        link(&code(format!("{}:{}", at.path.rsplit('/').next().unwrap_or_default(), at.line)), &url)
+    };
+    let pages = finding.links.iter().take(MOST_LINES_LINKED).map(|page| link(&page.text, &page.url));
+    match finding.evidence.iter().take(MOST_LINES_LINKED).map(line).chain(pages).join(", ") {
+        links if links.is_empty() => links,
+        links => format!(" ({links})"),
+    }
+}
+
+/// A finding's table and the text that it offers, as blocks; empty if it has neither.
+pub fn attachments(finding: &Finding) -> Vec<String> {
+    let offer = |text: &String| {
+        format!(
+            "<details><summary>Text to add</summary>\n\n{}\n\n</details>",
+            fenced(&shorten(text, LONGEST_SUGGESTION))
+        )
+    };
+    finding.table.iter().map(table).chain(finding.suggestion.iter().map(offer)).collect()
+}
+
+fn table(table: &Table) -> String {
+    // A bar ends a cell even inside a code span, and parsers disagree on how to escape one there.
+    let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', "¦")).join(" | "));
+    let head =
+        [table.headings.iter().map(|heading| message(heading)).collect(), vec!["---".to_owned(); table.headings.len()]];
+    let body = table.rows.iter().take(MOST_TABLE_ROWS).map(|row| {
+        let source = |page: &Link| format!(" ({})", link(&page.text, &page.url));
+        row.iter().map(|cell| message(&cell.text) + &cell.link.as_ref().map(source).unwrap_or_default()).collect()
+    });
+    head.into_iter().chain(body).map(line).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+
+    use super::*;
+    use crate::checks::Cell;
+
+    fn is_inert(markdown: &str) -> bool {
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).all(|event| {
+            !matches!(
+                event,
+                Event::Html(_)
+                    | Event::InlineHtml(_)
+                    | Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::Heading { .. })
+            )
+        })
+    }
+
+    #[test]
+    fn only_logins_are_mentioned() {
+        assert_eq!(
+            [mention("amd-owner"), mention("a @b"), message("ask @all")],
+            ["@amd-owner", "`a @b`", "ask @\u{2060}all"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::syntax::seeded(256))]
+
+        #[test]
+        fn outside_text_stays_text(text in r"(<b>|\[a\]\(b\)|[`|\\#\n a]){0,12}") {
+            let cell = Cell { text: code(&text), link: None };
+            let table = table(&Table { headings: vec!["a".into(), "b".into()], rows: vec![vec![cell.clone(), cell]] });
+            for markdown in [format!("found {}", message(&text)), message(&code(&text)), fenced(&text), table] {
+                prop_assert!(is_inert(&markdown), "{}", markdown);
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The messages of findings: our words, with outside text in code spans.
+
+use crate::checks::{Status, Verdict};
+use crate::syntax::text::shorten;
+
+const LONGEST_DESCRIPTION: usize = 140;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span<'a> {
+    Text(&'a str),
+    Code(&'a str),
+}
+
+pub fn spans(message: &str) -> impl Iterator<Item = Span<'_>> {
+    let pieces = message.split('`').enumerate().filter(|(_, piece)| !piece.is_empty());
+    pieces.map(|(index, piece)| if index % 2 == 0 { Span::Text(piece) } else { Span::Code(piece) })
+}
+
+/// One line without backticks or control characters.
+pub fn plain(message: &str) -> String {
+    printable(message).replace('`', "")
+}
+
+/// Control characters could move a terminal's cursor, or start a new line of Markdown or a workflow command.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// GitHub refuses a longer description, and any character outside the Basic Multilingual Plane.
+pub fn status_description(verdict: &Verdict) -> String {
+    shorten(&plain(&verdict.summary).replace(|letter: char| letter.len_utf8() == 4, "?"), LONGEST_DESCRIPTION)
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Na => "N/A",
+            Self::Pass => "PASS",
+            Self::Warn => "WARN",
+            Self::Pending => "PENDING",
+            Self::Fail => "FAIL",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_is_one_that_github_takes() {
+        let description = status_description(&Verdict::error("a/b", None, "", format!("`🎉`\n{}", "感".repeat(200))));
+        assert_eq!(description, format!("? {}…", "感".repeat(137)));
+    }
+}
