@@ -53,7 +53,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Err(failure) if args.json => {
             let (repository, number) = pull.map_or((String::new(), None), |pull| (pull.repository, Some(pull.number)));
             let verdict =
-                Verdict::error(&repository, number, failure.head.as_deref().unwrap_or_default(), explain(&failure));
+                Verdict::error(&repository, number, failure.pull.as_ref().map_or("", |info| &info.head), explain(&failure));
             print_json(&verdict)?;
             Ok(exit_code(verdict.decision))
         }
@@ -78,14 +78,14 @@ pub(super) async fn gather(
 }
 
 fn blocked(cause: impl ToString) -> Failure {
-    Failure { head: None, policy: None, cause: Cause::Blocked(cause.to_string()) }
+    Failure { pull: None, policy: None, cause: Cause::Blocked(cause.to_string()) }
 }
 
 fn explain(failure: &Failure) -> String {
     let hint = match failure.cause.status() {
         Some(401) => ". Set GITHUB_TOKEN to a valid token",
         Some(403) => ". GITHUB_TOKEN must belong to someone with write access to the repository",
-        Some(404) if failure.head.is_none() => {
+        Some(404) if failure.pull.is_none() => {
             ". Check the name and number, and that GITHUB_TOKEN can read the repository"
         }
         _ => "",

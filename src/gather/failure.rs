@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use crate::github;
+use crate::github::reads::PullInfo;
 use crate::policy::Policy;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}")]
 pub struct Failure {
     /// As far as they were read.
-    pub head: Option<String>,
+    pub pull: Option<Box<PullInfo>>,
     pub policy: Option<Arc<Policy>>,
     pub cause: Cause,
 }

@@ -28,7 +28,7 @@ use crate::policy::{Policy, Profile};
 /// Holds the caches, which are bounded. One serves every pull request.
 pub struct Gatherer {
     pub sandbox: Sandbox,
-    pub upstream: upstream::Resolver,
+    pub resolver: upstream::Resolver,
     objects: Objects,
     rules: Memo<[String; 2], Arc<Rules>>,
     pub(super) readings: Memo<[String; 3], Reading>,
@@ -68,7 +68,7 @@ impl Gatherer {
         };
         Self {
             sandbox,
-            upstream: upstream::Resolver::default(),
+            resolver: upstream::Resolver::default(),
             objects: Objects::default(),
             rules: Memo::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
             readings: Memo::new(48, reading_bytes),
@@ -87,7 +87,7 @@ impl Gatherer {
             let repository = Repository { client, name: &pull.repository, objects: &self.objects };
             let (info, comments, tip) =
                 join!(client.pull(pull), client.all_comments(pull), client.default_tip(repository.name));
-            let info = info.map_err(|error| Failure { head: None, policy: None, cause: error.into() })?;
+            let info = info.map_err(|error| Failure { pull: None, policy: None, cause: error.into() })?;
             if options.skip_inactive && (info.draft || !info.open) {
                 return Ok(Gathered::Inactive(info));
             }
@@ -100,7 +100,7 @@ impl Gatherer {
             };
             match read.await {
                 Ok((case, comments)) => Ok(Gathered::Ready { pull: info, case, comments }),
-                Err(cause) => Err(Failure { head: Some(info.head), policy: policy.into_inner(), cause }),
+                Err(cause) => Err(Failure { pull: Some(Box::new(info)), policy: policy.into_inner(), cause }),
             }
         })
     }
@@ -109,7 +109,7 @@ impl Gatherer {
         let thread = opening.comments.iter().filter(|comment| comment.person().is_some());
         let thread = thread.map(|comment| comment.body.as_str()).collect_vec();
         let resolve = |detail, analysis: BoxFuture<'static, _>| {
-            self.upstream.resolve(opening.repository.client, &self.sandbox, detail, &thread, analysis)
+            self.resolver.resolve(opening.repository.client, &self.sandbox, detail, &thread, analysis)
         };
         // The newest checklist is nearly always the one judged, so its links are followed before that is known.
         let likely = thread.iter().rev().find_map(|body| Checklist::parse(body)).map(|checklist| checklist.detail);
@@ -118,7 +118,7 @@ impl Gatherer {
         let ((mut facts, policy, analysis), guess) = try_join!(self.facts(opening, policy, analysed).boxed(), guess)?;
 
         let detail = facts.signoff().map(|signoff| signoff.detail.clone());
-        let known = std::future::ready(Some(analysis.clone())).boxed();
+        let known = std::future::ready(Some((analysis.clone(), policy.clone()))).boxed();
         let (upstream, recipes) = if detail == likely { guess? } else { resolve(detail.as_deref(), known).await? };
         facts.upstream = upstream;
         Ok(Case { facts, policy, analysis, recipes })
@@ -128,7 +128,7 @@ impl Gatherer {
         &self,
         opening: &Opening<'_>,
         known_policy: &OnceLock<Arc<Policy>>,
-        analysed: oneshot::Sender<Arc<Analysis>>,
+        analysed: oneshot::Sender<(Arc<Analysis>, Arc<Policy>)>,
     ) -> Result<(Facts, Arc<Policy>, Arc<Analysis>), Cause> {
         let Opening { repository, pull, info, comments, tip, options } = *opening;
         let rules = async {
@@ -175,7 +175,7 @@ impl Gatherer {
         let is_swept = policy.profile != Profile::Generic && inquiry.touches_benchmarks();
         let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
         let (mut reading, standing, mut sweeps) = try_join!(
-            inquiry.reading().inspect_ok(|reading| drop(analysed.send(reading.analysis.clone()))).boxed(),
+            inquiry.reading().inspect_ok(|reading| drop(analysed.send((reading.analysis.clone(), rules.policy.clone())))).boxed(),
             signoffs::standing(&inquiry, &options.record, comments, &voices).boxed(),
             async { if is_swept { sweeps::read(&inquiry, pinned).await } else { Ok(Sweeps::default()) } }.boxed(),
         )?;

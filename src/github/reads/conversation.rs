@@ -27,6 +27,8 @@ pub struct Comment {
     /// `None` for a review that is still pending.
     #[serde(alias = "submitted_at")]
     pub created_at: Option<Timestamp>,
+    /// Reviews have none.
+    pub updated_at: Option<Timestamp>,
     /// Of a review: `APPROVED`, `CHANGES_REQUESTED`, `COMMENTED`, `DISMISSED` or `PENDING`.
     pub state: Option<String>,
     /// Of a review: the commit reviewed.
