@@ -52,8 +52,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Err(failure) if args.json => {
             let (repository, number) = pull.map_or((String::new(), None), |pull| (pull.repository, Some(pull.number)));
-            let verdict =
-                Verdict::error(&repository, number, failure.pull.as_ref().map_or("", |info| &info.head), explain(&failure));
+            let verdict = Verdict::error(
+                &repository,
+                number,
+                failure.pull.as_ref().map_or("", |info| &info.head),
+                explain(&failure),
+            );
             print_json(&verdict)?;
             Ok(exit_code(verdict.decision))
         }
