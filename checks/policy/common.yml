@@ -33,7 +33,7 @@ lanes:
 
 hardware:
   established: [h100, h200, b200, b300, gb200, gb300, mi300x, mi325x, mi355x]
-  new: [mi455x, vr200, rubin, tpuv8]
+  new: [mi455x, vr200, rubin*, tpuv8*]
 
 image-owners:
   vllm: [vllm]

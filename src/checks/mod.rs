@@ -4,6 +4,7 @@ mod case;
 mod decision;
 mod judge;
 mod outcome;
+mod pattern;
 mod registry;
 mod verdict;
 

@@ -1,7 +1,92 @@
-//! Check 21.
+//! Check 21: a changed policy file is valid. The pull request itself is still judged by the default branch's.
 
-use super::{Case, Outcome};
+use super::{Case, Finding, Outcome, code};
+use crate::facts::Change;
+use crate::policy::{self, POLICY_PATHS, Policy, Profile};
+use crate::syntax::{Location, Problem};
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+pub fn check(case: &Case) -> Outcome {
+    let sides = case.sides();
+    let Some(path) = sides.changes.iter().flat_map(Change::paths).find(|path| POLICY_PATHS.contains(path)) else {
+        return Outcome::na(match case.policy.profile {
+            Profile::Generic => format!(
+                "only the checks that apply anywhere are on; for the rest, set `profile` and `paths` in `{}`",
+                POLICY_PATHS[0]
+            ),
+            _ => "the policy file is unchanged".to_owned(),
+        });
+    };
+    let at = POLICY_PATHS.into_iter().find(|path| sides.head.exists(path)).map(|path| Location::new(path, 1));
+    match (policy::validate(sides.head), at) {
+        (Err(problems), _) => Outcome::pass("").with(problems.iter().map(mistake)),
+        (Ok(_), None) => Outcome::pass(format!("{} is removed, so the built-in profile will apply", code(path))),
+        (Ok(proposed), Some(at)) => Outcome::pass(format!("{} is valid, and applies once it is merged", code(&at.path)))
+            .with((!proposed.has_layout(sides.head.tree)).then(|| no_layout(&proposed, &at))),
+    }
+}
+
+fn mistake(problem: &Problem) -> Finding {
+    Finding::fail(format!("the new policy is not valid: {}", code(&problem.message)))
+        .fix("mend it, and try it with `signoff-gate policy check`")
+        .at(&problem.at)
+}
+
+/// Once merged, such a policy would turn every verdict into an error.
+fn no_layout(proposed: &Policy, top: &Location) -> Finding {
+    let at = ["paths.configs", "profile"].into_iter().find_map(|key| proposed.origins.get(key)).unwrap_or(top);
+    Finding::fail(format!("the new policy's profile {} finds no `*-master.yaml`", code(proposed.profile.as_str())))
+        .fix("set `paths.configs` to the folder that holds the master configs")
+        .at(at)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::checks::{CHECKS, Status};
+
+    const MASTER: (&str, &str) = ("configs/gpu-master.yaml", "# no entries\n");
+    const POLICY: &str = POLICY_PATHS[0];
+
+    fn proposing(text: &str) -> Outcome {
+        check(&Case::of_files(&[MASTER, (POLICY, "mode: enforce\n")], &[(POLICY, text)]))
+    }
+
+    #[test]
+    fn every_check_has_a_built_in_severity() {
+        let ids = CHECKS.iter().map(|check| check.id).sorted().collect_vec();
+        assert_eq!(Policy::builtin(Profile::Flat).checks.keys().collect_vec(), ids);
+    }
+
+    #[test]
+    fn each_mistake_of_a_new_policy_fails_at_its_line() {
+        let outcome = proposing("mode: enforce\nchecks:\n  imag: off\ntime_zone: UTC\n");
+        assert_eq!(outcome.status, Status::Fail);
+        assert_eq!(outcome.findings.iter().map(|finding| finding.evidence[0].line).collect_vec(), [3, 4]);
+        assert!(outcome.summary.contains(r#"did you mean "image"?"#), "{}", outcome.summary);
+    }
+
+    #[test]
+    fn a_policy_cannot_switch_off_its_own_validation() {
+        let case = Case::of_files(&[MASTER], &[(POLICY, "checks: {policy-file: off}\nmode: lax\n")]);
+        let rows = crate::checks::lint(&case).checks;
+        assert_eq!(rows.iter().find(|row| row.id == "policy-file").unwrap().status, Status::Fail);
+    }
+
+    #[test]
+    fn a_policy_that_loses_the_layout_fails() {
+        assert_eq!(proposing("paths: {configs: elsewhere}\n").status, Status::Fail);
+    }
+
+    #[test]
+    fn a_valid_or_removed_policy_passes() {
+        assert_eq!([proposing("mode: advisory\n").status, proposing("").status], [Status::Pass; 2]);
+    }
+
+    #[test]
+    fn a_repository_with_neither_layout_is_told_how_to_switch_on_the_rest() {
+        let outcome = check(&Case::of_files(&[("README.md", "a")], &[("README.md", "b")]));
+        assert!(outcome.summary.contains("set `profile` and `paths`"), "{}", outcome.summary);
+    }
 }

@@ -1,5 +1,6 @@
 //! Readers of file formats. They keep positions and know nothing of InferenceX.
 
+pub mod blocks;
 pub mod codeowners;
 pub mod comments;
 pub mod javascript;
