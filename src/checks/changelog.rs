@@ -9,8 +9,8 @@ use super::{Case, Finding, Level, Outcome, code, code_list};
 use crate::launch::Affected;
 use crate::launch::config::changelog::{Change, Item};
 use crate::policy::rule_data;
-use crate::syntax::{Location, Word};
 use crate::syntax::text::{counted, wildcard_match};
+use crate::syntax::{Location, Word};
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/changelog.yml")));
 
@@ -41,24 +41,44 @@ pub fn check(case: &Case) -> Outcome {
     match log.added.len() {
         0 if log.is_empty() => Outcome::na("no changelog entry is added or needed"),
         0 => Outcome::pass("only the links of old entries are corrected"),
-        count => Outcome::pass(format!("{}, linked to this pull request, with every changed config selected", counted(count, "new entry"))),
+        count => Outcome::pass(format!(
+            "{}, linked to this pull request, with every changed config selected",
+            counted(count, "new entry")
+        )),
     }
     .with(findings)
 }
 
 fn keys(item: &Item) -> String {
-    if item.config_keys.is_empty() { "no config".to_owned() } else { code_list(item.config_keys.iter().map(|key| key.text())) }
+    if item.config_keys.is_empty() {
+        "no config".to_owned()
+    } else {
+        code_list(item.config_keys.iter().map(|key| key.text()))
+    }
 }
 
 fn malformed(item: &Item) -> Vec<Finding> {
     let fault = |what: String, at| Finding::fail(format!("the new entry for {} {what}", keys(item))).at(at);
-    let is_filled = |key: &String| item.content.get(key).is_some_and(|value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
-    let missing = RULES.required_keys.iter().filter(|key| !is_filled(key)).map(|key| fault(format!("has no {}", code(key)), &item.at));
+    let is_filled = |key: &String| {
+        item.content
+            .get(key)
+            .is_some_and(|value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()))
+    };
+    let missing = RULES
+        .required_keys
+        .iter()
+        .filter(|key| !is_filled(key))
+        .map(|key| fault(format!("has no {}", code(key)), &item.at));
     let repeated = item.repeated_keys.iter().map(|key| {
-        fault(format!("gives {} twice", code(key.text())), &key.at).fix("It may be spliced into an old entry: move it to the end of the file.")
+        fault(format!("gives {} twice", code(key.text())), &key.at)
+            .fix("It may be spliced into an old entry: move it to the end of the file.")
     });
     let is_valid = |key: &str| RULES.required_keys.iter().chain(&RULES.other_keys).any(|valid| valid == key);
-    let invalid = item.keys.iter().filter(|key| !is_valid(key.text())).map(|key| fault(format!("has the unknown key {}", code(key.text())), &key.at));
+    let invalid = item
+        .keys
+        .iter()
+        .filter(|key| !is_valid(key.text()))
+        .map(|key| fault(format!("has the unknown key {}", code(key.text())), &key.at));
     repeated.chain(missing).chain(invalid).collect()
 }
 
@@ -75,7 +95,10 @@ fn link(item: &Item, case: &Case) -> Option<Finding> {
     let parts = link.text().strip_prefix("https://github.com/").and_then(|path| path.split_once("/pull/"));
     let is_this = parts.is_some_and(|(repository, linked)| {
         let mut names = case.analysis.changelog.repository_before.iter().chain([&case.facts.repository]);
-        let is_number = case.facts.number.map_or(linked.bytes().all(|digit| digit.is_ascii_digit()) && !linked.is_empty(), |_| linked == number);
+        let is_number = case
+            .facts
+            .number
+            .map_or(linked.bytes().all(|digit| digit.is_ascii_digit()) && !linked.is_empty(), |_| linked == number);
         is_number && names.any(|name| name.eq_ignore_ascii_case(repository))
     });
     let message = || format!("a new entry links {}, not {expected}", code(link.text()));
@@ -86,7 +109,9 @@ fn unknown_keys(item: &Item, case: &Case) -> Vec<Finding> {
     let known = || case.analysis.listed.iter().map(|listed| listed.key.as_str());
     let unknown = item.config_keys.iter().filter(|pattern| !known().any(|key| wildcard_match(pattern.text(), key)));
     let finding = |pattern: &Word| {
-        let finding = Finding::fail(format!("a new entry selects {}, which no master config has", code(pattern.text()))).at(&pattern.at);
+        let finding =
+            Finding::fail(format!("a new entry selects {}, which no master config has", code(pattern.text())))
+                .at(&pattern.at);
         match known().min_by_key(|key| strsim::levenshtein(key, pattern.text())) {
             Some(nearest) => finding.fix(format!("The nearest key is {}.", code(nearest))),
             None => finding,
@@ -97,9 +122,15 @@ fn unknown_keys(item: &Item, case: &Case) -> Vec<Finding> {
 
 fn old_entries(log: &Change, path: &str) -> Vec<Finding> {
     let restore = |what: &str, item: &Item, at: &Location| {
-        Finding::fail(format!("the old entry for {} {what}", keys(item))).at(at).fix("Restore it, and describe the change in a new entry.")
+        Finding::fail(format!("the old entry for {} {what}", keys(item)))
+            .at(at)
+            .fix("Restore it, and describe the change in a new entry.")
     };
-    let mut findings = log.removed.iter().map(|item| restore("is removed or overwritten", item, &Location::new(path, 1))).collect_vec();
+    let mut findings = log
+        .removed
+        .iter()
+        .map(|item| restore("is removed or overwritten", item, &Location::new(path, 1)))
+        .collect_vec();
     findings.extend(log.reworded.iter().map(|item| restore("is reworded", item, &item.at)));
     // A pull request of its own may correct old links.
     let relinked = log.relinked.iter().filter(|_| !log.added.is_empty());
@@ -110,12 +141,25 @@ fn old_entries(log: &Change, path: &str) -> Vec<Finding> {
 /// A script serves several configs, and its author may know that a change reaches only some.
 fn uncovered(entries: &[Affected]) -> Vec<Finding> {
     let some_source_is_selected = entries.iter().any(|affected| affected.source_changed && affected.selected);
-    let (missed, shared): (Vec<_>, Vec<_>) = entries.iter().filter(|affected| !affected.selected).partition(|affected| affected.edited || !some_source_is_selected);
+    let (missed, shared): (Vec<_>, Vec<_>) = entries
+        .iter()
+        .filter(|affected| !affected.selected)
+        .partition(|affected| affected.edited || !some_source_is_selected);
     let finding = |(level, what, entries): (Level, &str, Vec<&Affected>)| {
         let at = &entries.first()?.entry.at;
-        let message = format!("no new changelog entry selects {}, {what}", code_list(entries.iter().map(|affected| &affected.entry.key)));
-        Some(Finding::new(level, message).at(at).fix("List each changed config under `config-keys`, or it is not swept."))
+        let message = format!(
+            "no new changelog entry selects {}, {what}",
+            code_list(entries.iter().map(|affected| &affected.entry.key))
+        );
+        Some(
+            Finding::new(level, message)
+                .at(at)
+                .fix("List each changed config under `config-keys`, or it is not swept."),
+        )
     };
-    let groups = [(Level::Fail, "which this pull request changes", missed), (Level::Note, "whose script or recipe changes too", shared)];
+    let groups = [
+        (Level::Fail, "which this pull request changes", missed),
+        (Level::Note, "whose script or recipe changes too", shared),
+    ];
     groups.into_iter().filter_map(finding).collect()
 }

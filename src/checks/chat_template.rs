@@ -12,7 +12,9 @@ pub fn check(case: &Case) -> Outcome {
     let launches = analysis.launches.iter().filter(drafts).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no affected launch speculates"),
-        configs => Outcome::pass(format!("prompts go through the chat template in {}", counted(configs, "speculating config"))),
+        configs => {
+            Outcome::pass(format!("prompts go through the chat template in {}", counted(configs, "speculating config")))
+        }
     };
     let unreadable = analysis.unreadable().map(|problem| Finding::unreadable(Level::Warn, problem));
     outcome.with(launches.into_iter().filter_map(judge).chain(unreadable))

@@ -23,10 +23,16 @@ struct Rules {
 
 pub fn check(case: &Case) -> Outcome {
     let analysis = &case.analysis;
-    let launches = analysis.launches.iter().filter(|launch| launch.speculates() || analysis.speculates_unseen(launch)).collect_vec();
+    let launches = analysis
+        .launches
+        .iter()
+        .filter(|launch| launch.speculates() || analysis.speculates_unseen(launch))
+        .collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no affected launch speculates"),
-        configs => Outcome::pass(format!("nothing lowers the draft's precision in {}", counted(configs, "speculating config"))),
+        configs => {
+            Outcome::pass(format!("nothing lowers the draft's precision in {}", counted(configs, "speculating config")))
+        }
     };
     let unreadable = analysis.unreadable().map(|problem| Finding::unreadable(Level::Warn, problem));
     outcome.with(launches.into_iter().flat_map(judge).chain(unreadable))
@@ -45,14 +51,23 @@ fn judge(launch: &Launch) -> Vec<Finding> {
             return Some(Finding::fail(message).at(&setting.at).fix("Remove it."));
         }
         (is_in(&RULES.banned) || is_in(&RULES.doubtful)).then(|| {
-            Finding::warn(format!("{name} sets {}, which may run the draft below the precision it ships in", code(setting)))
-                .at(&setting.at)
-                .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
+            Finding::warn(format!(
+                "{name} sets {}, which may run the draft below the precision it ships in",
+                code(setting)
+            ))
+            .at(&setting.at)
+            .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
         })
     };
-    let mut findings = settings.chain(launch.launcher_env.iter()).filter(|setting| !is_harmless(setting)).filter_map(finding).collect_vec();
+    let mut findings = settings
+        .chain(launch.launcher_env.iter())
+        .filter(|setting| !is_harmless(setting))
+        .filter_map(finding)
+        .collect_vec();
     if !launch.speculates() {
-        findings.push(Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at));
+        findings.push(
+            Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at),
+        );
     }
     findings
 }

@@ -25,9 +25,12 @@ pub fn check(case: &Case) -> Outcome {
 fn judge(launch: &Launch) -> Vec<Finding> {
     let name = code(launch.name());
     if let Some(problem) = &launch.unresolved {
-        return vec![Finding::warn(format!("the metrics of {name} cannot be read: {}", code(&problem.message))).at(&problem.at)];
+        return vec![
+            Finding::warn(format!("the metrics of {name} cannot be read: {}", code(&problem.message))).at(&problem.at),
+        ];
     }
-    let engine = |key: &str| ["engine", "backend"].iter().find_map(|block| launch.orchestration.get(&format!("{block}.{key}")));
+    let engine =
+        |key: &str| ["engine", "backend"].iter().find_map(|block| launch.orchestration.get(&format!("{block}.{key}")));
     let is = |setting: Option<&Setting>, state| setting.and_then(Setting::switch) == Some(state);
     let (combined, metrics) = (engine("publish_events_and_metrics"), engine("publish_metrics"));
     let observed = is(launch.orchestration.get("observability.enabled"), true);
@@ -38,15 +41,24 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     if let Some(combined) = combined.filter(|_| is(combined, false)) {
         findings.push(off(combined, "no metrics are published", "Remove it, or set it to `true`."));
     } else if let Some(metrics) = metrics.filter(|_| is(metrics, false) && !is(combined, true) && !observed) {
-        let fix = "Remove it or, on a Dynamo build that rejects the flag, set `engine.publish_events_and_metrics: true`.";
+        let fix =
+            "Remove it or, on a Dynamo build that rejects the flag, set `engine.publish_events_and_metrics: true`.";
         findings.push(off(metrics, "no metrics are published", fix));
     }
     for server in &launch.servers {
         match server.first_of(&[COLLECT]) {
-            Some(stats) if is(Some(stats), false) => findings.push(off(stats, "no iteration metrics are collected", "Set it to `true`.")),
+            Some(stats) if is(Some(stats), false) => {
+                findings.push(off(stats, "no iteration metrics are collected", "Set it to `true`."))
+            }
             None if !observed => {
-                let message = format!("{name} leaves `{COLLECT}` unset in a role, so iteration metrics depend on the image's default");
-                findings.push(Finding::warn(message).at(&server.at).fix("Set it to `true` in each role, or enable `observability`."));
+                let message = format!(
+                    "{name} leaves `{COLLECT}` unset in a role, so iteration metrics depend on the image's default"
+                );
+                findings.push(
+                    Finding::warn(message)
+                        .at(&server.at)
+                        .fix("Set it to `true` in each role, or enable `observability`."),
+                );
             }
             _ => {}
         }

@@ -36,9 +36,11 @@ pub fn check(case: &Case) -> Outcome {
     if edited.is_empty() {
         return Outcome::na("no master-config entry is added or changed").with(unreadable);
     }
-    let findings = edited.iter().flat_map(|affected| [owner(&affected.entry, &case.policy), engine_first(affected, case)]);
+    let findings =
+        edited.iter().flat_map(|affected| [owner(&affected.entry, &case.policy), engine_first(affected, case)]);
     let images = code_list(edited.iter().map(|affected| &affected.entry.image));
-    Outcome::pass(format!("allowed for the framework and hardware: {images}")).with(findings.flatten().chain(unreadable))
+    Outcome::pass(format!("allowed for the framework and hardware: {images}"))
+        .with(findings.flatten().chain(unreadable))
 }
 
 fn owner(entry: &Entry, policy: &Policy) -> Option<Finding> {
@@ -52,14 +54,17 @@ fn owner(entry: &Entry, policy: &Policy) -> Option<Finding> {
     let finding = match standing(&entry.hardware, policy) {
         Standing::Established => Finding::fail(found).fix(format!("use {wanted}")),
         Standing::New => Finding::note(format!("{found}, which new hardware may do")),
-        Standing::Unlisted => Finding::warn(format!("{found}, and that hardware is listed as neither established nor new"))
-            .fix("decide whether the hardware is new, and list it under `hardware` in the policy"),
+        Standing::Unlisted => {
+            Finding::warn(format!("{found}, and that hardware is listed as neither established nor new"))
+                .fix("decide whether the hardware is new, and list it under `hardware` in the policy")
+        }
     };
     Some(finding.at(entry.line_of("image")))
 }
 
 fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Option<Finding> {
-    let is_open = |framework: &str| matches!(Engine::of_framework(&framework.to_lowercase()), Engine::Vllm | Engine::Sglang);
+    let is_open =
+        |framework: &str| matches!(Engine::of_framework(&framework.to_lowercase()), Engine::Vllm | Engine::Sglang);
     let is_same_place = |prefix: &str, hardware: &str| prefix == entry.model_prefix && hardware == entry.hardware;
     // Turning an entry to another model, SKU or kind of engine adds one as surely as a new key does.
     let was_there = |old: &Entry| is_same_place(&old.model_prefix, &old.hardware) && !is_open(&old.framework);
@@ -71,14 +76,22 @@ fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Optio
     let mut listed = case.analysis.listed.iter();
     let first = listed.find(|other| is_open(&other.framework) && is_same_place(&other.model_prefix, &other.hardware));
     let missing = format!("{key} adds {framework} for {place}, which has no vLLM or SGLang entry");
-    let is_vendor = entry.framework.to_lowercase().split(['-', '_']).any(|word| RULES.vendor_engines.iter().contains(&word.to_owned()));
+    let is_vendor = entry
+        .framework
+        .to_lowercase()
+        .split(['-', '_'])
+        .any(|word| RULES.vendor_engines.iter().contains(&word.to_owned()));
     let finding = match first {
-        Some(first) => Finding::note(format!("{key} may add {framework}, as {} already runs {place}", code(&first.key))),
+        Some(first) => {
+            Finding::note(format!("{key} may add {framework}, as {} already runs {place}", code(&first.key)))
+        }
         None if standing(&entry.hardware, &case.policy) == Standing::New => {
             Finding::note(format!("{missing}; new hardware may start so"))
         }
         None if is_vendor => Finding::fail(missing).fix("submit a vLLM or SGLang entry for this model and SKU first"),
-        None => Finding::warn(missing).fix("decide whether this framework is a vendor's engine, which must come second"),
+        None => {
+            Finding::warn(missing).fix("decide whether this framework is a vendor's engine, which must come second")
+        }
     };
     Some(finding.at(entry.line_of("framework")))
 }
@@ -127,7 +140,8 @@ mod tests {
 
     #[test]
     fn upstream_images_pass_however_they_are_spelled() {
-        let spellings = ["vllm/serve:v1", "docker.io/vllm/serve:v1@sha256:ab", "docker://docker.io#vllm/serve", "vllm/x"];
+        let spellings =
+            ["vllm/serve:v1", "docker.io/vllm/serve:v1@sha256:ab", "docker://docker.io#vllm/serve", "vllm/x"];
         for image in spellings {
             assert_eq!(adding("", &entry("a", "vllm", "b200", image)).status, Status::Pass, "{image}");
         }
@@ -135,7 +149,8 @@ mod tests {
 
     #[test]
     fn look_alikes_fail_at_the_image_line() {
-        let others = ["rocm/vllm-dev:1", "someone/vllm-openai:1", "ghcr.io#vllm/serve:1", "vllm/a/b", "lmsysorg/sglang", "TBD"];
+        let others =
+            ["rocm/vllm-dev:1", "someone/vllm-openai:1", "ghcr.io#vllm/serve:1", "vllm/a/b", "lmsysorg/sglang", "TBD"];
         for image in others {
             let outcome = adding("", &entry("a", "vllm", "cluster:gb200-east", image));
             assert_eq!(outcome.status, Status::Fail, "{image}");

@@ -20,8 +20,10 @@ pub fn check(case: &Case) -> Outcome {
     match (policy::validate(sides.head), at) {
         (Err(problems), _) => Outcome::pass("").with(problems.iter().map(mistake)),
         (Ok(_), None) => Outcome::pass(format!("{} is removed, so the built-in profile will apply", code(path))),
-        (Ok(proposed), Some(at)) => Outcome::pass(format!("{} is valid, and applies once it is merged", code(&at.path)))
-            .with((!proposed.has_layout(sides.head.tree)).then(|| no_layout(&proposed, &at))),
+        (Ok(proposed), Some(at)) => {
+            Outcome::pass(format!("{} is valid, and applies once it is merged", code(&at.path)))
+                .with((!proposed.has_layout(sides.head.tree)).then(|| no_layout(&proposed, &at)))
+        }
     }
 }
 

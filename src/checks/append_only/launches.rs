@@ -21,26 +21,40 @@ struct Trait {
 pub(super) fn changed(Affected { entry, before, source_changed, .. }: &Affected, analysis: &Analysis) -> Vec<Finding> {
     let name = code(&entry.key);
     let mut findings = Vec::new();
-    for (old_row, point) in before.iter().flat_map(|before| &before.rows).flat_map(|row| row.points().map(move |point| (row, point))) {
+    for (old_row, point) in
+        before.iter().flat_map(|before| &before.rows).flat_map(|row| row.points().map(move |point| (row, point)))
+    {
         let Some(row) = entry.rows.iter().find(|row| row.points().any(|own| own == point)) else { continue };
         let now = launches_at(&analysis.launches, row, point.concurrency);
         let was = launches_at(&analysis.launches_before, old_row, point.concurrency);
         if now.iter().chain(&was).any(|launch| launch.unresolved.is_some() || !launch.problems.is_empty()) {
-            let message = format!("the script or recipe of {name} changes, and cannot be read to compare its existing points");
-            findings.extend(source_changed.then(|| Finding::warn(message).at(&row.at).fix("Confirm that only the new points reach the change.")));
+            let message =
+                format!("the script or recipe of {name} changes, and cannot be read to compare its existing points");
+            findings.extend(
+                source_changed.then(|| {
+                    Finding::warn(message).at(&row.at).fix("Confirm that only the new points reach the change.")
+                }),
+            );
             continue;
         }
         let [now, was] = [now, was].map(|launches| launches.into_iter().flat_map(traits).collect_vec());
         let only_in = |ours: &[(Trait, Location)], theirs: &[(Trait, Location)]| {
             let theirs: BTreeSet<_> = theirs.iter().map(|(what, _)| what).collect();
-            ours.iter().filter(|(what, _)| !theirs.contains(what)).map(|(what, at)| (what.text.clone(), at.clone())).collect_vec()
+            ours.iter()
+                .filter(|(what, _)| !theirs.contains(what))
+                .map(|(what, at)| (what.text.clone(), at.clone()))
+                .collect_vec()
         };
         let (gained, lost) = (only_in(&now, &was), only_in(&was, &now));
         let said = [("gain", &gained), ("lose", &lost)].into_iter().filter(|(_, traits)| !traits.is_empty());
-        let said = said.map(|(verb, traits)| format!("{verb} {}", code_list(traits.iter().map(|(text, _)| text)))).join(" and ");
+        let said = said
+            .map(|(verb, traits)| format!("{verb} {}", code_list(traits.iter().map(|(text, _)| text))))
+            .join(" and ");
         if !said.is_empty() {
-            let finding = Finding::fail(format!("existing points of {name} {said}")).at(gained.first().map_or(&row.at, |(_, at)| at));
-            findings.push(finding.fix(format!("Guard the change so that only the new points reach it, {OR_SWEEP_ALL}")));
+            let finding = Finding::fail(format!("existing points of {name} {said}"))
+                .at(gained.first().map_or(&row.at, |(_, at)| at));
+            findings
+                .push(finding.fix(format!("Guard the change so that only the new points reach it, {OR_SWEEP_ALL}")));
         }
     }
     findings
@@ -49,8 +63,13 @@ pub(super) fn changed(Affected { entry, before, source_changed, .. }: &Affected,
 /// Helpers and launchers also serve configs that the pull request does not affect, whose launches are not read.
 pub(super) fn shared_code(case: &Case) -> Option<Finding> {
     let (paths, launches) = (&case.policy.paths, &case.analysis.launches);
-    let is_code = |path: &str| paths.launchers.iter().chain([&paths.benchmarks]).any(|folder| path.starts_with(folder)) && !path.ends_with(".md");
-    let is_compared = |path: &str| launches.iter().any(|launch| launch.target.key.is_some() && launch.source.as_deref() == Some(path));
+    let is_code = |path: &str| {
+        paths.launchers.iter().chain([&paths.benchmarks]).any(|folder| path.starts_with(folder))
+            && !path.ends_with(".md")
+    };
+    let is_compared = |path: &str| {
+        launches.iter().any(|launch| launch.target.key.is_some() && launch.source.as_deref() == Some(path))
+    };
     let edits = case.facts.snapshot.changes.iter().filter(|change| change.before.is_some() && change.after.is_some());
     let shared = edits.map(|change| &*change.path).filter(|path| is_code(path) && !is_compared(path)).collect_vec();
     let at = Location::new(*shared.first()?, 1);
@@ -59,7 +78,10 @@ pub(super) fn shared_code(case: &Case) -> Option<Finding> {
 }
 
 fn launches_at<'a>(launches: &'a [Launch], row: &Row, concurrency: u64) -> Vec<&'a Launch> {
-    launches.iter().filter(|launch| launch.target.at == row.at && launch.target.concurrencies.contains(&concurrency)).collect()
+    launches
+        .iter()
+        .filter(|launch| launch.target.at == row.at && launch.target.concurrencies.contains(&concurrency))
+        .collect()
 }
 
 fn traits(launch: &Launch) -> Vec<(Trait, Location)> {
@@ -82,7 +104,11 @@ fn traits(launch: &Launch) -> Vec<(Trait, Location)> {
 
 fn without_lines(json: Json) -> Json {
     match json {
-        Json::Object(map) => map.into_iter().filter(|(key, _)| !key.ends_with("line")).map(|(key, value)| (key, without_lines(value))).collect(),
+        Json::Object(map) => map
+            .into_iter()
+            .filter(|(key, _)| !key.ends_with("line"))
+            .map(|(key, value)| (key, without_lines(value)))
+            .collect(),
         Json::Array(items) => items.into_iter().map(without_lines).collect(),
         scalar => scalar,
     }

@@ -30,10 +30,15 @@ pub fn check(case: &Case) -> Outcome {
     for affected in &analysis.entries {
         findings.extend(judge_entry(affected, log));
         findings.extend(launches::changed(affected, analysis));
-        added += affected.before.as_ref().map_or(0, |before| affected.entry.points().difference(&before.points()).count());
+        added +=
+            affected.before.as_ref().map_or(0, |before| affected.entry.points().difference(&before.points()).count());
     }
     if added == 0 && findings.is_empty() {
-        findings.push(Finding::fail("the changelog says append-only, but no point is added").at(claim).fix(format!("Add the new points, {OR_SWEEP_ALL}")));
+        findings.push(
+            Finding::fail("the changelog says append-only, but no point is added")
+                .at(claim)
+                .fix(format!("Add the new points, {OR_SWEEP_ALL}")),
+        );
     }
     findings.extend(launches::shared_code(case));
     Outcome::pass(format!("{} added, and every existing point runs as before", counted(added, "point"))).with(findings)
@@ -51,27 +56,41 @@ fn mixed(item: &Item) -> Option<Finding> {
 }
 
 fn judge_entry(Affected { entry, before, .. }: &Affected, log: &Change) -> Vec<Finding> {
-    let fail = |message: String, at, fix: &str| Finding::fail(format!("{} {message}", code(&entry.key))).at(at).fix(format!("{fix}, {OR_SWEEP_ALL}"));
+    let fail = |message: String, at, fix: &str| {
+        Finding::fail(format!("{} {message}", code(&entry.key))).at(at).fix(format!("{fix}, {OR_SWEEP_ALL}"))
+    };
     let Some(before) = before else {
-        return vec![fail("is a new config, with no curve to append to".to_owned(), &entry.at, "Add it in another pull request")];
+        return vec![fail(
+            "is a new config, with no curve to append to".to_owned(),
+            &entry.at,
+            "Add it in another pull request",
+        )];
     };
     let mut findings = Vec::new();
     let (fields, fields_before) = (entry.fields.values(), before.fields.values());
-    for name in fields.keys().chain(fields_before.keys()).unique().filter(|name| fields.get(*name) != fields_before.get(*name)) {
-        let [now, was] = [&fields, &fields_before].map(|fields| fields.get(name).map_or_else(|| "unset".to_owned(), code));
+    for name in
+        fields.keys().chain(fields_before.keys()).unique().filter(|name| fields.get(*name) != fields_before.get(*name))
+    {
+        let [now, was] =
+            [&fields, &fields_before].map(|fields| fields.get(name).map_or_else(|| "unset".to_owned(), code));
         findings.push(fail(format!("changes {} from {was} to {now}", code(name)), entry.line_of(name), "Restore it"));
     }
     let (points, points_before) = (entry.points(), before.points());
     let lost = points_before.difference(&points).map(|point| point.concurrency).collect_vec();
     if !lost.is_empty() {
-        let message = format!("removes or changes {}, at concurrency {}", counted(lost.len(), "existing point"), code_list(lost));
+        let message =
+            format!("removes or changes {}, at concurrency {}", counted(lost.len(), "existing point"), code_list(lost));
         findings.push(fail(message, &entry.at, "Restore them"));
     }
     for row in entry.rows.iter().filter(|row| row.points().any(|point| !points_before.contains(&point))) {
         if !log.selecting(&entry.key).any(|item| item.covers(row.scenario)) {
             findings.push(fail("gains points that no changelog entry selects".to_owned(), &row.at, "Select them"));
         } else if !extends_a_curve(row, before) {
-            findings.push(fail("gains points on a curve that it did not have".to_owned(), &row.at, "Add them in another pull request"));
+            findings.push(fail(
+                "gains points on a curve that it did not have".to_owned(),
+                &row.at,
+                "Add them in another pull request",
+            ));
         }
     }
     findings

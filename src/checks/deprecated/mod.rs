@@ -11,6 +11,7 @@ use super::{Case, Finding, Level, Outcome, code, code_list};
 use crate::launch::{Launch, Scenario, Target};
 use crate::syntax::blocks::Text;
 use page::{Page, Retirement};
+use wording::TOKENS_PER_K;
 
 /// An affected row of a search space, or a changed script that no entry reaches.
 struct Benchmark {
@@ -131,9 +132,18 @@ fn covers(Retirement { prefixes, scope, .. }: &Retirement, Benchmark { target, s
 
 /// `heron fp8 8k1k`.
 fn pairing(target: &Target) -> String {
-    let scenario = match target.scenario {
-        Scenario::FixedLength { isl: 0, .. } => String::new(),
-        scenario => scenario.to_string(),
+    format!("{} {} {}", target.model_prefix, target.precision, scenario_name(target.scenario))
+}
+
+/// `agentic`, `8k1k`, or `fixed-length` where no row gives the lengths.
+pub(super) fn scenario_name(scenario: Scenario) -> String {
+    let short = |tokens: u64| match tokens % TOKENS_PER_K {
+        0 => format!("{}k", tokens / TOKENS_PER_K),
+        _ => format!("({tokens})"),
     };
-    format!("{} {} {scenario}", target.model_prefix, target.precision)
+    match scenario {
+        Scenario::Agentic => "agentic".to_owned(),
+        Scenario::FixedLength { isl: 0, .. } => "fixed-length".to_owned(),
+        Scenario::FixedLength { isl, osl } => short(isl) + &short(osl),
+    }
 }

@@ -13,7 +13,7 @@ use crate::policy::rule_data;
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| rule_data(include_str!("../../../checks/models.yml")));
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const TOKENS_PER_K: u64 = 1024;
+pub const TOKENS_PER_K: u64 = 1024;
 
 /// `2026-08-03`, `August 3, 2026` or `3 Aug 2026`.
 static DATE: LazyLock<Pattern> = LazyLock::new(|| {
@@ -82,8 +82,7 @@ pub fn deprecated_item(item: &str) -> (Scope, bool) {
     let item = item.replace('`', "");
     let statement = without_remarks(&item);
     let words = &*WORDS;
-    let known =
-        [&*DATE, &words.lengths, &words.fixed_length, &words.agentic, &words.precision, &words.non_speculative];
+    let known = [&*DATE, &words.lengths, &words.fixed_length, &words.agentic, &words.precision, &words.non_speculative];
     let strip = |text: String, pattern: &Pattern| pattern.replace_all(&text, " ").into_owned();
     let rest = known.into_iter().chain([&words.filler]).fold(statement.clone(), strip);
     let is_harmless = |remark: regex::Match| {

@@ -60,10 +60,14 @@ fn images(sentence: &str) -> impl Iterator<Item = Claim> {
     IMAGE.captures_iter(sentence).filter_map(move |found| {
         let image = found.name("image").filter(|image| WORDS.engine_image.is_match(image.as_str()))?;
         let (before, after) = (sentence.get(..image.start())?, sentence.get(image.end()..)?);
-        let is_replaced = ["->", "=>", "→", "to "].iter().any(|arrow| after.trim_start_matches(['`', ' ']).starts_with(arrow));
+        let is_replaced =
+            ["->", "=>", "→", "to "].iter().any(|arrow| after.trim_start_matches(['`', ' ']).starts_with(arrow));
         let is_template = image.as_str().ends_with(['<', '{', '$', '*']);
         // `src/vllm/core.py:12` is a line of a file.
-        let is_line = image.as_str().rsplit_once(':').is_some_and(|(name, _)| name.rsplit('/').next().is_some_and(|last| last.contains('.')));
+        let is_line = image
+            .as_str()
+            .rsplit_once(':')
+            .is_some_and(|(name, _)| name.rsplit('/').next().is_some_and(|last| last.contains('.')));
         let claim = Claim { name: None, value: image.as_str().to_owned(), asserted: WORDS.asserting.is_match(before) };
         (!is_former(before) && !is_replaced && !is_template && !is_line).then_some(claim)
     })
@@ -74,7 +78,8 @@ fn settings(sentence: &str) -> impl Iterator<Item = Claim> {
         let (name, value) = (found.name("name")?, found.name("value")?);
         let (before, after) = (sentence.get(..name.start())?, sentence.get(value.end()..)?);
         let text = value.as_str().trim_end_matches([',', '.', ';', ')', ':']);
-        let is_plain = !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._".contains(letter));
+        let is_plain =
+            !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._".contains(letter));
         // Outside a code span, the word after a flag is as likely prose as its value.
         let is_in_code = sentence.get(..value.start())?.matches('`').count() % 2 == 1;
         let is_attached = found.name("sign").is_some_and(|sign| sign.as_str() == "=");

@@ -51,7 +51,8 @@ fn names_image(said: &str, image: &str) -> bool {
     let hex_digits = stem.chars().rev().take_while(char::is_ascii_hexdigit).count();
     let is_cut_short = said.ends_with("...") || said.ends_with('…') || hex_digits >= SHORTEST_HASH;
     image.split_once(stem).is_some_and(|(registry, rest)| {
-        (registry.is_empty() || registry.ends_with('/')) && (rest.is_empty() || rest.starts_with(['@', '-']) || is_cut_short)
+        (registry.is_empty() || registry.ends_with('/'))
+            && (rest.is_empty() || rest.starts_with(['@', '-']) || is_cut_short)
     })
 }
 
@@ -99,7 +100,9 @@ fn is_written(name: &str, value: &str, case: &Case) -> bool {
     let changed = sides.changes.iter().filter(|change| change.path != case.policy.paths.changelog);
     let says = |line: &str| {
         let rest = line.split('#').next().and_then(|line| line.split_once(name.trim_start_matches('-')));
-        rest.is_some_and(|(_, rest)| rest.split([' ', '=', ':', '"', '\'', ')']).find(|word| !word.is_empty()) == Some(value))
+        rest.is_some_and(|(_, rest)| {
+            rest.split([' ', '=', ':', '"', '\'', ')']).find(|word| !word.is_empty()) == Some(value)
+        })
     };
     changed.filter_map(|change| sides.head.read(&change.path).ok()).any(|text| text.lines().any(says))
 }

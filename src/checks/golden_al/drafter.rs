@@ -43,7 +43,10 @@ impl<'a> Drafter<'a> {
         let pin = Acceptance::of(self.server, &self.launch.launcher_env).filter(Acceptance::pins_a_length);
         if self.is_supplied && self.curves.len() > 1 {
             let names = code_list(self.curves.iter().map(|curve| &curve.name));
-            return self.fail(format!("selects several golden curves alike: {names}"), "Make one of their identities more specific.");
+            return self.fail(
+                format!("selects several golden curves alike: {names}"),
+                "Make one of their identities more specific.",
+            );
         }
         match pin {
             Some(pin) => self.pinned(pin),
@@ -54,49 +57,67 @@ impl<'a> Drafter<'a> {
 
     fn pinned(&self, pin: Acceptance) -> Judgement {
         let at_pin = |finding: Finding| Err(Box::new(finding.at(&pin.setting.at)));
-        let Some((tokens, length)) = self.speculation.tokens().and_then(|tokens| Some((tokens, pin.length(Some(tokens))?))) else {
+        let Some((tokens, length)) =
+            self.speculation.tokens().and_then(|tokens| Some((tokens, pin.length(Some(tokens))?)))
+        else {
             let length = self.speculation.length.map_or_else(|| "no draft length".to_owned(), code);
-            let message = format!("sets {} with {length}, which cannot be held against a golden curve", code(pin.setting));
-            return at_pin(Finding::warn(self.says(message)).fix("Give the draft length and the acceptance as plain numbers."));
+            let message =
+                format!("sets {} with {length}, which cannot be held against a golden curve", code(pin.setting));
+            return at_pin(
+                Finding::warn(self.says(message)).fix("Give the draft length and the acceptance as plain numbers."),
+            );
         };
-        let holds = |curve: &&&Curve, mode| curve.length(mode, tokens).is_some_and(|golden| (golden - length).abs() < SLACK);
+        let holds =
+            |curve: &&&Curve, mode| curve.length(mode, tokens).is_some_and(|golden| (golden - length).abs() < SLACK);
         if let Some(curve) = self.curves.iter().find(|curve| holds(curve, self.thinking())) {
             return Ok(golden_value(length, tokens, curve));
         }
         let pins = format!("pins an acceptance length of {length:.2} for {}", drafted(tokens));
         if let Some(off) = self.thinking_off.filter(|_| self.curves.iter().any(|curve| holds(&curve, Thinking::On))) {
             let message = self.says(format!("{pins}, the golden value with thinking on, but sets {}", code(off)));
-            return at_pin(Finding::warn(message).at(&off.at).fix("Confirm the thinking mode that the replay runs in."));
+            return at_pin(
+                Finding::warn(message).at(&off.at).fix("Confirm the thinking mode that the replay runs in."),
+            );
         }
         let proposed = self.proposed();
         let addition = proposed.iter().find(|curve| holds(curve, self.thinking()));
         let goldens = self.goldens(tokens);
         // A curve that main lacks is one for a draft length, or for a way of drafting, that its curves leave out.
-        let is_new = |added: &&&Curve| goldens.iter().all(|(old, _)| self.drafting.named_by(old) < self.drafting.named_by(added));
+        let is_new = |added: &&&Curve| {
+            goldens.iter().all(|(old, _)| self.drafting.named_by(old) < self.drafting.named_by(added))
+        };
         if let Some(added) = addition.filter(is_new) {
             return at_pin(self.added_by_pull_request(&pins, added));
         }
         let Some((_, golden)) = goldens.iter().find(|(curve, _)| !self.drafting.is_of_other_family(curve)) else {
             return at_pin(self.without_curve(&pins, length));
         };
-        let expected = goldens.iter().map(|(curve, golden)| format!("{golden:.2} in {}", code(&curve.name))).join(" or ");
+        let expected =
+            goldens.iter().map(|(curve, golden)| format!("{golden:.2} in {}", code(&curve.name))).join(" or ");
         let fix = match self.is_supplied {
             true => "Remove it: the launcher sets the golden value.".to_owned(),
             false => format!("Set {} to {}.", code(&pin.setting.name), code(pin.value_for(*golden, tokens))),
         };
-        at_pin(Finding::fail(self.says(format!("{pins}; the golden value is {expected}{}", self.mix_up(length)))).fix(fix))
+        at_pin(
+            Finding::fail(self.says(format!("{pins}; the golden value is {expected}{}", self.mix_up(length)))).fix(fix),
+        )
     }
 
     /// Where else on its curves a wrong value stands.
     fn mix_up(&self, length: f64) -> String {
         let cells = self.curves.iter().flat_map(|curve| curve.cells());
-        let cell = cells.filter(|(_, _, golden)| (golden - length).abs() < SLACK).min_by_key(|(mode, ..)| *mode != self.thinking().key());
-        cell.map_or_else(String::new, |(mode, tokens, _)| format!(" ({length:.2} is for {}, {})", drafted(tokens), code(mode)))
+        let cell = cells
+            .filter(|(_, _, golden)| (golden - length).abs() < SLACK)
+            .min_by_key(|(mode, ..)| *mode != self.thinking().key());
+        cell.map_or_else(String::new, |(mode, tokens, _)| {
+            format!(" ({length:.2} is for {}, {})", drafted(tokens), code(mode))
+        })
     }
 
     fn without_curve(&self, pins: &str, length: f64) -> Finding {
         let message = |rest: &str| self.says(format!("{pins}, for which the default branch has no golden value{rest}"));
-        let fix = "Add the golden curve in this pull request, or name the value's source in the sign-off's detail section.";
+        let fix =
+            "Add the golden curve in this pull request, or name the value's source in the sign-off's detail section.";
         match self.case.signoff_detail() {
             None => Finding::warn(message("")).fix(fix),
             Some(detail) if names_source(detail, length) => {
@@ -110,25 +131,35 @@ impl<'a> Drafter<'a> {
         if let Some(request) = requested_injection(self.launch) {
             let message = format!("sets {}, but nothing injects it for this engine and cluster", code(request));
             let finding = Finding::fail(self.says(message)).at(&request.at);
-            return Err(Box::new(finding.fix("Pin the golden value in the recipe, or have the launcher call the injector.")));
+            return Err(Box::new(
+                finding.fix("Pin the golden value in the recipe, or have the launcher call the injector."),
+            ));
         }
         let golden = self.speculation.tokens().and_then(|tokens| Some((tokens, *self.goldens(tokens).first()?)));
         let Some((tokens, (curve, length))) = golden else {
-            return self.fail("speculates with real acceptance".to_owned(), "Pin simulated acceptance to the golden value for its draft length.");
+            return self.fail(
+                "speculates with real acceptance".to_owned(),
+                "Pin simulated acceptance to the golden value for its draft length.",
+            );
         };
         let settings = Acceptance::recipe_for(self.server.engine, length, tokens);
-        let message = format!("speculates with real acceptance; the golden value is {}", golden_value(length, tokens, curve));
+        let message =
+            format!("speculates with real acceptance; the golden value is {}", golden_value(length, tokens, curve));
         self.fail(message, &format!("Set {} for throughput runs.", settings.iter().map(code).join(" and ")))
     }
 
     /// The launcher looks the value up, and refuses to run without one.
     fn supplied(&self) -> Judgement {
         if let Some(row) = self.case.analysis.row_of(self.launch).filter(|row| row.spec_decoding() == "none") {
-            let message = self.says("speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned());
+            let message = self
+                .says("speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned());
             return Err(Box::new(Finding::fail(message).at(&row.at).fix("Add `spec-decoding: mtp` to the row.")));
         }
         let Some(tokens) = self.speculation.tokens() else {
-            return self.fail("selects no golden value, as it gives no draft length".to_owned(), "Set the draft length in the recipe.");
+            return self.fail(
+                "selects no golden value, as it gives no draft length".to_owned(),
+                "Set the draft length in the recipe.",
+            );
         };
         let proposed = self.proposed();
         let at_head = proposed.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
@@ -144,7 +175,10 @@ impl<'a> Drafter<'a> {
                     Some(curve) => format!("{} has none for {}", code(&curve.name), drafted(tokens)),
                     None => format!("no curve is for {}", code(&self.drafting)),
                 };
-                self.fail(format!("selects no golden value: {lacks}"), "Draft in a way that has a golden value, or have its curve collected and merged first.")
+                self.fail(
+                    format!("selects no golden value: {lacks}"),
+                    "Draft in a way that has a golden value, or have its curve collected and merged first.",
+                )
             }
         }
     }
@@ -165,7 +199,11 @@ impl<'a> Drafter<'a> {
     /// Some curves were measured with thinking on only.
     fn thinking(&self) -> Thinking {
         let is_measured = self.curves.iter().any(|curve| curve.cells().any(|(mode, ..)| mode == Thinking::Off.key()));
-        if self.thinking_off.is_some() && (is_measured || self.curves.is_empty()) { Thinking::Off } else { Thinking::On }
+        if self.thinking_off.is_some() && (is_measured || self.curves.is_empty()) {
+            Thinking::Off
+        } else {
+            Thinking::On
+        }
     }
 
     fn says(&self, message: String) -> String {

@@ -45,7 +45,8 @@ fn simulated_at_fixed_length(launch: &Launch) -> Option<Finding> {
     let knobs = launch.servers.iter().filter_map(|server| Acceptance::of(server, &launch.launcher_env));
     let settings = requested_injection(launch).into_iter().chain(knobs.map(|knob| knob.setting));
     let setting = settings.min_by_key(|setting| setting.value.known().is_none())?;
-    let (level, verb) = if setting.value.known().is_some() { (Level::Fail, "simulates") } else { (Level::Warn, "may simulate") };
+    let (level, verb) =
+        if setting.value.known().is_some() { (Level::Fail, "simulates") } else { (Level::Warn, "may simulate") };
     let message = format!("{} {verb} acceptance at a fixed length, with {}", code(launch.name()), code(setting));
     Some(Finding::new(level, message).at(&setting.at).fix("Remove it: only agentic benchmarks simulate acceptance."))
 }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static TOPIC: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i:golden|acceptance|accept[ _-]?len|acc[ _]len)|\bAL\b").expect("a valid pattern"));
+static TOPIC: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i:golden|acceptance|accept[ _-]?len|acc[ _]len)|\bAL\b").expect("a valid pattern"));
 static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)https?://|#\d+|\.ya?ml\b|speed-?bench|\b(run|pr) \d+|\b(source\w*|measured|collected|collection|(taken|comes?|is|are) from)\b").expect("a valid pattern")
 });
@@ -26,4 +27,3 @@ fn remarks(text: &str) -> Vec<String> {
     }
     remarks
 }
-

@@ -5,6 +5,7 @@ mod tests;
 
 use itertools::Itertools;
 
+use super::deprecated::scenario_name;
 use super::{Case, Finding, Level, Outcome, code};
 use crate::launch::{Engine, Launch, Scenario, Server, Setting, Target, flags};
 use crate::policy::{Rule, Severity, Subject};
@@ -44,14 +45,18 @@ fn is_in_scope(rule: &Rule, target: &Target) -> bool {
     allows(&rule.engine, &[&engine])
         && allows(&rule.model, &[&target.model_prefix, target.model.as_deref().unwrap_or_default()])
         && allows(&rule.hardware, &[&target.hardware])
-        && allows(&rule.scenario, &[kind, &target.scenario.to_string()])
+        && allows(&rule.scenario, &[kind, &scenario_name(target.scenario)])
 }
 
 fn breaches(rule: &Rule, launch: &Launch) -> Vec<Finding> {
     let Some(subject) = rule.subject() else { return Vec::new() };
     let (name, typed, is_ban) = (code(launch.name()), code(rule.typed()), !rule.ban.is_empty());
     let level = if rule.severity == Some(Severity::Warn) { Level::Warn } else { Level::Fail };
-    let why = if rule.message.is_empty() { String::new() } else { format!(": {}", rule.message.split_whitespace().join(" ")) };
+    let why = if rule.message.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", rule.message.split_whitespace().join(" "))
+    };
     let unknown = |at: &Location| {
         let verb = if is_ban { "bans" } else { "requires" };
         Finding::warn(format!("cannot tell whether {name} has {typed}, which the policy {verb}{why}"))

@@ -128,7 +128,12 @@ impl<'a> Drafting<'a> {
 
 impl fmt::Display for Drafting<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} with {}", self.model.0, self.traits.iter().map(|(name, value)| format!("{name}={value}")).join(", "))
+        write!(
+            f,
+            "{} with {}",
+            self.model.0,
+            self.traits.iter().map(|(name, value)| format!("{name}={value}")).join(", ")
+        )
     }
 }
 

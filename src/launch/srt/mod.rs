@@ -117,7 +117,8 @@ impl<'a> Reader<'a> {
         if launch.servers.is_empty() {
             launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
         }
-        if self.policy.profile == Profile::Flat && requested_injection(launch).is_some() && self.launcher(entry).injects {
+        if self.policy.profile == Profile::Flat && requested_injection(launch).is_some() && self.launcher(entry).injects
+        {
             injection::apply(launch);
         }
         effects::add_of_recipe(launch, recipe.root, self.files, self.policy);
