@@ -1,11 +1,45 @@
 //! Bash, parsed and abstractly evaluated. Nothing is ever executed.
 
+mod arithmetic;
+mod assign;
+mod builtins;
+mod calculator;
+mod calls;
+mod choice;
+mod command;
+mod condition;
+mod control;
+mod edit;
+mod expand;
+mod fields;
+mod files;
+mod filters;
+mod glob;
+mod limits;
+mod loops;
+mod machine;
+mod parameter;
+mod parse;
+mod printf;
+mod read;
+mod redirect;
+mod state;
+mod text;
+mod tokens;
+mod tools;
 mod trace;
+mod variables;
+mod wrappers;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use trace::{Redirect, Step, Trace, Written};
 
+use self::machine::Machine;
+use self::parse::{Code, Origin};
+use self::state::Item;
+use self::text::{Content, Text};
 use super::{Location, Problem, Value, Word};
 
 /// Where the repository is mounted, and the directory in which a script starts.
@@ -45,6 +79,29 @@ pub fn evaluate(path: &str, repository: &dyn Repository, options: &Options) -> T
 }
 
 /// Evaluates shell code that starts at `at`, such as a `run:` block.
-pub fn evaluate_text(_text: &str, _at: &Location, _repository: &dyn Repository, _options: &Options) -> Trace {
-    Trace::default()
+pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, options: &Options) -> Trace {
+    let origin = Origin::Lines(at.clone());
+    let script = match parse::script(&files::source_text(text)) {
+        Ok(script) => script,
+        Err(fault) => {
+            return Trace { problems: vec![Problem::new(origin.line(fault.line), fault.message)], ..Trace::default() };
+        }
+    };
+    let name = format!("{WORKSPACE}/{}", at.path).into();
+    let mut machine = Machine::new(Rc::new(Code { script, origin, name }), repository, options);
+    machine.set_text("PWD", Text::unplaced(WORKSPACE));
+    for Variable { name, value, at } in &options.variables {
+        let string = match value {
+            Value::Known(string) => text::without_gaps(string),
+            Value::Unknown(label) => machine.gaps.open(&text::without_gaps(label), Content::NotEmpty).to_string(),
+        };
+        machine.set_text(name, at.as_ref().map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
+        machine.export(name, true);
+    }
+    if options.everything {
+        machine.set_arguments(Item::Vague);
+    }
+    machine.run_program();
+    machine.run_uncalled();
+    machine.trace
 }

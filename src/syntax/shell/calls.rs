@@ -1,0 +1,221 @@
+//! Code that runs other code: functions, `source`, `eval`, `trap` and child shells.
+
+use std::mem;
+use std::rc::Rc;
+
+use brush_parser::ast;
+
+use super::choice::Choice;
+use super::files::source_text;
+use super::machine::{Attempt, Call, Jump, Machine};
+use super::parse::{self, Code, Function, Origin};
+use super::redirect::Io;
+use super::state::{ARGUMENTS, Item, Space};
+use super::text::{Text, is_gap};
+use super::trace::Step;
+use super::{WORKSPACE, wrappers};
+use crate::syntax::{Location, Problem};
+
+const SCRIPT_ENDINGS: [&str; 4] = [".sh", ".bash", ".slurm", ".sbatch"];
+
+/// Code that is about to run.
+struct Loaded {
+    text: String,
+    origin: Origin,
+    name: Rc<str>,
+}
+
+impl Loaded {
+    /// `None` if all of it is unknown.
+    fn of_text(text: Text, name: Rc<str>, at: &Location) -> Option<Self> {
+        let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_gap);
+        (!is_unknown).then(|| Self { text: text.as_str().to_owned(), origin: Origin::Built(text, at.clone()), name })
+    }
+}
+
+impl Machine<'_> {
+    pub fn run_code(&mut self, text: &str, origin: Origin, name: Rc<str>) {
+        self.spend(text.len() / super::limits::BYTES_PER_UNIT);
+        match parse::script(text) {
+            Ok(script) => self.within(Rc::new(Code { script, origin, name }), Self::run_program),
+            Err(fault) => {
+                self.report(Problem::new(origin.line(fault.line), fault.message));
+                self.set_unknown_status();
+            }
+        }
+    }
+
+    fn within(&mut self, code: Rc<Code>, body: impl FnOnce(&mut Self)) {
+        let (outer, at) = (mem::replace(&mut self.code, code), self.at.clone());
+        self.nested(body);
+        (self.code, self.at) = (outer, at);
+    }
+
+    pub fn define(&mut self, definition: &ast::FunctionDefinition) {
+        let function = Function { definition: self.code.script.function(definition), code: self.code.clone() };
+        self.at = self.place_of(&definition.fname);
+        if self.reaches_everything() && self.defined.iter().all(|(known, _)| *known != function) {
+            self.defined.push((function.clone(), false));
+        }
+        self.state.names.set(Space::Function, &definition.fname.value, Choice::Is(Item::Function(function)));
+        self.set_status(0);
+    }
+
+    pub fn call(&mut self, function: &Function, argv: &[Text], io: &Io) -> Attempt<()> {
+        let step = self.step(argv, io)?;
+        self.record(Step { followed: true, ..step });
+        let mut running = self.calls.iter().filter(|call| call.function.as_ref() == Some(function));
+        // Recursion that only the outside world ends shows all that it does in its first two levels.
+        if running.nth(1).is_some_and(|call| call.undecided < self.undecided + self.jumps.len()) {
+            self.set_unknown_status();
+            return Ok(());
+        }
+        let arguments = Item::list(argv.iter().skip(1).cloned());
+        self.writing(io, &|machine| machine.enter(function, arguments.clone()));
+        Ok(())
+    }
+
+    fn enter(&mut self, function: &Function, arguments: Item) {
+        self.defined.iter_mut().filter(|(known, _)| known == function).for_each(|(_, called)| *called = true);
+        let ast::FunctionBody(body, redirects) = &function.definition.body;
+        self.framed(Some(function.clone()), Some(arguments), |machine| {
+            machine.within(function.code.clone(), |machine| machine.run_block(body, redirects.as_ref()));
+        });
+    }
+
+    /// Runs what `return` ends.
+    fn framed(&mut self, function: Option<Function>, arguments: Option<Item>, body: impl FnOnce(&mut Self)) {
+        let mut hidden = Vec::new();
+        if let Some(arguments) = arguments {
+            hidden.push((Space::Shell, ARGUMENTS.to_owned(), self.state.names.get(Space::Shell, ARGUMENTS)));
+            self.set_arguments(arguments);
+        }
+        let (mark, loops) = (self.jumps.len(), mem::take(&mut self.loops));
+        self.calls.push(Call { function, caller: self.code.name.clone(), undecided: self.undecided + mark, hidden });
+        self.callers.push(self.at.clone());
+        body(self);
+        self.land(mark, Jump::Return);
+        self.callers.pop();
+        let hidden = self.calls.pop().map(|call| call.hidden);
+        self.restore(hidden.unwrap_or_default());
+        self.loops = loops;
+    }
+
+    /// Reads the functions that nothing called, the last first: it tends to call those above it.
+    pub fn run_uncalled(&mut self) {
+        self.in_uncalled = true;
+        while let Some((function, _)) = self.defined.iter().rev().find(|(_, called)| !called).cloned() {
+            let span = function.definition.fname.loc.as_ref();
+            self.at = span.map_or_else(|| self.at.clone(), |span| function.code.origin.locate(&span.start));
+            let state = self.state.clone();
+            self.enter(&function, Item::Vague);
+            self.state = state;
+        }
+    }
+
+    fn load(&mut self, path: &str) -> Attempt<Option<Loaded>> {
+        Ok(match self.file(path)? {
+            Item::Text(text) => Loaded::of_text(Text::clone(&text), path.into(), &self.at),
+            Item::Reference(path) => {
+                let text = self.repository.read(&path).map_err(|problem| self.report(problem)).ok();
+                if !self.trace.scripts.iter().any(|seen| **seen == *path) {
+                    self.trace.scripts.push(path.to_string());
+                }
+                let (origin, name) = (Origin::Lines(Location::new(&*path, 1)), format!("{WORKSPACE}/{path}").into());
+                text.map(|text| Loaded { text: source_text(&text), origin, name })
+            }
+            _ => None,
+        })
+    }
+
+    /// Records the command, and runs its code if there is any to read.
+    fn follow(
+        &mut self,
+        argv: &[Text],
+        io: &Io,
+        code: Option<Loaded>,
+        run: &dyn Fn(&mut Self, &dyn Fn(&mut Self)),
+    ) -> Attempt<()> {
+        let Some(code) = code else { return self.run_program_named(argv, io) };
+        let step = self.step(argv, io)?;
+        self.record(Step { followed: true, ..step });
+        let body = |machine: &mut Self| machine.run_code(&code.text, code.origin.clone(), code.name.clone());
+        self.writing(io, &|machine| run(machine, &body));
+        Ok(())
+    }
+
+    pub fn run_source(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
+        let [_, path, arguments @ ..] = argv else { return Ok(()) };
+        let code = self.load(path.as_str())?;
+        // The image's own profiles and virtual environments set none of the script's variables.
+        self.state.open |= code.is_none() && !path.as_str().starts_with('/') && !path.as_str().ends_with("activate");
+        let arguments = (!arguments.is_empty()).then(|| Item::list(arguments.iter().cloned()));
+        self.follow(argv, io, code, &|machine, body| machine.framed(None, arguments.clone(), body))
+    }
+
+    pub fn run_eval(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
+        let text = Text::join(argv.iter().skip(1), " ", &self.at);
+        let code = Loaded::of_text(text, self.code.name.clone(), &self.at);
+        if code.is_none() {
+            self.state.open = true;
+        }
+        self.follow(argv, io, code, &|machine, body| body(machine))
+    }
+
+    /// A handler is read where it is set, as one of the things that may happen.
+    pub fn run_trap(&mut self, handler: &Text) {
+        if !handler.as_str().starts_with('-') && self.traps.insert(handler.as_str().to_owned()) {
+            let origin = Origin::Built(handler.clone(), self.at.clone());
+            self.undecided += 1;
+            self.subshell(|machine| machine.run_code(handler.as_str(), origin, machine.code.name.clone()));
+            self.undecided -= 1;
+        }
+    }
+
+    /// Follows `bash file`, `bash -c text`, text piped into a shell, and a script run by its path.
+    pub fn run_as_script(&mut self, argv: &[Text], io: &Io) -> Attempt<bool> {
+        let Some(program) = argv.first().map(Text::as_str) else { return Ok(false) };
+        let (code, arguments) = match wrappers::shell_operands(argv) {
+            Some((true, [text, rest @ ..])) => {
+                let name = rest.first().map_or(program, Text::as_str);
+                (Loaded::of_text(text.clone(), name.into(), &self.at), rest.get(1..).unwrap_or_default())
+            }
+            Some((false, [path, arguments @ ..])) if path.as_str() != "-" => (self.load(path.as_str())?, arguments),
+            Some(_) => (self.input()?.and_then(|text| Loaded::of_text(text, program.into(), &self.at)), &[][..]),
+            None if self.is_shell_script(program)? => (self.load(program)?, argv.get(1..).unwrap_or_default()),
+            None => return Ok(false),
+        };
+        let name = code.as_ref().map_or_else(|| program.into(), |code| code.name.clone());
+        self.follow(argv, io, code, &|machine, body| machine.child_shell(&name, arguments, body))?;
+        Ok(true)
+    }
+
+    fn is_shell_script(&mut self, path: &str) -> Attempt<bool> {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        if SCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+            return Ok(true);
+        }
+        let text = if path.contains('/') && !name.ends_with(".py") { self.file_text(path)? } else { None };
+        let first_line = text.as_ref().and_then(|text| text.as_str().lines().next());
+        Ok(first_line.is_some_and(|line| line.starts_with("#!") && line.contains("sh")))
+    }
+
+    fn child_shell(&mut self, name: &Rc<str>, arguments: &[Text], body: &dyn Fn(&mut Self)) {
+        let (outer_name, calls) = (mem::replace(&mut self.script_name, name.clone()), mem::take(&mut self.calls));
+        self.callers.push(self.at.clone());
+        self.isolated(|machine| {
+            for name in machine.state.names.names(Space::Variable) {
+                if &*name != "PWD" && matches!(machine.state.names.get(Space::Export, &name), Choice::Is(Item::Absent))
+                {
+                    machine.state.names.set(Space::Variable, &name, Choice::Is(Item::Absent));
+                }
+            }
+            machine.in_subshell = false;
+            machine.state.input = Choice::Is(Item::Absent);
+            machine.set_arguments(Item::list(arguments.iter().cloned()));
+            body(machine);
+        });
+        self.callers.pop();
+        (self.script_name, self.calls) = (outer_name, calls);
+    }
+}

@@ -1,0 +1,250 @@
+//! From the words of a script to their text: quotes, braces and substitutions.
+
+use std::mem;
+use std::rc::Rc;
+
+use brush_parser::ast;
+use brush_parser::word::{BraceExpressionMember, BraceExpressionOrText, WordPiece, WordPieceWithSource};
+
+use super::choice::Choice;
+use super::fields::{DEFAULT_IFS, Fields, Purpose};
+use super::machine::{Attempt, Machine};
+use super::parse::{self, Fault, Origin, Pieces};
+use super::state::{Item, State};
+use super::text::{Content, Text};
+use super::{limits, printf};
+use crate::syntax::{Location, Problem};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoting {
+    None,
+    /// The word of an unquoted `${name:-word}`, whose own text is split too.
+    Operand,
+    Double,
+}
+
+impl Machine<'_> {
+    pub fn place_of(&self, word: &ast::Word) -> Location {
+        word.loc.as_ref().map_or_else(|| self.at.clone(), |span| self.code.origin.locate(&span.start))
+    }
+
+    pub fn expand_into(&mut self, word: &ast::Word, words: &mut Vec<Text>) -> Attempt<()> {
+        self.expand_words(&word.value, &self.place_of(word), words)
+    }
+
+    pub fn expand_words(&mut self, source: &str, at: &Location, words: &mut Vec<Text>) -> Attempt<()> {
+        let may_have_braces = source.contains('{') && (source.contains(',') || source.contains(".."));
+        let braces = may_have_braces.then(|| parse::braces(source).ok()).flatten();
+        let sources = braces.filter(|parts| !parts.is_empty()).map(|parts| brace_words(&parts));
+        for source in sources.as_ref().map_or_else(|| vec![source], |all| all.iter().map(String::as_str).collect()) {
+            words.extend(self.expand_as(Purpose::Words, source, at)?.into_words());
+        }
+        if words.len() > limits::WORDS {
+            self.exceed(limits::WORDS, "words in one command");
+        }
+        Ok(())
+    }
+
+    pub fn expand_whole(&mut self, word: &ast::Word) -> Attempt<Text> {
+        self.expand_text(Purpose::Whole, &word.value, &self.place_of(word))
+    }
+
+    pub fn expand_text(&mut self, purpose: Purpose, source: &str, at: &Location) -> Attempt<Text> {
+        Ok(self.expand_as(purpose, source, at)?.into_text())
+    }
+
+    fn expand_as(&mut self, purpose: Purpose, source: &str, at: &Location) -> Attempt<Fields> {
+        let mut fields = Fields::new(purpose);
+        if source.bytes().any(|byte| matches!(byte, b'$' | b'"' | b'\'' | b'\\' | b'`' | b'~' | b'\n')) {
+            self.expand_parsed(parse::word(source), source, Quoting::None, at, &mut fields)?;
+        } else if !source.is_empty() {
+            fields.push(&Text::new(source, at), at);
+        }
+        Ok(fields)
+    }
+
+    /// Text in which only `$`, backquotes and backslashes are special.
+    pub fn expand_heredoc(&mut self, source: &str, at: &Location) -> Attempt<Text> {
+        let mut fields = Fields::new(Purpose::Whole);
+        self.expand_parsed(parse::heredoc(source), source, Quoting::Double, at, &mut fields)?;
+        Ok(fields.into_text())
+    }
+
+    /// The word of `${name:-word}` and its kind.
+    pub fn expand_operand(&mut self, source: &str, quoting: Quoting, at: &Location, out: &mut Fields) -> Attempt<()> {
+        match quoting {
+            Quoting::Double => {
+                self.expand_parsed(parse::word(source).or_else(|_| parse::heredoc(source)), source, quoting, at, out)
+            }
+            _ => self.expand_parsed(parse::word(source), source, Quoting::Operand, at, out),
+        }
+    }
+
+    fn expand_parsed(
+        &mut self,
+        parsed: Result<Rc<Pieces>, Fault>,
+        source: &str,
+        quoting: Quoting,
+        at: &Location,
+        out: &mut Fields,
+    ) -> Attempt<()> {
+        match parsed {
+            Ok(pieces) => self.expand_pieces(&pieces, source, quoting, at, out),
+            Err(fault) => {
+                self.report(Problem::new(at.clone(), fault.message));
+                out.push(&self.gaps.text(source, Content::Any), at);
+                Ok(())
+            }
+        }
+    }
+
+    fn expand_pieces(
+        &mut self,
+        pieces: &[WordPieceWithSource],
+        source: &str,
+        quoting: Quoting,
+        start: &Location,
+        out: &mut Fields,
+    ) -> Attempt<()> {
+        let (mut at, mut counted) = (start.clone(), 0);
+        for (index, piece) in pieces.iter().enumerate() {
+            at.line += source.get(counted..piece.start_index).unwrap_or_default().matches('\n').count() as u32;
+            counted = piece.start_index;
+            let own_source = source.get(piece.start_index..piece.end_index).unwrap_or_default();
+            let bytes_before = out.bytes;
+            match &piece.piece {
+                WordPiece::Text(text) if quoting == Quoting::None => out.push(&Text::from_source(text, &at), &at),
+                WordPiece::Text(text) => self.push_expansion(&without_continuations(text, &at), quoting, &at, out)?,
+                WordPiece::SingleQuotedText(text) if quoting == Quoting::Double => {
+                    let inner = self.expand_heredoc(text, &at)?;
+                    out.push_quoted(&inner.derive(format!("'{}'", inner.as_str())), &at);
+                }
+                WordPiece::SingleQuotedText(text) => out.push_quoted(&Text::from_source(text, &at), &at),
+                WordPiece::AnsiCQuotedText(text) => out.push_quoted(&Text::new(printf::unescape(text), &at), &at),
+                WordPiece::EscapeSequence(text) => match text.get(1..).unwrap_or_default() {
+                    "\n" => {}
+                    other if quoting == Quoting::Double && !"$`\"\\}".contains(other) => {
+                        out.push_quoted(&Text::new(text, &at), &at);
+                    }
+                    escaped => out.push_quoted(&Text::new(escaped, &at), &at),
+                },
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    if inner.is_empty() {
+                        out.push(&Text::default(), &at);
+                    }
+                    self.expand_pieces(inner, source, Quoting::Double, start, out)?;
+                }
+                WordPiece::TildeExpansion(_) => out.push_quoted(&self.gaps.of_variable("HOME"), &at),
+                WordPiece::ParameterExpansion(expression) => {
+                    let after = source.get(piece.end_index..).unwrap_or_default().trim_start_matches('"');
+                    let starts_path = index == 0 && after.starts_with('/');
+                    self.expand_parameter(
+                        expression,
+                        &super::parameter::Use { own_source, quoting, starts_path, at: &at },
+                        out,
+                    )?;
+                }
+                WordPiece::CommandSubstitution(code) | WordPiece::BackquotedCommandSubstitution(code) => {
+                    let text = self.substitute(code, &at)?;
+                    self.push_expansion(&text, quoting, &at, out)?;
+                }
+                WordPiece::ArithmeticExpression(expression) => {
+                    let text = self.arithmetic_text(&expression.value, &at)?;
+                    out.push(&text, &at);
+                }
+            }
+            if !self.spend_bytes(if out.bytes > limits::TEXT_BYTES { out.bytes } else { out.bytes - bytes_before }) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn push_expansion(&mut self, text: &Text, quoting: Quoting, at: &Location, out: &mut Fields) -> Attempt<()> {
+        match (quoting, out.purpose) {
+            (Quoting::Double, _) => out.push_quoted(text, at),
+            (_, Purpose::Words) => out.push_split(text, &self.separators()?, at),
+            _ => out.push(text, at),
+        }
+        Ok(())
+    }
+
+    pub fn separators(&self) -> Attempt<String> {
+        Ok(match self.variable("IFS")? {
+            Item::Text(text) => text.as_str().to_owned(),
+            _ => DEFAULT_IFS.to_owned(),
+        })
+    }
+
+    fn substitute(&mut self, code: &str, at: &Location) -> Attempt<Text> {
+        // `$(< file)` is short for this.
+        let code = if code.trim_start().starts_with('<') { &format!("cat {code}") } else { code };
+        let run = |machine: &mut Self| machine.run_code(code, Origin::Lines(at.clone()), machine.code.name.clone());
+        Ok(self.output_of(code, run)?.without_final_newlines())
+    }
+
+    /// What a part of the command prints. It runs once, however often the command is read.
+    pub fn output_of(&mut self, code: &str, run: impl FnOnce(&mut Self)) -> Attempt<Text> {
+        let index = self.statement.next_substitution;
+        self.statement.next_substitution += 1;
+        let end = self.statement.substitutions.get(index).cloned().unwrap_or_else(|| {
+            let piped = mem::take(&mut self.streams.piped);
+            let end = self.capture(run);
+            self.streams.piped = piped;
+            self.statement.substitutions.push(end.clone());
+            end
+        });
+        (self.state.files, self.state.status) = (end.files, end.status);
+        Ok(match self.read(&end.output)? {
+            Item::Text(text) => Text::clone(&text),
+            Item::Vague => self.gaps.text(&format!("$({code})"), Content::Any),
+            _ => Text::default(),
+        })
+    }
+
+    /// Runs `body` in a subshell whose output is kept.
+    pub fn capture(&mut self, body: impl FnOnce(&mut Self)) -> State {
+        let was_captured = mem::replace(&mut self.streams.captured, true);
+        let end = self.subshell(|machine| {
+            machine.state.output = Choice::Is(Item::text(Text::default()));
+            body(machine);
+        });
+        self.streams.captured = was_captured;
+        end
+    }
+}
+
+fn without_continuations(source: &str, at: &Location) -> Text {
+    let mut text = Text::default();
+    for (line, piece) in (at.line..).zip(source.split_inclusive('\n')) {
+        text.push_str(piece.strip_suffix("\\\n").unwrap_or(piece), &at.with_line(line));
+    }
+    text
+}
+
+/// Stops just past the limit on words.
+fn brace_words(parts: &[BraceExpressionOrText]) -> Vec<String> {
+    let most = limits::WORDS + 1;
+    parts.iter().fold(vec![String::new()], |words, part| {
+        let endings: Vec<String> = match part {
+            BraceExpressionOrText::Text(text) => vec![text.clone()],
+            BraceExpressionOrText::Expr(members) => members.iter().flat_map(brace_member).take(most).collect(),
+        };
+        words.iter().flat_map(|word| endings.iter().map(move |ending| format!("{word}{ending}"))).take(most).collect()
+    })
+}
+
+fn brace_member(member: &BraceExpressionMember) -> Vec<String> {
+    let count = |start: i64, end: i64, step: i64| {
+        super::tools::sequence(start, step.saturating_abs().max(1) * if end < start { -1 } else { 1 }, end)
+    };
+    match member {
+        BraceExpressionMember::Child(parts) => brace_words(parts),
+        BraceExpressionMember::NumberSequence { start, end, increment } => {
+            count(*start, *end, *increment).map(|number| number.to_string()).collect()
+        }
+        BraceExpressionMember::CharSequence { start, end, increment } => {
+            count(*start as i64, *end as i64, *increment).map(|code| char::from(code as u8).to_string()).collect()
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Paths, the files that the script wrote, and the files of the repository.
+
+use super::WORKSPACE;
+use super::choice::Choice;
+use super::machine::{Attempt, Machine};
+use super::state::{Item, Space};
+use super::text::{Text, has_gap, is_gap, without_gaps};
+use super::trace::Written;
+use crate::syntax::Location;
+use crate::syntax::text::without_bom;
+
+/// Without `.`, `..` and doubled slashes. A `..` after a gap stays, as the gap may be several folders.
+fn normalise(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_none_or(|last| !has_gap(last) && *last != "..") => drop(parts.pop()),
+            name => parts.push(name),
+        }
+    }
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+pub fn source_text(text: &str) -> String {
+    without_gaps(without_bom(text)).replace("\r\n", "\n")
+}
+
+impl Machine<'_> {
+    pub fn directory(&mut self) -> Attempt<String> {
+        Ok(match self.variable("PWD")? {
+            Item::Text(text) => text.as_str().to_owned(),
+            _ => self.gaps.of_variable("PWD").as_str().to_owned(),
+        })
+    }
+
+    /// A path that starts with a gap is taken to be absolute.
+    pub fn absolute(&mut self, path: &str) -> Attempt<String> {
+        if path.starts_with(|first| first == '/' || is_gap(first)) {
+            return Ok(normalise(path));
+        }
+        Ok(normalise(&format!("{}/{path}", self.directory()?)))
+    }
+
+    /// Launchers mount the repository in many places, so a path is known by how it ends.
+    pub fn in_repository(&mut self, path: &str) -> Attempt<Option<String>> {
+        let path = self.absolute(path)?;
+        let mounted = path.strip_prefix(WORKSPACE).and_then(|rest| rest.strip_prefix('/'));
+        let endings = path.match_indices('/').filter_map(|(slash, _)| path.get(slash + 1..));
+        let mut candidates: Vec<String> =
+            mounted.into_iter().chain(endings.filter(|ending| ending.contains('/'))).map(String::from).collect();
+        if let (Some((_, after_gap)), Some((folder, _))) = (path.rsplit_once(is_gap), self.at.path.rsplit_once('/')) {
+            candidates.push(normalise(&format!("{folder}{after_gap}")));
+        }
+        Ok(candidates.into_iter().find(|candidate| self.repository.exists(candidate)))
+    }
+
+    /// What the script has put at `path`: a text, or a reference to the repository file that it copied.
+    pub fn written(&mut self, path: &str) -> Attempt<Item> {
+        let path = self.absolute(path)?;
+        self.read(&self.state.files.get(Space::File, &path))
+    }
+
+    pub fn set_file(&mut self, path: &str, item: Item) -> Attempt<()> {
+        let path = self.absolute(path)?;
+        self.state.files.set(Space::File, &path, Choice::Is(item));
+        Ok(())
+    }
+
+    pub fn write_file(&mut self, path: &str, text: &Text, append: bool) -> Attempt<()> {
+        // Logs are appended to under many conditions, and nothing reads them.
+        if path.ends_with(".log") {
+            return Ok(());
+        }
+        let before = match append.then(|| self.written(path)).transpose()? {
+            Some(Item::Reference(_)) => self.file_text(path)?.map_or(Item::Vague, Item::text),
+            before => before.unwrap_or(Item::Absent),
+        };
+        let item = self.appended(&before, text);
+        self.set_file(path, item)
+    }
+
+    pub fn is_file(&mut self, path: &str) -> Attempt<bool> {
+        Ok(matches!(self.file(path)?, Item::Text(_) | Item::Reference(_)))
+    }
+
+    /// A text that the script wrote, or a reference to a file of the repository.
+    pub fn file(&mut self, path: &str) -> Attempt<Item> {
+        Ok(match self.written(path)? {
+            Item::Absent => self.in_repository(path)?.map_or(Item::Absent, |found| Item::Reference(found.into())),
+            written => written,
+        })
+    }
+
+    pub fn file_text(&mut self, path: &str) -> Attempt<Option<Text>> {
+        Ok(match self.file(path)? {
+            Item::Text(text) => Some(Text::clone(&text)),
+            Item::Reference(path) => {
+                let text = self.repository.read(&path).ok().filter(|text| text.len() <= super::limits::TEXT_BYTES);
+                text.map(|text| Text::from_source(&source_text(&text), &Location::new(&*path, 1)))
+            }
+            _ => None,
+        })
+    }
+
+    /// The written files that `arguments` name, alone or as `--option=path`.
+    pub fn inputs(&mut self, arguments: &[Text]) -> Attempt<Vec<Written>> {
+        let mut inputs = Vec::new();
+        for argument in arguments.iter().map(Text::as_str) {
+            let path = argument.strip_prefix('-').map_or(Some(argument), |option| Some(option.split_once('=')?.1));
+            let Some(path) = path.filter(|path| path.contains(|c| matches!(c, '.' | '/') || is_gap(c))) else {
+                continue;
+            };
+            if let Item::Text(text) = self.written(path)? {
+                let lines = text.lines().map(|line| line.origin(0).unwrap_or(&self.at).clone()).collect();
+                inputs.push(Written { path: self.gaps.render(path), text: self.gaps.word(&text, &self.at), lines });
+            }
+        }
+        Ok(inputs)
+    }
+}

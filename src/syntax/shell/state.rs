@@ -1,0 +1,221 @@
+//! All that a running script remembers. Copies are cheap, since every command takes one.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::choice::{Assumption, Choice};
+use super::parse::Function;
+use super::text::Text;
+use crate::syntax::Word;
+
+const BUCKETS: usize = 32;
+
+#[derive(Clone, PartialEq)]
+pub enum Item {
+    /// Never set by the script.
+    Absent,
+    Unset,
+    /// One of too many values to tell apart.
+    Vague,
+    Text(Rc<Text>),
+    Array(Rc<Array>),
+    /// Another variable's name, from `declare -n`; among files, a path of the repository.
+    Reference(Rc<str>),
+    Function(Function),
+    /// `None` is a failure whose code is unknown.
+    Status(Option<i64>),
+}
+
+impl Item {
+    pub const SUCCESS: Self = Self::Status(Some(0));
+
+    pub fn text(text: Text) -> Self {
+        Self::Text(Rc::new(text))
+    }
+
+    pub fn list(texts: impl IntoIterator<Item = Text>) -> Self {
+        let entries = (0..).map(Subscript::Index).zip(texts.into_iter().map(Rc::new)).collect();
+        Self::Array(Rc::new(Array { associative: false, entries }))
+    }
+
+    /// A text is an array of one element.
+    pub fn to_array(&self) -> Rc<Array> {
+        match self {
+            Self::Array(array) => array.clone(),
+            Self::Text(text) => {
+                Rc::new(Array { associative: false, entries: [(Subscript::Index(0), text.clone())].into() })
+            }
+            _ => Rc::default(),
+        }
+    }
+
+    /// The elements of an array, or a text as the only one.
+    pub fn elements(&self) -> Vec<Text> {
+        match self {
+            Self::Text(text) => vec![Text::clone(text)],
+            Self::Array(array) => array.entries.values().map(|text| Text::clone(text)).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Array {
+    pub associative: bool,
+    pub entries: BTreeMap<Subscript, Rc<Text>>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subscript {
+    Index(i64),
+    Key(String),
+}
+
+impl Array {
+    pub fn get(&self, index: i64) -> Option<Text> {
+        self.entries.get(&Subscript::Index(index)).map(|text| Text::clone(text))
+    }
+
+    pub fn next_index(&self) -> i64 {
+        match self.entries.keys().next_back() {
+            Some(Subscript::Index(last)) => last.saturating_add(1),
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Space {
+    Variable,
+    /// Holds a success for each variable that is exported.
+    Export,
+    Function,
+    /// The shell's own: `ARGUMENTS` and `DIRECTORIES`.
+    Shell,
+    File,
+}
+
+pub const ARGUMENTS: &str = "arguments";
+/// The stack of `pushd`.
+pub const DIRECTORIES: &str = "directories";
+
+type Bucket = Rc<Vec<(Space, Rc<str>, Choice)>>;
+
+/// A map whose copies share the buckets that neither has changed.
+#[derive(Clone, Default)]
+pub struct Store(Rc<[Bucket; BUCKETS]>);
+
+fn bucket_of(name: &str) -> usize {
+    name.bytes().fold(0usize, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % BUCKETS
+}
+
+impl Store {
+    pub fn get(&self, space: Space, name: &str) -> Choice {
+        let entry = self.0[bucket_of(name)].iter().find(|entry| entry.0 == space && *entry.1 == *name);
+        entry.map_or(Choice::Is(Item::Absent), |entry| entry.2.clone())
+    }
+
+    pub fn set(&mut self, space: Space, name: &str, value: Choice) {
+        let bucket = Rc::make_mut(&mut Rc::make_mut(&mut self.0)[bucket_of(name)]);
+        match bucket.iter_mut().find(|entry| entry.0 == space && *entry.1 == *name) {
+            Some(entry) => entry.2 = value,
+            None => bucket.push((space, name.into(), value)),
+        }
+    }
+
+    pub fn names(&self, space: Space) -> Vec<Rc<str>> {
+        let entries = self.0.iter().flat_map(|bucket| bucket.iter());
+        entries.filter(|entry| entry.0 == space).map(|entry| entry.1.clone()).collect()
+    }
+
+    pub fn differences(&self, other: &Self) -> Vec<(Space, Rc<str>)> {
+        let mut found = Vec::new();
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return found;
+        }
+        for (ours, theirs) in self.0.iter().zip(other.0.iter()).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs)) {
+            let changed = ours.iter().filter(|(space, name, value)| !value.same(&other.get(*space, name)));
+            let added = theirs.iter().filter(|new| !ours.iter().any(|old| old.0 == new.0 && old.1 == new.1));
+            found.extend(changed.chain(added).map(|(space, name, _)| (*space, name.clone())));
+        }
+        found
+    }
+
+    fn merge(&mut self, guard: &Rc<[Assumption]>, guarded: &Self) {
+        for (space, name) in self.differences(guarded) {
+            self.set(space, &name, Choice::when(guard, &guarded.get(space, &name), &self.get(space, &name)));
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct State {
+    /// False once this path has left by `exit`, `return`, `break` or `continue`.
+    pub running: bool,
+    /// What was assumed on the way here.
+    pub path: Rc<Vec<Assumption>>,
+    pub names: Store,
+    /// What the script wrote, by absolute path.
+    pub files: Store,
+    pub status: Choice,
+    /// What is left of standard input.
+    pub input: Choice,
+    /// What was printed since capturing began.
+    pub output: Choice,
+    /// Where `Machine::compute` collects its result.
+    pub scratch: Choice,
+    /// Whether code that could not be read may have set variables.
+    pub open: bool,
+    /// The exported variables, kept until one of them changes.
+    pub environment: Option<Arc<BTreeMap<String, Word>>>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            running: true,
+            path: Rc::default(),
+            names: Store::default(),
+            files: Store::default(),
+            status: Choice::Is(Item::SUCCESS),
+            input: Choice::Is(Item::Absent),
+            output: Choice::Is(Item::Absent),
+            scratch: Choice::Is(Item::Absent),
+            open: false,
+            environment: None,
+        }
+    }
+}
+
+impl State {
+    pub fn assume(&mut self, assumption: Assumption) {
+        Rc::make_mut(&mut self.path).push(assumption);
+    }
+
+    /// Joins a path that parted from this one earlier. Several are joined from the latest to the earliest,
+    /// so that what each assumed need only tell it from those that went on.
+    pub fn merge(&mut self, earlier: Self) {
+        if !earlier.running {
+            return;
+        }
+        if !self.running {
+            *self = earlier;
+            return;
+        }
+        let shared = self.path.iter().zip(earlier.path.iter()).take_while(|(ours, theirs)| ours == theirs).count();
+        let own = earlier.path.get(shared..).unwrap_or_default();
+        let opposed = own.iter().find(|made| self.path.contains(&made.negated()));
+        let guard: Rc<[Assumption]> = opposed.map_or(own, std::slice::from_ref).into();
+
+        self.names.merge(&guard, &earlier.names);
+        self.files.merge(&guard, &earlier.files);
+        self.status = Choice::when(&guard, &earlier.status, &self.status);
+        self.input = Choice::when(&guard, &earlier.input, &self.input);
+        self.output = Choice::when(&guard, &earlier.output, &self.output);
+        self.scratch = Choice::when(&guard, &earlier.scratch, &self.scratch);
+        self.open |= earlier.open;
+        self.environment.take_if(|ours| earlier.environment.as_ref().is_none_or(|theirs| !Arc::ptr_eq(ours, theirs)));
+        Rc::make_mut(&mut self.path).truncate(shared);
+    }
+}

@@ -1,0 +1,205 @@
+//! Strings that remember their lines and may have gaps.
+//!
+//! A gap is one private-use character, so that splitting, matching and parsing need no second kind of string.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::syntax::text::shorten;
+use crate::syntax::{Location, Value, Word};
+
+const FIRST_GAP: u32 = 0xF_0000;
+const MAX_LABEL_CHARS: usize = 2000;
+
+pub fn is_gap(character: char) -> bool {
+    character as u32 >= FIRST_GAP
+}
+
+pub fn has_gap(text: &str) -> bool {
+    !text.is_ascii() && text.chars().any(is_gap)
+}
+
+/// Outside text, with the characters that would be taken for gaps replaced.
+pub fn without_gaps(text: &str) -> String {
+    if has_gap(text) { text.replace(is_gap, "\u{fffd}") } else { text.to_owned() }
+}
+
+/// Texts are equal when their characters are, wherever they came from.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    string: String,
+    /// The line that supplied the text from each byte offset on.
+    origins: Vec<(usize, Location)>,
+}
+
+impl Text {
+    pub fn new(string: impl Into<String>, at: &Location) -> Self {
+        Self { string: string.into(), origins: vec![(0, at.clone())] }
+    }
+
+    /// Text that counts as supplied by whichever line uses it.
+    pub fn unplaced(string: impl Into<String>) -> Self {
+        Self { string: string.into(), origins: Vec::new() }
+    }
+
+    /// Text as it stands in a file, one line after another from `at`.
+    pub fn from_source(source: &str, at: &Location) -> Self {
+        let mut text = Self::default();
+        for (line, piece) in (at.line..).zip(source.split_inclusive('\n')) {
+            text.push_str(piece, &at.with_line(line));
+        }
+        text
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.string
+    }
+
+    pub fn known(&self) -> Option<&str> {
+        (!has_gap(&self.string)).then_some(&self.string)
+    }
+
+    pub fn origin(&self, offset: usize) -> Option<&Location> {
+        let after = self.origins.partition_point(|(start, _)| *start <= offset);
+        self.origins.get(after.saturating_sub(1)).map(|(_, at)| at)
+    }
+
+    pub fn push_str(&mut self, string: &str, at: &Location) {
+        self.mark(self.string.len(), at);
+        self.string.push_str(string);
+    }
+
+    /// `at` places `other` if it has no line of its own.
+    pub fn push(&mut self, other: &Text, at: &Location) {
+        if other.origins.is_empty() {
+            self.mark(self.string.len(), at);
+        }
+        for (start, origin) in &other.origins {
+            self.mark(self.string.len() + start, origin);
+        }
+        self.string.push_str(&other.string);
+    }
+
+    fn mark(&mut self, offset: usize, at: &Location) {
+        self.origins.pop_if(|(start, _)| *start == offset);
+        if self.origins.last().is_none_or(|(_, last)| last != at) {
+            self.origins.push((offset, at.clone()));
+        }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let later = self.origins.partition_point(|(start, _)| *start <= range.start);
+        let inner = self.origins.iter().skip(later).take_while(|(start, _)| *start < range.end);
+        let first = self.origin(range.start).map(|at| (0, at.clone()));
+        let origins = first.into_iter().chain(inner.map(|(start, at)| (start - range.start, at.clone()))).collect();
+        Self { string: self.string.get(range).unwrap_or_default().to_owned(), origins }
+    }
+
+    pub fn tail(&self, from: usize) -> Self {
+        self.slice(from..self.string.len())
+    }
+
+    /// Other characters, derived from these and so from the same line.
+    pub fn derive(&self, string: impl Into<String>) -> Self {
+        Self { string: string.into(), origins: self.origins.iter().take(1).cloned().collect() }
+    }
+
+    pub fn join<'t>(texts: impl IntoIterator<Item = &'t Text>, separator: &str, at: &Location) -> Self {
+        let mut joined = Self::default();
+        for (index, text) in texts.into_iter().enumerate() {
+            if index > 0 {
+                joined.string.push_str(separator);
+            }
+            joined.push(text, at);
+        }
+        joined
+    }
+
+    /// Each line with its newline.
+    pub fn lines(&self) -> impl Iterator<Item = Text> {
+        self.string.split_inclusive('\n').scan(0, |start, line| {
+            *start += line.len();
+            Some(self.slice(*start - line.len()..*start))
+        })
+    }
+
+    pub fn without_final_newlines(&self) -> Self {
+        self.slice(0..self.string.trim_end_matches('\n').len())
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.string == other.string
+    }
+}
+
+/// What is known of an unknown text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Any,
+    NotEmpty,
+}
+
+/// The gaps of one evaluation, each with the code that it stands for.
+#[derive(Default)]
+pub struct Gaps {
+    labels: Vec<(String, Content)>,
+    variables: BTreeMap<String, char>,
+}
+
+impl Gaps {
+    pub fn open(&mut self, label: &str, content: Content) -> char {
+        let gap = char::from_u32(FIRST_GAP + self.labels.len() as u32).unwrap_or(char::MAX);
+        self.labels.push((shorten(&self.render(label), MAX_LABEL_CHARS), content));
+        gap
+    }
+
+    pub fn text(&mut self, label: &str, content: Content) -> Text {
+        Text::unplaced(self.open(label, content))
+    }
+
+    /// The same gap for each use of a variable that comes from outside.
+    pub fn of_variable(&mut self, name: &str) -> Text {
+        let known = self.variables.get(name).copied();
+        let gap = known.unwrap_or_else(|| self.open(&format!("${{{name}}}"), Content::Any));
+        self.variables.insert(name.to_owned(), gap);
+        Text::unplaced(gap)
+    }
+
+    pub fn exhausted(&self) -> bool {
+        self.labels.len() as u32 > char::MAX as u32 - FIRST_GAP
+    }
+
+    fn label(&self, gap: char) -> Option<&(String, Content)> {
+        self.labels.get((gap as u32).checked_sub(FIRST_GAP)? as usize)
+    }
+
+    pub fn is_empty(&self, text: &str) -> Option<bool> {
+        let may_vanish = |character| self.label(character).is_some_and(|(_, content)| *content == Content::Any);
+        if text.chars().all(may_vanish) { text.is_empty().then_some(true) } else { Some(false) }
+    }
+
+    pub fn render(&self, text: &str) -> String {
+        if text.is_ascii() {
+            return text.to_owned();
+        }
+        let mut rendered = String::with_capacity(text.len());
+        for character in text.chars() {
+            match self.label(character) {
+                Some((label, _)) if rendered.len() < super::limits::TEXT_BYTES => rendered.push_str(label),
+                Some(_) => rendered.push('…'),
+                None => rendered.push(character),
+            }
+        }
+        rendered
+    }
+
+    pub fn value(&self, text: &str) -> Value {
+        if has_gap(text) { Value::Unknown(self.render(text)) } else { Value::Known(text.to_owned()) }
+    }
+
+    pub fn word(&self, text: &Text, at: &Location) -> Word {
+        Word { value: self.value(text.as_str()), at: text.origin(0).unwrap_or(at).clone() }
+    }
+}

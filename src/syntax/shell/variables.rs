@@ -1,0 +1,152 @@
+//! Reading and setting variables, and the environment that they make.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::choice::Choice;
+use super::fields::Purpose;
+use super::limits;
+use super::machine::{Attempt, Machine};
+use super::state::{ARGUMENTS, Array, Item, Space, Subscript};
+use super::text::{Content, Text};
+use crate::syntax::{Value, Word};
+
+/// Bash sets these itself, to what reading cannot know.
+const DYNAMIC: [&str; 13] = [
+    "SECONDS",
+    "RANDOM",
+    "BASHPID",
+    "PPID",
+    "UID",
+    "EUID",
+    "HOSTNAME",
+    "LINENO",
+    "PIPESTATUS",
+    "FUNCNAME",
+    "EPOCHSECONDS",
+    "EPOCHREALTIME",
+    "BASH_VERSION",
+];
+
+/// Values that were replaced for a while.
+pub type Hidden = Vec<(Space, String, Choice)>;
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+impl Machine<'_> {
+    pub fn variable(&self, name: &str) -> Attempt<Item> {
+        Ok(match self.read(&self.state.names.get(Space::Variable, name))? {
+            Item::Reference(target) => self.read(&self.state.names.get(Space::Variable, &target))?,
+            Item::Absent if name == "BASH_SOURCE" => {
+                let names = std::iter::once(&self.code.name).chain(self.calls.iter().rev().map(|call| &call.caller));
+                Item::list(names.map(|name| Text::unplaced(&**name)))
+            }
+            Item::Absent if DYNAMIC.contains(&name) => Item::Vague,
+            item => item,
+        })
+    }
+
+    pub fn arguments(&mut self) -> Attempt<Vec<Text>> {
+        Ok(match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
+            Item::Vague => vec![self.gaps.text("${@}", Content::Any)],
+            item => item.elements(),
+        })
+    }
+
+    pub fn set_arguments(&mut self, arguments: Item) {
+        self.state.names.set(Space::Shell, ARGUMENTS, Choice::Is(arguments));
+    }
+
+    pub fn set_text(&mut self, name: &str, text: Text) {
+        self.set_variable(name, Item::text(text));
+    }
+
+    pub fn set_variable(&mut self, name: &str, item: Item) {
+        match self.state.names.get(Space::Variable, name) {
+            Choice::Is(Item::Reference(target)) => self.put(Space::Variable, &target, Choice::Is(item)),
+            _ => self.put(Space::Variable, name, Choice::Is(item)),
+        }
+    }
+
+    pub fn put(&mut self, space: Space, name: &str, value: Choice) {
+        if space == Space::Export || !matches!(self.state.names.get(Space::Export, name), Choice::Is(Item::Absent)) {
+            self.state.environment = None;
+        }
+        self.state.names.set(space, name, value);
+    }
+
+    pub fn export(&mut self, name: &str, exported: bool) {
+        self.put(Space::Export, name, Choice::Is(if exported { Item::SUCCESS } else { Item::Absent }));
+    }
+
+    /// What `name` is now, to be put back later.
+    pub fn hide(&self, name: &str) -> [(Space, String, Choice); 2] {
+        [Space::Variable, Space::Export].map(|space| (space, name.to_owned(), self.state.names.get(space, name)))
+    }
+
+    pub fn restore(&mut self, hidden: Hidden) {
+        hidden.into_iter().rev().for_each(|(space, name, value)| self.put(space, &name, value));
+    }
+
+    /// `None` if reading cannot tell which element is meant.
+    pub fn subscript(&mut self, array: &Array, source: &str) -> Attempt<Option<Subscript>> {
+        if array.associative {
+            let key = self.expand_text(Purpose::Whole, source, &self.at.clone())?;
+            return Ok(key.known().map(|key| Subscript::Key(key.to_owned())));
+        }
+        let from_start = |index: i64| if index < 0 { index.saturating_add(array.next_index()) } else { index };
+        Ok(self.arithmetic(source)?.map(from_start).map(Subscript::Index))
+    }
+
+    pub fn set_element(&mut self, name: &str, subscript: Option<Subscript>, text: Text) -> Attempt<()> {
+        let item = self.variable(name)?;
+        match subscript.filter(|_| item != Item::Vague) {
+            Some(subscript) => {
+                let mut array = Array::clone(&item.to_array());
+                array.entries.insert(subscript, Rc::new(text));
+                self.set_array(name, array);
+            }
+            None => self.set_variable(name, Item::Vague),
+        }
+        Ok(())
+    }
+
+    pub fn set_array(&mut self, name: &str, array: Array) {
+        if array.entries.len() > limits::WORDS {
+            self.exceed(limits::WORDS, "elements in one array");
+        }
+        self.spend(array.entries.len() / limits::BYTES_PER_UNIT);
+        self.set_variable(name, Item::Array(Rc::new(array)));
+    }
+
+    /// With `paired`, the values of this very path; without, any that it allows.
+    pub fn environment(&mut self, paired: bool) -> Attempt<Arc<BTreeMap<String, Word>>> {
+        if let Some(environment) = self.state.environment.as_ref().filter(|_| !paired) {
+            return Ok(environment.clone());
+        }
+        let mut environment = BTreeMap::new();
+        let mut names = self.state.names.names(Space::Export);
+        self.spend(names.len() / 16);
+        names.sort();
+        for name in names {
+            let value = |space| {
+                let choice = self.state.names.get(space, &name);
+                if paired { self.read(&choice) } else { Ok(choice.any(&self.state.path).clone()) }
+            };
+            if value(Space::Export)? == Item::Absent {
+                continue;
+            }
+            let word = match value(Space::Variable)? {
+                Item::Text(text) => self.gaps.word(&text, &self.at),
+                Item::Vague => Word { value: Value::Unknown(format!("${{{name}}}")), at: self.at.clone() },
+                _ => continue,
+            };
+            environment.insert(name.to_string(), word);
+        }
+        Ok(self.state.environment.insert(Arc::new(environment)).clone())
+    }
+}
