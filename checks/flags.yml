@@ -86,6 +86,8 @@ vllm:
     "*": "0"
   same-values:
     VLLM_ROCM_QUICK_REDUCE_QUANTIZATION: { "0": NONE }
+    "*kv*dtype": { FP8_E4M3: fp8 }
+    speculative-config.method: { DEEPSEEK_MTP: mtp, GLM4_MOE_MTP: mtp, QWEN3_NEXT_MTP: mtp, QWEN3_5_MTP: mtp }
   implies:
     - { given: { VLLM_ROCM_USE_AITER: "1" }, then: { moe-backend: aiter } }
 
@@ -163,6 +165,7 @@ sglang:
   implies:
     - { given: { attn-dp-size: "2" }, then: { data-parallel-size: "2", enable-dp-attention: "true" } }
     - { given: { data-parallel-size: "2", enable-dp-attention: "true" }, then: { attn-dp-size: "2" } }
+    - { given: { moe-a2a-backend: deepep }, then: { expert-parallel-size: "2" } }
 
 trtllm:
   positional-model: true

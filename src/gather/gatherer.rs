@@ -15,6 +15,7 @@ use super::repository::{Objects, Repository, blob_bytes};
 use super::rules::{self, Rules};
 use super::sandbox::Sandbox;
 use super::sweeps::{self, RunCache};
+use super::upstream;
 use super::{Cause, Failure, signoffs, voices};
 use crate::checks::Case;
 use crate::facts::checklist::Checklist;
@@ -219,28 +220,4 @@ pub async fn rederive(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> an
     let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &stored).await?;
     let recipes = upstream::reread(&facts.upstream, sandbox).await?;
     Ok(Case { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
-}
-
-/// Takes the place of `gather::upstream` until that exists.
-mod upstream {
-    use super::*;
-    use crate::facts::upstream::Upstream;
-    use crate::recipe::Library;
-    #[derive(Default)]
-    pub struct Resolver {}
-    impl Resolver {
-        pub async fn resolve(
-            &self,
-            _: &Client,
-            _: &Sandbox,
-            _: Option<&str>,
-            _: &[&str],
-            _: impl Future<Output = Option<(Arc<Analysis>, Arc<Policy>)>> + Send,
-        ) -> anyhow::Result<(Upstream, Arc<Library>)> {
-            Ok(Default::default())
-        }
-    }
-    pub async fn reread(_: &Upstream, _: &Sandbox) -> anyhow::Result<Library> {
-        Ok(Default::default())
-    }
 }

@@ -1,1 +1,132 @@
-//! Resolving recipe links.
+//! Following the links of a sign-off to upstream recipes, through the GitHub API alone.
+
+mod follow;
+mod shelves;
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::join_all;
+use itertools::Itertools;
+
+use super::sandbox::Sandbox;
+use crate::checks::{self, Case, Outcome};
+use crate::facts::upstream::{Link, State, Upstream};
+use crate::github::Client;
+use crate::launch::{Analysis, Engine};
+use crate::policy::{Policy, Severity};
+use crate::recipe::links::{self, Reference, Target};
+use crate::recipe::{self, Library, Repository};
+use follow::Follower;
+use shelves::{Caches, Shelves, Volume};
+
+/// Each link costs calls, and no real sign-off has this many.
+const MOST_LINKS: usize = 12;
+
+/// Keeps what never changes: trees by commit, files by id, and the recipes read from them.
+#[derive(Default)]
+pub struct Resolver {
+    caches: Caches,
+}
+
+impl Resolver {
+    /// What upstream says about the links in `detail`, and the recipes named for the affected models, which serve as
+    /// hints. An error is an outage that matters to Check 3.
+    pub async fn resolve(
+        &self,
+        client: &Client,
+        sandbox: &Sandbox,
+        detail: Option<&str>,
+        thread: &[&str],
+        launches: impl Future<Output = Option<(Arc<Analysis>, Arc<Policy>)>> + Send,
+    ) -> anyhow::Result<(Upstream, Arc<Library>)> {
+        let served =
+            launches.map(|found| found.map(|(analysis, policy)| served(&analysis, &policy)).unwrap_or_default());
+        let follower =
+            Follower { shelves: Shelves::new(&self.caches, client, sandbox), served: served.boxed().shared() };
+
+        let mut references = links::references(detail.unwrap_or_default());
+        references.sort_by_key(|reference| !reference.names_a_recipe());
+        references.truncate(MOST_LINKS);
+        let followed = join_all(references.iter().map(|reference| follower.follow(&reference.target)));
+        let (followed, served) = futures::join!(followed, follower.served.clone());
+        if served.is_empty() {
+            return Ok(Default::default());
+        }
+
+        let (mut upstream, mut volumes) = (Upstream::default(), Vec::new());
+        for (Reference { address, target }, result) in references.into_iter().zip(followed) {
+            match result {
+                Ok((state, found)) => {
+                    let repository = found.first().map_or(target.repository(), |volume| &volume.reading.repository);
+                    upstream.links.push(Link { address, repository: repository.to_owned(), state });
+                    volumes.extend(found);
+                }
+                Err(outage) if serves_any(&target, &served) => {
+                    return Err(outage.context(format!("could not read the recipes of {}", target.repository())));
+                }
+                Err(_) => {}
+            }
+        }
+        let hints = served.iter().map(|(engine, checkpoint)| follower.recipe_for(*engine, checkpoint, &volumes));
+        let hints = join_all(hints).await;
+        volumes.extend(hints.into_iter().flatten());
+
+        let elsewhere = thread.iter().rev().flat_map(|comment| links::references(comment)).filter(|reference| {
+            reference.names_a_recipe()
+                && serves_any(&reference.target, &served)
+                && upstream.links.iter().all(|link| link.address != reference.address)
+        });
+        upstream.elsewhere = elsewhere.map(|reference| reference.address).unique().take(MOST_LINKS).collect();
+
+        let mut library = Library::default();
+        for volume in volumes.iter().unique_by(|volume| (&volume.reading.commit, &volume.reading.path)) {
+            upstream.readings.push(volume.reading.clone());
+            upstream.blobs.extend(volume.blobs.clone());
+            library.recipes.push(volume.recipe.clone());
+        }
+        Ok((upstream, Arc::new(library)))
+    }
+
+    /// Check 3 as it would be if a sign-off linked `link`.
+    pub async fn compare(
+        &self,
+        client: &Client,
+        sandbox: &Sandbox,
+        case: &Case,
+        link: &str,
+    ) -> anyhow::Result<Outcome> {
+        let mut policy = Policy::clone(&case.policy);
+        policy.checks.remove(checks::recipe::ID);
+        let launches = std::future::ready(Some((case.analysis.clone(), Arc::new(policy))));
+        let (upstream, library) = self.resolve(client, sandbox, Some(link), &[], launches).await?;
+        Ok(checks::recipe::compare(case, &upstream, &library))
+    }
+}
+
+/// Reads the recipes of stored facts again, offline.
+pub async fn reread(upstream: &Upstream, sandbox: &Sandbox) -> anyhow::Result<Library> {
+    let mut library = Library::default();
+    for reading in &upstream.readings {
+        library.recipes.push(Volume::read(reading.clone(), sandbox, &upstream.blobs).await?.recipe);
+    }
+    Ok(library)
+}
+
+/// The engines and checkpoints that need a recipe.
+fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
+    if policy.checks.get(checks::recipe::ID) == Some(&Severity::Off) {
+        return Vec::new();
+    }
+    let deployments =
+        recipe::subjects(&analysis.launches, policy.profile).into_iter().map(|subject| subject.deployment);
+    deployments.map(|deployment| (deployment.engine, deployment.checkpoint.to_owned())).unique().collect()
+}
+
+fn serves_any(target: &Target, served: &[(Engine, String)]) -> bool {
+    let repository = Repository::named(target.repository());
+    repository.is_some_and(|repository| served.iter().any(|(engine, _)| *engine == repository.engine))
+}
+
+/// What a link leads to, and the recipes that were read on the way.
+type Followed = (State, Vec<Arc<Volume>>);

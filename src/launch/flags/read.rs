@@ -60,7 +60,7 @@ pub fn from_yaml(engine: Engine, map: &Node, file: &Location) -> Settings {
     for (typed, node) in map.entries() {
         // What turns the map into a command line writes dashes, whatever the engine itself would accept.
         let name = dialect.name(&if dialect.separator.is_none() { typed.replace('_', "-") } else { typed.to_owned() });
-        let at = file.with_line(node.line);
+        let at = node.location(file);
         match &node.data {
             Data::Bool(true) if name.negated => given.push(Given { name, value: Word::known("false", at) }),
             _ if name.negated => {}
@@ -80,7 +80,7 @@ fn add_leaves(name: Name, node: &Node, file: &Location, given: &mut Vec<Given>) 
     }
     if !matches!(node.data, Data::Null | Data::Map(_)) {
         let text = node.scalar().unwrap_or_else(|| node.to_json().to_string());
-        given.push(Given { name, value: Word::known(text, file.with_line(node.line)) });
+        given.push(Given { name, value: Word::known(text, node.location(file)) });
     }
 }
 

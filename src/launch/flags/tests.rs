@@ -1,6 +1,5 @@
 use itertools::Itertools;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::launch::Settings;
@@ -125,7 +124,7 @@ fn defaults_and_equal_values() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::syntax::seeded(256))]
 
     #[test]
     fn spelling_does_not_change_the_settings(

@@ -1,0 +1,97 @@
+//! Check 3: a linked upstream recipe documents each launch.
+
+mod comparison;
+mod links;
+mod suggestion;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+
+use super::{Case, Finding, Level, Outcome, code, code_list};
+use crate::facts::upstream::Upstream;
+use crate::launch::{Engine, Role};
+use crate::policy::Profile;
+use crate::recipe::{self, Deployment, Library, Subject};
+use crate::syntax::text::short_sha;
+use links::Links;
+
+pub const ID: &str = "recipe";
+
+pub fn check(case: &Case) -> Outcome {
+    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
+    if case.facts.signoff().is_some() || subjects.is_empty() {
+        return compare(case, &case.facts.upstream, &case.recipes);
+    }
+    let links = Links { case, upstream: &case.facts.upstream, library: &case.recipes };
+    let waiting = |Subject { deployment, .. }: &Subject| {
+        let message = format!("waiting for a sign-off that links {}", wanted(deployment));
+        links.with_hints(Finding::new(Level::Pending, message), deployment)
+    };
+    Outcome::pass("").with(subjects.iter().map(waiting))
+}
+
+/// Judges the launches of `case` by the links of `upstream`, whoever wrote them.
+pub fn compare(case: &Case, upstream: &Upstream, library: &Library) -> Outcome {
+    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
+    let unread = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+    if subjects.is_empty() {
+        let kind = if case.policy.profile == Profile::E2e { "" } else { "single-node " };
+        return Outcome::na(format!("no {kind}vLLM or SGLang launch is affected")).with(unread);
+    }
+    let links = Links { case, upstream, library };
+    let recipes = subjects.iter().flat_map(|subject| links.recipes_for(&subject.deployment)).collect_vec();
+    let commits = recipes.iter().map(|recipe| format!("{} at {}", recipe.repository, code(short_sha(&recipe.commit))));
+    let commits = commits.unique().join(" and ");
+    let fact = format!(
+        "every major setting of {} is in {}, read from {commits}",
+        code_list(subjects.iter().map(|subject| subject.deployment.checkpoint)),
+        code_list(recipes.iter().map(|recipe| &recipe.path)),
+    );
+    Outcome::pass(fact).with(subjects.iter().flat_map(|subject| judge(&links, subject)).chain(unread))
+}
+
+/// The addresses of the recipes on main that are for the affected models, as far as they are known.
+pub fn published_links(case: &Case) -> Vec<String> {
+    let links = Links { case, upstream: &case.facts.upstream, library: &case.recipes };
+    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
+    subjects.iter().flat_map(|subject| links.on_main(&subject.deployment)).map(table::url_on_main).unique().collect()
+}
+
+/// One sound link is enough. A faulty one beside it blocks nothing, unless it is the pull request that would help.
+fn judge(links: &Links, subject: &Subject) -> Vec<Finding> {
+    let (deployment, recipes) = (&subject.deployment, links.recipes_for(&subject.deployment));
+    if deployment.checkpoint.is_empty() && !links.published(deployment.engine).is_empty() {
+        let message = "could not tell which checkpoint is served, so compare the launch with the recipe by hand";
+        return vec![Finding::warn(message).at(subject.at)];
+    }
+    if recipes.is_empty() {
+        return links.failures(subject);
+    }
+    let findings = comparison::findings(links.case, subject, &recipes);
+    let (failures, others) = findings.into_iter().partition::<Vec<_>, _>(|finding| finding.level == Level::Fail);
+    if failures.is_empty() {
+        return others.into_iter().chain(links.remarks(deployment.engine)).collect();
+    }
+    let failures = failures.into_iter().map(|finding| links.with_hints(finding, deployment));
+    links.unmerged(subject).into_iter().chain(failures).chain(others).chain(links.remarks(deployment.engine)).collect()
+}
+
+fn wanted(deployment: &Deployment) -> String {
+    let engine = if deployment.engine == Engine::Sglang { "SGLang" } else { "vLLM" };
+    match deployment.checkpoint {
+        "" => format!("the upstream {engine} recipe"),
+        checkpoint => format!("the upstream {engine} recipe for {}", code(checkpoint)),
+    }
+}
+
+/// The GPU, and the role if the launch is disaggregated.
+fn placement(deployment: &Deployment) -> String {
+    let role = match deployment.role {
+        Role::Aggregated => "",
+        Role::Prefill => " in the prefill role",
+        Role::Decode => " in the decode role",
+    };
+    format!("{}{role}", code(deployment.hardware))
+}

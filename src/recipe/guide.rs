@@ -1,0 +1,172 @@
+//! What the commands, exports and inline code of a Markdown guide document, and for which hardware and variant.
+
+use itertools::Itertools;
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::model::Passage;
+use super::repository::{is_named_as, last_name};
+use super::{commands, hardware};
+use crate::launch::{Engine, Setting, flags};
+use crate::syntax::text::line_at;
+use crate::syntax::{Location, yaml};
+
+const SHELL_FENCES: [&str; 7] = ["", "bash", "sh", "shell", "console", "zsh", "text"];
+
+/// A checkpoint, and the words by which a heading may name it.
+pub(super) struct Named {
+    pub checkpoint: String,
+    pub words: Vec<String>,
+    pub is_base: bool,
+}
+
+/// A piece of code, and the prose around it: the nearest first.
+struct Excerpt {
+    settings: Vec<Setting>,
+    paragraphs: Vec<String>,
+    headings: Vec<String>,
+}
+
+/// `at` is the guide's first line. A checkpoint that only a command names is added to `variants`.
+pub(super) fn read(engine: Engine, text: &str, at: &Location, mut variants: Vec<Named>) -> Vec<Passage> {
+    let excerpts = excerpts(engine, text, at);
+    for checkpoint in excerpts.iter().filter_map(Excerpt::checkpoint).filter(|name| flags::is_hub_id(name)) {
+        if variants.iter().all(|variant| variant.checkpoint != checkpoint) {
+            let ending = checkpoint.rsplit('-').next().filter(|ending| ending.to_lowercase().contains("fp"));
+            variants.push(Named {
+                checkpoint: checkpoint.to_owned(),
+                words: ending.into_iter().map(str::to_owned).collect(),
+                is_base: is_named_as(&at.path, checkpoint),
+            });
+        }
+    }
+    excerpts.into_iter().map(|excerpt| excerpt.into_passage(engine, &variants)).collect()
+}
+
+impl Excerpt {
+    fn checkpoint(&self) -> Option<&str> {
+        self.settings.iter().find(|setting| setting.name == "model")?.value.known()
+    }
+
+    fn into_passage(mut self, engine: Engine, variants: &[Named]) -> Passage {
+        let served =
+            |variant: &&Named| self.checkpoint().is_some_and(|it| flags::same_checkpoint(it, &variant.checkpoint));
+        let mut named = variants.iter().filter(served).collect_vec();
+        if named.is_empty() {
+            self.settings.retain(|setting| setting.name != "model");
+            let by_heading = self.headings.iter().map(|heading| variants_in(heading, variants));
+            named = by_heading.into_iter().find(|named| !named.is_empty()).unwrap_or_default();
+        }
+        if named.iter().any(|variant| variant.is_base) {
+            named.clear();
+        }
+        Passage {
+            hardware: self.paragraphs.iter().chain(&self.headings).find_map(|prose| hardware::named_in(prose)),
+            checkpoints: named.iter().map(|variant| variant.checkpoint.clone()).collect(),
+            ..Passage::new(engine, self.settings)
+        }
+    }
+}
+
+fn variants_in<'v>(heading: &str, variants: &'v [Named]) -> Vec<&'v Named> {
+    let heading = hardware::without_false_names(heading);
+    let words = heading.split(|letter: char| !letter.is_alphanumeric() && !"-._".contains(letter)).collect_vec();
+    let has = |name: &str| words.iter().any(|word| word.eq_ignore_ascii_case(name));
+    let is_named = |variant: &&Named| has(last_name(&variant.checkpoint)) || variant.words.iter().any(|word| has(word));
+    variants.iter().filter(is_named).collect()
+}
+
+#[derive(Default)]
+struct Reader {
+    excerpts: Vec<Excerpt>,
+    headings: Vec<(HeadingLevel, String)>,
+    /// The text of the paragraph, heading, item or table row being read, and the settings of its inline code.
+    prose: String,
+    inline: Vec<Vec<Setting>>,
+    /// The last paragraph under this heading.
+    introduction: String,
+    /// For each open list, the paragraph that announced it.
+    announcements: Vec<String>,
+}
+
+fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
+    let mut reader = Reader::default();
+    let at = |offset| at.with_line(at.line + line_at(text, offset) - 1);
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let mut events = Parser::new_ext(text, options).into_offset_iter();
+    while let Some((event, range)) = events.next() {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                reader.end_paragraph();
+                let pieces = events.by_ref().map_while(|(event, range)| match event {
+                    Event::Text(piece) => Some((piece, range.start)),
+                    _ => None,
+                });
+                let (pieces, starts): (Vec<_>, Vec<_>) = pieces.unzip();
+                let start = at(starts.first().copied().unwrap_or(range.start));
+                let code = pieces.iter().join("");
+                block(engine, &kind, &code, &start, text).into_iter().for_each(|settings| reader.add(settings));
+            }
+            Event::Code(code) => {
+                // A flag that stands alone is as often warned against as advised.
+                if code.contains([' ', '=']) {
+                    reader.inline.extend(commands::read(engine, &code, &at(range.start)));
+                }
+                reader.prose.push_str(&code);
+            }
+            Event::Text(words) => reader.prose.push_str(&words),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => reader.prose.push(' '),
+            Event::End(TagEnd::Heading(level)) => reader.end_heading(level),
+            Event::Start(Tag::List(_)) => {
+                reader.end_paragraph();
+                let announces = reader.introduction.trim_end().ends_with(':');
+                reader.announcements.push(if announces { reader.introduction.clone() } else { String::new() });
+            }
+            Event::End(TagEnd::List(_)) => drop(reader.announcements.pop()),
+            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::TableHead) => {
+                reader.end_paragraph()
+            }
+            Event::End(TagEnd::MetadataBlock(_)) => reader.prose.clear(),
+            _ => {}
+        }
+    }
+    reader.excerpts
+}
+
+/// A YAML block counts where the guide hands a file of flags to the server.
+fn block(engine: Engine, kind: &CodeBlockKind, code: &str, at: &Location, guide: &str) -> Vec<Vec<Setting>> {
+    let info = if let CodeBlockKind::Fenced(info) = kind { info.to_lowercase() } else { String::new() };
+    match info.split([' ', '{', ',']).next().unwrap_or_default() {
+        "yaml" | "yml" if guide.contains("--config ") => {
+            let Ok(map) = yaml::parse(&at.path, code) else { return Vec::new() };
+            let placed =
+                |setting: &Setting| Setting { at: at.with_line(at.line + setting.at.line - 1), ..setting.clone() };
+            vec![flags::from_yaml(engine, &map, at).iter().map(placed).collect()]
+        }
+        language if SHELL_FENCES.contains(&language) => commands::read(engine, code, at),
+        _ => Vec::new(),
+    }
+}
+
+impl Reader {
+    fn add(&mut self, settings: Vec<Setting>) {
+        self.excerpts.push(Excerpt {
+            settings,
+            paragraphs: std::iter::once(&self.introduction).chain(self.announcements.iter().rev()).cloned().collect(),
+            headings: self.headings.iter().rev().map(|(_, heading)| heading.clone()).collect(),
+        });
+    }
+
+    fn end_paragraph(&mut self) {
+        if !self.prose.is_empty() {
+            self.introduction = std::mem::take(&mut self.prose);
+        }
+        std::mem::take(&mut self.inline).into_iter().for_each(|settings| self.add(settings));
+    }
+
+    fn end_heading(&mut self, level: HeadingLevel) {
+        self.headings.retain(|(outer, _)| *outer < level);
+        self.headings.push((level, self.prose.clone()));
+        self.end_paragraph();
+        self.introduction.clear();
+    }
+}

@@ -1,0 +1,140 @@
+//! A recipe, and what it documents for one checkpoint on one GPU.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::hardware;
+use super::layers::Layers;
+use super::repository::{Repository, is_named_for};
+use crate::launch::{Engine, Role, Setting, flags};
+use crate::syntax::{Location, Problem};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recipe {
+    pub engine: Engine,
+    pub path: String,
+    /// Where it was read: `owner/name`, and a commit.
+    pub repository: String,
+    pub commit: String,
+    /// The snippets that the page imports.
+    pub imports: Vec<String>,
+    pub(super) layers: Layers,
+    pub(super) passages: Vec<Passage>,
+    /// Code that builds commands, which may give settings that reading does not find.
+    pub computed: Option<Location>,
+    pub problems: Vec<Problem>,
+}
+
+/// Settings that a guide, a cell or a table row gives together.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Passage {
+    pub settings: Vec<Setting>,
+    /// `None` for all hardware.
+    pub hardware: Option<Vec<String>>,
+    /// Empty for all checkpoints.
+    pub checkpoints: Vec<String>,
+    pub role: Option<Role>,
+    pub multinode_only: bool,
+    /// The settings are mentioned, but reading cannot tell when they apply.
+    pub tentative: bool,
+}
+
+/// What is being served, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Deployment<'a> {
+    pub engine: Engine,
+    pub checkpoint: &'a str,
+    pub precision: &'a str,
+    pub hardware: &'a str,
+    pub role: Role,
+    pub multinode: bool,
+}
+
+/// A setting that a recipe gives.
+#[derive(Clone, Debug)]
+pub struct Evidence<'r> {
+    pub setting: Setting,
+    pub recipe: &'r Recipe,
+    pub tentative: bool,
+}
+
+impl Passage {
+    /// For all hardware and checkpoints, with what the settings imply.
+    pub fn new(engine: Engine, mut settings: Vec<Setting>) -> Self {
+        settings.extend(flags::implied(engine, &settings.iter().cloned().collect()));
+        let role = settings.iter().find_map(|setting| match (setting.name.as_str(), setting.value.text()) {
+            ("disaggregation-mode", "prefill") | ("kv-transfer-config.kv_role", "kv_producer") => Some(Role::Prefill),
+            ("disaggregation-mode", "decode") | ("kv-transfer-config.kv_role", "kv_consumer") => Some(Role::Decode),
+            _ => None,
+        });
+        Self { settings, role, ..Self::default() }
+    }
+
+    fn applies(&self, deployment: &Deployment) -> bool {
+        let ids = hardware::ids(deployment.hardware);
+        let is_served = |checkpoint: &String| flags::same_checkpoint(checkpoint, deployment.checkpoint);
+        self.hardware.as_ref().is_none_or(|gpus| gpus.iter().any(|gpu| ids.contains(&gpu.as_str())))
+            && (self.checkpoints.is_empty() || self.checkpoints.iter().any(is_served))
+            && self.role.is_none_or(|role| [role, Role::Aggregated].contains(&deployment.role))
+            && (deployment.multinode || !self.multinode_only)
+    }
+}
+
+impl Recipe {
+    /// The recipe at `path`, before anything is read.
+    pub fn new(path: &str) -> Self {
+        let is_cookbook = |repository: &Repository| repository.engine == Engine::Sglang && repository.is_recipe(path);
+        Self {
+            engine: if Repository::all().iter().any(is_cookbook) { Engine::Sglang } else { Engine::Vllm },
+            path: path.to_owned(),
+            repository: String::new(),
+            commit: String::new(),
+            imports: Vec::new(),
+            layers: Layers::default(),
+            passages: Vec::new(),
+            computed: None,
+            problems: Vec::new(),
+        }
+    }
+
+    /// The union of all that the recipe offers this deployment, opt-in features included.
+    pub fn evidence(&self, deployment: &Deployment) -> Vec<Evidence<'_>> {
+        let composed = self.layers.compose(deployment).into_iter().map(|settings| Passage::new(self.engine, settings));
+        let passages = composed.chain(self.passages.iter().filter(|passage| passage.applies(deployment)).cloned());
+        let evidence = passages.flat_map(|Passage { settings, tentative, .. }| {
+            settings.into_iter().map(move |setting| Evidence { setting, recipe: self, tentative })
+        });
+        evidence.collect()
+    }
+
+    /// The line that rules this checkpoint out on this GPU.
+    pub fn rules_out(&self, deployment: &Deployment) -> Option<&Location> {
+        self.layers.rules_out(deployment)
+    }
+
+    /// Every checkpoint that it serves, on any hardware.
+    pub fn checkpoints(&self) -> Vec<&str> {
+        let settings = self.passages.iter().flat_map(|passage| &passage.settings);
+        let served = settings.filter(|setting| setting.name == "model").filter_map(|setting| setting.value.known());
+        self.layers.checkpoints().chain(served).unique().collect()
+    }
+
+    pub fn serves(&self, checkpoint: &str) -> bool {
+        self.checkpoints().iter().any(|served| flags::same_checkpoint(served, checkpoint))
+    }
+
+    /// Whether it is the recipe of this checkpoint's model, even if it lacks the checkpoint.
+    pub fn is_about(&self, checkpoint: &str) -> bool {
+        self.serves(checkpoint) || is_named_for(&self.path, checkpoint)
+    }
+
+    /// Whether it is a Markdown guide of vLLM's, which a YAML recipe may have superseded.
+    pub fn is_legacy(&self) -> bool {
+        self.engine == Engine::Vllm && self.path.ends_with(".md")
+    }
+
+    /// Whether what reading did not find may be there all the same.
+    pub fn is_partly_unread(&self) -> bool {
+        self.computed.is_some() || !self.problems.is_empty()
+    }
+}

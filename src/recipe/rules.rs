@@ -1,0 +1,62 @@
+//! The contents of `checks/recipes.yml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Repository;
+use crate::launch::Engine;
+use crate::policy::rule_data;
+
+pub(super) static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/recipes.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(super) struct Rules {
+    pub repositories: Vec<Repository>,
+    pub sites: Vec<Site>,
+    pub gpus: BTreeMap<String, Gpu>,
+    pub brands: BTreeMap<String, String>,
+    pub hardware_names: Vec<HardwareName>,
+    pub not_names: String,
+    pub strategies: BTreeMap<String, String>,
+    pub supports_dcp: String,
+    pub playground_knobs: BTreeMap<String, String>,
+    pub launchers: BTreeMap<Engine, Vec<String>>,
+    pub remarked_variables: Vec<String>,
+    pub unremarked: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Site {
+    pub host: String,
+    pub prefix: Vec<String>,
+    pub places: Vec<Place>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Place {
+    pub repository: String,
+    pub path: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Gpu {
+    pub generation: String,
+    pub brand: String,
+    #[serde(default)]
+    pub also: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct HardwareName {
+    pub pattern: String,
+    pub brand: String,
+    #[serde(default)]
+    pub gpus: Vec<String>,
+}
+
+pub(super) fn launchers(engine: Engine) -> &'static [String] {
+    RULES.launchers.get(&engine).map_or(&[], Vec::as_slice)
+}
