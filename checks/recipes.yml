@@ -65,16 +65,16 @@ brands:
   nvidia: nvidia
   amd: amd|rocm|instinct|mi3xx|mi300\+
 hardware-names:
-  - { pattern: hopper|sm_?90, brand: nvidia, gpus: [h100, h200] }
-  - { pattern: blackwell|sm_?10[03], brand: nvidia, gpus: [b200, b300, gb200, gb300, rtx6000pro] }
-  - { pattern: rtx[ -]?(pro )?6000|sm_?120, brand: nvidia, gpus: [rtx6000pro] }
-  - { pattern: gfx942|cdna ?3|mi300, brand: amd, gpus: [mi300x, mi325x] }
-  - { pattern: gfx950|cdna ?4|mi35x, brand: amd, gpus: [mi350x, mi355x] }
-  - { pattern: mi325, brand: amd, gpus: [mi325x] }
-  - { pattern: mi355, brand: amd, gpus: [mi355x] }
+  - { pattern: 'hopper|sm_?90', brand: nvidia, gpus: [h100, h200] }
+  - { pattern: 'blackwell|sm_?10[03]', brand: nvidia, gpus: [b200, b300, gb200, gb300, rtx6000pro] }
+  - { pattern: 'rtx[ -]?(pro )?6000|sm_?120', brand: nvidia, gpus: [rtx6000pro] }
+  - { pattern: 'gfx942|cdna ?3|mi300', brand: amd, gpus: [mi300x, mi325x] }
+  - { pattern: 'gfx950|cdna ?4|mi35x', brand: amd, gpus: [mi350x, mi355x] }
+  - { pattern: 'mi325', brand: amd, gpus: [mi325x] }
+  - { pattern: 'mi355', brand: amd, gpus: [mi355x] }
   - { pattern: 'a100|a800|h20|h800|l40s?|gb10|dgx (spark|station)|rtx ?[345]0\d0|jetson', brand: nvidia }
-  - { pattern: radeon|mi250x?|gfx1\d+, brand: amd }
-  - { pattern: tpu|xeon|xpu|ascend|npu|gaudi, brand: other }
+  - { pattern: 'radeon|mi250x?|gfx1\d+', brand: amd }
+  - { pattern: 'tpu|xeon|xpu|ascend|npu|gaudi', brand: other }
 # Phrases that hold such a name, or a precision, and mean something else.
 not-names: (by|from) (nvidia|amd)|(nvidia|amd)(-quantized|['’]s| modelopt| quark)|fp\d+[ -](kv|indexer)
 
