@@ -2,8 +2,8 @@
 
 use super::{Case, Finding, Outcome, code};
 use crate::facts::Change;
-use crate::policy::{self, POLICY_PATHS, Policy, Profile};
-use crate::syntax::{Location, Problem};
+use crate::policy::{self, POLICY_PATHS, Profile};
+use crate::syntax::Problem;
 
 pub fn check(case: &Case) -> Outcome {
     let sides = case.sides();
@@ -16,14 +16,11 @@ pub fn check(case: &Case) -> Outcome {
             _ => "the policy file is unchanged".to_owned(),
         });
     };
-    let at = POLICY_PATHS.into_iter().find(|path| sides.head.exists(path)).map(|path| Location::new(path, 1));
-    match (policy::validate(sides.head), at) {
+    match (policy::validate(sides.head), POLICY_PATHS.into_iter().find(|path| sides.head.exists(path))) {
         (Err(problems), _) => Outcome::pass("").with(problems.iter().map(mistake)),
         (Ok(_), None) => Outcome::pass(format!("{} is removed, so the built-in profile will apply", code(path))),
-        (Ok(proposed), Some(at)) => {
-            Outcome::pass(format!("{} is valid, and applies once it is merged", code(&at.path)))
-                .with((!proposed.has_layout(sides.head.tree)).then(|| no_layout(&proposed, &at)))
-        }
+        (Ok(proposed), Some(path)) => Outcome::pass(format!("{} is valid, and applies once it is merged", code(path)))
+            .with(proposed.lost_layout(sides.head.tree, path).as_ref().map(mistake)),
     }
 }
 
@@ -33,20 +30,13 @@ fn mistake(problem: &Problem) -> Finding {
         .at(&problem.at)
 }
 
-/// Once merged, such a policy would turn every verdict into an error.
-fn no_layout(proposed: &Policy, top: &Location) -> Finding {
-    let at = ["paths.configs", "profile"].into_iter().find_map(|key| proposed.origins.get(key)).unwrap_or(top);
-    Finding::fail(format!("the new policy's profile {} finds no `*-master.yaml`", code(proposed.profile.as_str())))
-        .fix("set `paths.configs` to the folder that holds the master configs")
-        .at(at)
-}
-
 #[cfg(test)]
 mod tests {
     use itertools::Itertools;
 
     use super::*;
     use crate::checks::{CHECKS, Status};
+    use crate::policy::Policy;
 
     const MASTER: (&str, &str) = ("configs/gpu-master.yaml", "# no entries\n");
     const POLICY: &str = POLICY_PATHS[0];

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Paths, Policy, Profile};
 use crate::facts::Tree;
-use crate::syntax::yaml;
+use crate::syntax::{Location, Problem, yaml};
 
 const E2E_FOLDER: &str = "inferencex-e2e/";
 
@@ -39,6 +39,14 @@ impl Policy {
     /// Whether `main` has the master configs that this profile needs. Without them no benchmark could be judged.
     pub fn has_layout(&self, main: &Tree) -> bool {
         self.profile == Profile::Generic || !self.paths.masters(main).is_empty()
+    }
+
+    /// Why this policy, read from `path`, would turn every verdict on `main` into an error, if it would.
+    pub fn lost_layout(&self, main: &Tree, path: &str) -> Option<Problem> {
+        let at = ["paths.configs", "profile"].into_iter().find_map(|key| self.origins.get(key));
+        let profile = self.profile.as_str();
+        let message = format!("the {profile} profile finds no *-master.yaml; set \"paths.configs\" to their folder");
+        (!self.has_layout(main)).then(|| Problem::new(at.cloned().unwrap_or_else(|| Location::new(path, 1)), message))
     }
 }
 

@@ -1,0 +1,151 @@
+//! Reading what was decided, for `history` and the pages.
+
+mod reports;
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::{Store, storable, time};
+pub use reports::{Cause, Disagreement, Merge, Overridden, Rejection, TimeToGreen};
+
+/// Which rows to read. The default is all that is public.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub repository: Option<String>,
+    pub pull_request: Option<i64>,
+    pub with_private: bool,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub limit: Option<u32>,
+}
+
+/// A time as the tables hold it. It is shown to the minute, and serialised as RFC 3339.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Moment(i64);
+
+#[derive(Clone, Debug, Serialize, FromRow)]
+pub struct Pull {
+    pub repository: String,
+    pub pull_request: i64,
+    pub title: String,
+    pub author: String,
+    pub state: String,
+    pub head_sha: String,
+    pub merged_at: Option<Moment>,
+    /// The newest.
+    pub verdict_id: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, FromRow)]
+pub struct Decided {
+    pub verdict_id: i64,
+    pub repository: String,
+    pub pull_request: i64,
+    pub head_sha: String,
+    pub verdict: String,
+    pub summary: String,
+    pub signer: Option<String>,
+    pub triggered_by: String,
+    pub mode: String,
+    pub decided_at: Moment,
+    /// As `check --json` prints it.
+    #[serde(skip)]
+    pub json: String,
+}
+
+const PULL_COLUMNS: &str = "repository, number AS pull_request, title, author, state, head_sha, merged_at, verdict_id";
+const DECIDED_COLUMNS: &str = "v.id AS verdict_id, v.repository, v.number AS pull_request, v.head_sha,
+    v.decision AS verdict, v.summary, v.signer, v.triggered_by, v.mode, v.created_at AS decided_at, v.verdict AS json";
+
+impl Store {
+    /// Newest first, starting below the id `before`.
+    pub async fn decided(&self, filter: &Filter, before: Option<i64>) -> anyhow::Result<Vec<Decided>> {
+        let (selected, before) = (filter.sql("v", "v.created_at"), before.unwrap_or(i64::MAX));
+        let sql = format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id < {before} ORDER BY v.id DESC");
+        self.select(sql, filter).await
+    }
+
+    /// Those of `ids` that the filter lets through, in no order.
+    pub async fn decided_by_id(&self, filter: &Filter, ids: &[i64]) -> anyhow::Result<Vec<Decided>> {
+        let ids: String = ids.iter().map(|id| format!(", {id}")).collect();
+        let selected = filter.sql("v", "v.created_at");
+        self.select(format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id IN (0{ids})"), filter).await
+    }
+
+    /// The first pull request that the filter lets through.
+    pub async fn known_pull(&self, filter: &Filter) -> anyhow::Result<Option<Pull>> {
+        let sql = format!("SELECT {PULL_COLUMNS} FROM pulls p WHERE {}", filter.sql("p", ""));
+        Ok(self.select(sql, filter).await?.into_iter().next())
+    }
+
+    /// By repository and then newest first, starting after the given repository and number.
+    pub async fn open_pull_page(&self, filter: &Filter, after: (&str, i64)) -> anyhow::Result<Vec<Pull>> {
+        let (selected, limit, number) = (filter.sql("p", ""), filter.limit_sql(), after.1);
+        let sql = format!(
+            "SELECT {PULL_COLUMNS} FROM pulls p WHERE p.state = 'open' AND {selected}
+             AND p.repository >= $2 AND (p.repository > $2 OR p.number < {number})
+             ORDER BY p.repository, p.number DESC {limit}"
+        );
+        let select = sqlx::query_as(AssertSqlSafe(sql)).bind(filter.repository_name()).bind(storable(after.0));
+        Ok(select.persistent(false).fetch_all(&self.pool).await?)
+    }
+
+    async fn select<T>(&self, sql: String, filter: &Filter) -> anyhow::Result<Vec<T>>
+    where
+        T: for<'row> FromRow<'row, AnyRow> + Send + Unpin,
+    {
+        let select = sqlx::query_as(AssertSqlSafe(format!("{sql} {}", filter.limit_sql())));
+        Ok(select.bind(filter.repository_name()).persistent(false).fetch_all(&self.pool).await?)
+    }
+}
+
+impl Filter {
+    /// A condition on `table`, and on the column `time` if one is named. Only numbers are written into it: the
+    /// repository's name, typed in any case, is `$1`.
+    fn sql(&self, table: &str, time: &str) -> String {
+        let named = format!("{table}.repository = (SELECT MAX(name) FROM repositories WHERE LOWER(name) = LOWER($1))");
+        let public = format!("EXISTS (SELECT 1 FROM repositories r WHERE r.name = {table}.repository AND r.private = 0)");
+        let bound = |limit: Option<Timestamp>, sign| {
+            limit.filter(|_| !time.is_empty()).map(|limit| format!("{time} {sign} {}", limit.as_millisecond()))
+        };
+        let conditions = [
+            Some(if self.repository.is_some() { named } else { "$1 = ''".to_owned() }),
+            self.pull_request.map(|number| format!("{table}.number = {number}")),
+            (!self.with_private).then_some(public),
+            bound(self.since, ">="),
+            bound(self.until, "<"),
+        ];
+        conditions.into_iter().flatten().collect::<Vec<_>>().join(" AND ")
+    }
+
+    fn repository_name(&self) -> String {
+        storable(self.repository.as_deref().unwrap_or_default())
+    }
+
+    fn limit_sql(&self) -> String {
+        self.limit.map(|limit| format!("LIMIT {limit}")).unwrap_or_default()
+    }
+}
+
+impl Moment {
+    pub fn timestamp(self) -> Timestamp {
+        time(self.0)
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.timestamp().strftime("%Y-%m-%d %H:%M UTC"))
+    }
+}
+
+impl Serialize for Moment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.timestamp().serialize(serializer)
+    }
+}

@@ -1,0 +1,159 @@
+//! The token: as a bearer header, or traded in a form for a cookie that expires and does not hold it.
+
+use aws_lc_rs::hmac;
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use jiff::Timestamp;
+use maud::html;
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+
+use super::visit::Visit;
+use super::{Options, Site, layout};
+
+const COOKIE: &str = "signoff_gate_session";
+const SESSION_SECONDS: i64 = 7 * 24 * 3600;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SignIn {
+    token: String,
+    /// The page to return to.
+    next: String,
+}
+
+/// Whether a request may see private repositories and the metrics. With no token configured, none may.
+pub fn authorised(headers: &HeaderMap, options: &Options) -> bool {
+    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, typed)) => is_token(typed, options),
+        None => sessions(headers).any(|session| is_live(session, options, Timestamp::now())),
+    }
+}
+
+pub fn has_token(options: &Options) -> bool {
+    key(options).is_some()
+}
+
+fn key(options: &Options) -> Option<hmac::Key> {
+    let token = options.token.as_ref()?.expose_secret().trim();
+    (!token.is_empty()).then(|| hmac::Key::new(hmac::HMAC_SHA256, token.as_bytes()))
+}
+
+/// Signatures are compared in constant time, and are of one length whatever was typed.
+fn is_token(typed: &str, options: &Options) -> bool {
+    let (Some(key), Some(token)) = (key(options), &options.token) else { return false };
+    let expected = hmac::sign(&key, token.expose_secret().trim().as_bytes());
+    hmac::verify(&key, typed.trim().as_bytes(), expected.as_ref()).is_ok()
+}
+
+fn sessions(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let cookies = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
+    cookies.flat_map(|line| line.split(';')).filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+}
+
+/// When it ends, and the token's signature of that.
+fn session(key: &hmac::Key, now: Timestamp) -> String {
+    let end = (now.as_second() + SESSION_SECONDS).to_string();
+    format!("{end}.{}", hex::encode(hmac::sign(key, end.as_bytes())))
+}
+
+fn is_live(session: &str, options: &Options, now: Timestamp) -> bool {
+    let (Some(key), Some((end, signature))) = (key(options), session.split_once('.')) else { return false };
+    hex::decode(signature).is_ok_and(|signature| hmac::verify(&key, end.as_bytes(), &signature).is_ok())
+        && end.parse().is_ok_and(|end: i64| now.as_second() < end)
+}
+
+pub async fn form(visit: Visit, Query(asked): Query<SignIn>) -> Response {
+    form_page(&visit, StatusCode::OK, &asked.next)
+}
+
+pub async fn sign_in(visit: Visit, State(site): State<Site>, headers: HeaderMap, Form(form): Form<SignIn>) -> Response {
+    match key(&site.options).filter(|_| is_token(&form.token, &site.options)) {
+        Some(key) => redirect(&headers, &session(&key, Timestamp::now()), SESSION_SECONDS, &form.next),
+        None => form_page(&visit, StatusCode::FORBIDDEN, &form.next),
+    }
+}
+
+pub async fn sign_out(headers: HeaderMap) -> Response {
+    redirect(&headers, "", 0, "/")
+}
+
+fn redirect(headers: &HeaderMap, session: &str, seconds: i64, next: &str) -> Response {
+    let is_https = headers.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
+    // Lax, so that the link of a commit status opens signed in.
+    let flags = if is_https { "HttpOnly; SameSite=Lax; Secure" } else { "HttpOnly; SameSite=Lax" };
+    let cookie = format!("{COOKIE}={session}; Path=/; Max-Age={seconds}; {flags}");
+    ([(header::SET_COOKIE, cookie)], Redirect::to(own_page(next))).into_response()
+}
+
+/// `next`, unless a browser could read it as another host.
+fn own_page(next: &str) -> &str {
+    let is_plain = next.chars().all(|letter| letter.is_ascii_graphic() && letter != '\\');
+    if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
+}
+
+fn form_page(visit: &Visit, status: StatusCode, next: &str) -> Response {
+    let body = html! {
+        section.card.narrow {
+            h1 { "Sign in" }
+            @if visit.can_sign_in {
+                p.muted { "Private repositories and the metrics need this server's token." }
+                @if status != StatusCode::OK { p.notice.fail role="alert" { "That is not the token." } }
+                form method="post" action="/sign-in" {
+                    input type="hidden" name="next" value=(own_page(next));
+                    label for="token" { "Token" }
+                    input #token type="password" name="token" autocomplete="current-password" required autofocus;
+                    button.primary { "Sign in" }
+                }
+            } @else {
+                p { "This server has no token, so it shows no private repository. Its operator can set " code { "SIGNOFF_GATE_TOKEN" } "." }
+            }
+        }
+    };
+    (status, layout::page(visit, "Sign in", body)).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn options(token: &str) -> Options {
+        Options { token: Some(token.into()) }
+    }
+
+    fn bearing(value: &str) -> HeaderMap {
+        HeaderMap::from_iter([(header::AUTHORIZATION, value.parse().unwrap())])
+    }
+
+    #[test]
+    fn only_the_whole_token_is_accepted() {
+        let tried = ["Bearer sesame", "bearer sesame", "Bearer sesam", "Bearer sesame1", "Basic sesame", "Bearer "];
+        let accepted = tried.map(|value| authorised(&bearing(value), &options("sesame")));
+        assert_eq!(accepted, [true, true, false, false, false, false]);
+    }
+
+    #[test]
+    fn no_token_or_an_empty_one_admits_nobody() {
+        assert!(!authorised(&bearing("Bearer "), &options(" ")));
+        assert!(!authorised(&bearing("Bearer x"), &Options::default()));
+    }
+
+    #[test]
+    fn a_session_ends_with_its_time_or_its_token() {
+        let (options, at) = (options("sesame"), |second| Timestamp::from_second(second).unwrap());
+        let session = session(&key(&options).unwrap(), at(0));
+        assert!(is_live(&session, &options, at(SESSION_SECONDS - 1)));
+        assert!(!is_live(&session, &options, at(SESSION_SECONDS)));
+        assert!(!is_live(&format!("9{session}"), &options, at(0)));
+        assert!(!is_live(&session, &self::options("changed"), at(0)));
+    }
+
+    #[test]
+    fn signing_in_returns_only_to_our_own_pages() {
+        assert_eq!(own_page("/verdicts/3?a=b"), "/verdicts/3?a=b");
+        assert_eq!(["//other.test", "/\\other.test", "https://other.test", "/\t/x", ""].map(own_page), ["/"; 5]);
+    }
+}

@@ -1,0 +1,84 @@
+//! The checks' pages of the manual, compiled in, so that a verdict's rows can link to them.
+
+use axum::extract::Path;
+use axum::response::{IntoResponse, Response};
+use maud::{PreEscaped, html};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::layout;
+use super::visit::{Refusal, Visit};
+use crate::checks::CHECKS;
+
+macro_rules! guides {
+    ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../docs/checks/", $id, ".md")))),*] };
+}
+
+const GUIDES: &[(&str, &str)] = guides!(GUIDEIDS);
+
+pub async fn index(visit: Visit) -> Response {
+    let body = html! {
+        h1 { "Checks" }
+        p.lead { "What each check wants, why, and how to mend a failure." }
+        ul.card.index {
+            @for check in CHECKS {
+                li { a href={ "/checks/" (check.id) } { span.number { (check.number) } (check.name) code { (check.id) } } }
+            }
+        }
+    };
+    layout::page(&visit, "Checks", body).into_response()
+}
+
+pub async fn show(visit: Visit, Path(id): Path<String>) -> Response {
+    match (CHECKS.iter().find(|check| check.id == id), guide(&id)) {
+        (Some(check), Some(text)) => {
+            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(text))) } }).into_response()
+        }
+        _ => visit.refuse(Refusal::NotFound),
+    }
+}
+
+fn guide(id: &str) -> Option<&'static str> {
+    GUIDES.iter().find(|(own, _)| *own == id).map(|(_, text)| *text)
+}
+
+/// Links to other checks are kept. The rest of the manual is not served, so links to it become text.
+fn rendered(markdown: &str) -> String {
+    let mut is_linked = false;
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+        Event::Start(Tag::Link { link_type, dest_url, title, id }) => {
+            let check = dest_url.split_once(".md").map(|(id, _)| id).filter(|id| guide(id).is_some());
+            let address = check.map(|id| format!("/checks/{id}").into());
+            let address = address.or_else(|| dest_url.starts_with("https://").then_some(dest_url));
+            is_linked = address.is_some();
+            address.map(|dest_url| Event::Start(Tag::Link { link_type, dest_url, title, id }))
+        }
+        Event::End(TagEnd::Link) => is_linked.then_some(event),
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        other => Some(other),
+    });
+    let mut page = String::new();
+    pulldown_cmark::html::push_html(&mut page, events);
+    page
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_check_has_its_page() {
+        for check in CHECKS {
+            let text = guide(check.id).unwrap_or_else(|| panic!("{} has no page", check.id));
+            let title = format!("# Check {}: ", check.number);
+            for heading in [&title, "## What it wants", "## Why", "## How to mend a failure"] {
+                assert!(text.contains(heading), "the page of {} lacks {heading:?}", check.id);
+            }
+        }
+    }
+
+    #[test]
+    fn links_lead_only_to_what_is_served() {
+        let page = rendered("[a](image.md#limits) [b](../policy.md) <N>");
+        assert_eq!(page, "<p><a href=\"/checks/image\">a</a> b &lt;N&gt;</p>\n");
+    }
+}

@@ -1,0 +1,18 @@
+//! One file for each page, and for each larger part of the verdict's.
+
+pub mod pulls;
+pub mod rejections;
+pub mod timeline;
+pub mod verdict;
+
+mod findings;
+mod plot;
+
+use anyhow::Context;
+
+use crate::checks::Verdict;
+use crate::store::history::Decided;
+
+fn whole(decided: &Decided) -> anyhow::Result<Verdict> {
+    serde_json::from_str(&decided.json).with_context(|| format!("verdict {} is unreadable", decided.verdict_id))
+}

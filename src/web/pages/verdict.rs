@@ -1,0 +1,139 @@
+//! One verdict, with its evidence in context.
+
+use std::cmp::Reverse;
+
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
+use axum::response::Response;
+use itertools::Itertools;
+use maud::{Markup, html};
+use serde::Serialize;
+
+use super::findings::{Excerpt, Sources, excerpts};
+use super::{plot, whole};
+use crate::checks::evals::{Score, scores};
+use crate::checks::{Row, Status, Verdict};
+use crate::store::history::{Filter, Moment, Pull};
+use crate::web::parts::{badge, commit, encoded, mark, message, outside, pull_address, time};
+use crate::web::visit::{Page, Refusal, Visit};
+
+#[derive(Serialize)]
+struct Shown {
+    verdict_id: i64,
+    decided_at: Moment,
+    triggered_by: String,
+    mode: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+    scores: Vec<Score>,
+    excerpts: Vec<Excerpt>,
+    #[serde(skip)]
+    pull: Option<Pull>,
+}
+
+pub async fn show(visit: Visit, id: Result<Path<i64>, PathRejection>) -> Response {
+    visit.answer(async { load(&visit, id?.0).await }).await
+}
+
+async fn load(visit: &Visit, id: i64) -> Result<Shown, Refusal> {
+    let decided = visit.store.decided_by_id(&visit.filter(), &[id]).await?.pop().ok_or(Refusal::NotFound)?;
+    let verdict = whole(&decided)?;
+    let own = Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..visit.filter() };
+    let (pull, inputs) = tokio::try_join!(visit.store.known_pull(&own), visit.store.inputs(id))?;
+    let derived = inputs.map(|inputs| {
+        (scores(&inputs.facts, &inputs.policy), excerpts(&verdict, inputs.facts.snapshot.sides().head))
+    });
+    let (scores, excerpts) = derived.unwrap_or_default();
+    let (decided_at, triggered_by, mode) = (decided.decided_at, decided.triggered_by, decided.mode);
+    Ok(Shown { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
+}
+
+impl Page for Shown {
+    fn title(&self) -> String {
+        format!("Verdict {}: {}", self.verdict_id, self.verdict.decision.as_str())
+    }
+
+    fn body(&self) -> Markup {
+        let verdict = &self.verdict;
+        let rows = verdict.checks.iter().sorted_by_key(|row| Reverse(row.status)).collect_vec();
+        let groups = [
+            ("Needs attention", Status::Warn..=Status::Fail),
+            ("Passed", Status::Pass..=Status::Pass),
+            ("Not applicable", Status::Na..=Status::Na),
+        ];
+        html! {
+            (self.heading())
+            @for (name, statuses) in groups {
+                @let rows = rows.iter().filter(|row| statuses.contains(&row.status)).collect_vec();
+                @if !rows.is_empty() {
+                    h2 { (name) span.count { (rows.len()) } }
+                    div.card.rows { @for row in rows { (self.row(row)) } }
+                }
+            }
+            @if !verdict.left_to_reviewer.is_empty() {
+                h2 { "Left to the reviewer" }
+                ul.card.rows { @for item in &verdict.left_to_reviewer { li { (message(item)) } } }
+            }
+            p.meta.foot {
+                span { a href={ "/api/verdicts/" (self.verdict_id) } { "JSON" } }
+                @if !rows.is_empty() { span { "Derive it again with " code { "signoff-gate verify " (self.verdict_id) } } }
+            }
+        }
+    }
+}
+
+impl Shown {
+    fn heading(&self) -> Markup {
+        let verdict = &self.verdict;
+        let number = verdict.pull_request.unwrap_or_default().cast_signed();
+        let newer = self.pull.as_ref().and_then(|pull| pull.verdict_id).filter(|newest| *newest > self.verdict_id);
+        html! {
+            p.crumbs { a href=(pull_address(&verdict.repository, number)) { (verdict.repository) "#" (number) } " / verdict " (self.verdict_id) }
+            h1 { bdi { (self.pull.as_ref().map_or(&verdict.repository, |pull| &pull.title)) } }
+            @if let Some(newer) = newer {
+                p.notice { "This verdict no longer stands. " a href={ "/verdicts/" (newer) } { "See the newest." } }
+            }
+            section.card.outcome data-verdict=(verdict.decision.as_str()) {
+                p.summary { (badge(verdict.decision.as_str())) span { (message(&verdict.summary)) } }
+                dl.facts {
+                    @if !verdict.head_sha.is_empty() { div { dt { "Commit" } dd { (commit(&verdict.repository_url, &verdict.head_sha)) } } }
+                    div { dt { "Sign-off" } dd {
+                        @match &verdict.signoff {
+                            Some(signed) => {
+                                (outside(&signed.url, html! { bdi { (signed.author) } }))
+                                @if signed.commit != verdict.head_sha { ", carried from " (commit(&verdict.repository_url, &signed.commit)) }
+                            },
+                            None => "none",
+                        }
+                    } }
+                    div { dt { "Decided" } dd { (time(self.decided_at.timestamp())) } }
+                    div { dt { "After" } dd { code { (self.triggered_by) } } }
+                    div { dt { "Mode" } dd { (self.mode) } }
+                }
+            }
+        }
+    }
+
+    fn row(&self, row: &Row) -> Markup {
+        let scores = if row.id == "evals" { self.scores.as_slice() } else { &[] };
+        let sources = Sources { verdict: &self.verdict, excerpts: &self.excerpts };
+        let has_table = row.findings.iter().any(|finding| finding.table.is_some());
+        html! {
+            details.check id=(row.id) open[row.status > Status::Pass || has_table || !scores.is_empty()] {
+                summary {
+                    (mark(row.status))
+                    strong { span.number { (row.number) } (row.name) }
+                    span.says { (message(&row.summary)) }
+                }
+                div.inside {
+                    @if let Some(exception) = &row.overridden {
+                        p.notice { (outside(&exception.url, html! { "Overridden" })) " by " bdi { (exception.by) } ": " bdi { (exception.reason) } }
+                    }
+                    (sources.findings(row))
+                    (plot::scores(scores))
+                    p.meta { a href={ "/checks/" (encoded(&row.id)) } { "About this check" } }
+                }
+            }
+        }
+    }
+}

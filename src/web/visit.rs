@@ -1,0 +1,125 @@
+//! One request: who asks, and whether for a page or for JSON.
+
+use std::convert::Infallible;
+
+use axum::Json;
+use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::extract::{FromRequestParts, OriginalUri};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use maud::{Markup, html};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Site, access, layout};
+use crate::store::Store;
+use crate::store::history::Filter;
+
+pub struct Visit {
+    pub store: Store,
+    /// The path and query that were asked for.
+    pub address: String,
+    pub is_authorised: bool,
+    pub can_sign_in: bool,
+    has_wrong_token: bool,
+}
+
+/// What a route shows. Its serialisation is the API's answer.
+pub trait Page: Serialize {
+    fn title(&self) -> String;
+    fn body(&self) -> Markup;
+}
+
+pub enum Refusal {
+    /// Also for what is private, so that its existence is not told.
+    NotFound,
+    BadQuery(String),
+    WrongToken,
+    Outage(anyhow::Error),
+}
+
+impl FromRequestParts<Site> for Visit {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Infallible> {
+        let OriginalUri(uri) = OriginalUri::from_request_parts(parts, site).await?;
+        let is_authorised = access::authorised(&parts.headers, &site.options);
+        Ok(Self {
+            store: site.store.clone(),
+            address: uri.path_and_query().map_or("/", |address| address.as_str()).to_owned(),
+            is_authorised,
+            can_sign_in: access::has_token(&site.options),
+            has_wrong_token: !is_authorised && parts.headers.contains_key(header::AUTHORIZATION),
+        })
+    }
+}
+
+impl Visit {
+    /// All that this visitor may see.
+    pub fn filter(&self) -> Filter {
+        Filter { with_private: self.is_authorised, ..Filter::default() }
+    }
+
+    fn wants_json(&self) -> bool {
+        self.address.starts_with("/api/")
+    }
+
+    pub async fn answer<P: Page>(&self, load: impl Future<Output = Result<P, Refusal>>) -> Response {
+        // A script with a mistyped token would otherwise take the public part for the whole.
+        if self.has_wrong_token && self.wants_json() {
+            return self.refuse(Refusal::WrongToken);
+        }
+        match load.await {
+            Ok(page) if self.wants_json() => Json(page).into_response(),
+            Ok(page) => layout::page(self, &page.title(), page.body()).into_response(),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    pub fn refuse(&self, refusal: Refusal) -> Response {
+        let may_be_private = matches!(refusal, Refusal::NotFound) && !self.is_authorised;
+        let (status, message) = match refusal {
+            Refusal::NotFound if may_be_private => {
+                (StatusCode::NOT_FOUND, "There is nothing here, or it is private and needs the token.".to_owned())
+            }
+            Refusal::NotFound => (StatusCode::NOT_FOUND, "There is nothing here.".to_owned()),
+            Refusal::BadQuery(cause) => (StatusCode::BAD_REQUEST, cause),
+            Refusal::WrongToken => (StatusCode::UNAUTHORIZED, "That is not this server's token.".to_owned()),
+            Refusal::Outage(error) => {
+                tracing::error!(address = self.address, "could not read the history: {error:#}");
+                (StatusCode::SERVICE_UNAVAILABLE, "The history could not be read. The server's log says why.".to_owned())
+            }
+        };
+        if self.wants_json() {
+            return (status, Json(json!({ "error": message }))).into_response();
+        }
+        let title = status.canonical_reason().unwrap_or_default();
+        let body = html! {
+            section.card.narrow {
+                h1 { (title) }
+                p { (message) }
+                @if may_be_private && self.can_sign_in { a.button.primary href=(layout::sign_in_address(self)) { "Sign in" } }
+            }
+        };
+        (status, layout::page(self, title, body)).into_response()
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Outage(error)
+    }
+}
+
+impl From<PathRejection> for Refusal {
+    fn from(_: PathRejection) -> Self {
+        Self::NotFound
+    }
+}
+
+impl From<QueryRejection> for Refusal {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::BadQuery(rejection.body_text())
+    }
+}
