@@ -13,7 +13,7 @@ macro_rules! guides {
     ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../docs/checks/", $id, ".md")))),*] };
 }
 
-const GUIDES: &[(&str, &str)] = guides!(GUIDEIDS);
+const GUIDES: &[(&str, &str)] = guides!("deprecated" "description" "house-rules" "image" "policy-file" );
 
 pub async fn index(visit: Visit) -> Response {
     let body = html! {
@@ -31,7 +31,8 @@ pub async fn index(visit: Visit) -> Response {
 pub async fn show(visit: Visit, Path(id): Path<String>) -> Response {
     match (CHECKS.iter().find(|check| check.id == id), guide(&id)) {
         (Some(check), Some(text)) => {
-            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(text))) } }).into_response()
+            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(text))) } })
+                .into_response()
         }
         _ => visit.refuse(Refusal::NotFound),
     }

@@ -88,7 +88,10 @@ impl Visit {
             Refusal::WrongToken => (StatusCode::UNAUTHORIZED, "That is not this server's token.".to_owned()),
             Refusal::Outage(error) => {
                 tracing::error!(address = self.address, "could not read the history: {error:#}");
-                (StatusCode::SERVICE_UNAVAILABLE, "The history could not be read. The server's log says why.".to_owned())
+                (
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "The history could not be read. The server's log says why.".to_owned(),
+                )
             }
         };
         if self.wants_json() {

@@ -66,7 +66,8 @@ impl Store {
     /// Newest first, starting below the id `before`.
     pub async fn decided(&self, filter: &Filter, before: Option<i64>) -> anyhow::Result<Vec<Decided>> {
         let (selected, before) = (filter.sql("v", "v.created_at"), before.unwrap_or(i64::MAX));
-        let sql = format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id < {before} ORDER BY v.id DESC");
+        let sql =
+            format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id < {before} ORDER BY v.id DESC");
         self.select(sql, filter).await
     }
 
@@ -74,7 +75,8 @@ impl Store {
     pub async fn decided_by_id(&self, filter: &Filter, ids: &[i64]) -> anyhow::Result<Vec<Decided>> {
         let ids: String = ids.iter().map(|id| format!(", {id}")).collect();
         let selected = filter.sql("v", "v.created_at");
-        self.select(format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id IN (0{ids})"), filter).await
+        self.select(format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id IN (0{ids})"), filter)
+            .await
     }
 
     /// The first pull request that the filter lets through.
@@ -109,7 +111,8 @@ impl Filter {
     /// repository's name, typed in any case, is `$1`.
     fn sql(&self, table: &str, time: &str) -> String {
         let named = format!("{table}.repository = (SELECT MAX(name) FROM repositories WHERE LOWER(name) = LOWER($1))");
-        let public = format!("EXISTS (SELECT 1 FROM repositories r WHERE r.name = {table}.repository AND r.private = 0)");
+        let public =
+            format!("EXISTS (SELECT 1 FROM repositories r WHERE r.name = {table}.repository AND r.private = 0)");
         let bound = |limit: Option<Timestamp>, sign| {
             limit.filter(|_| !time.is_empty()).map(|limit| format!("{time} {sign} {}", limit.as_millisecond()))
         };

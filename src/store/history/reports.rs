@@ -138,7 +138,8 @@ impl Store {
     /// Compares each of the other gate's verdicts with our pass or rejection of that commit: the one that stood when
     /// it was written, or else the next. Where we only ever waited, it is our last word on the commit.
     pub async fn disagreements(&self, filter: &Filter) -> anyhow::Result<Vec<Disagreement>> {
-        let ours = "FROM verdicts w WHERE w.repository = o.repository AND w.number = o.number AND w.head_sha = o.head_sha";
+        let ours =
+            "FROM verdicts w WHERE w.repository = o.repository AND w.number = o.number AND w.head_sha = o.head_sha";
         let decided = format!("{ours} AND w.decision IN ('pass', 'rejected')");
         let sql = format!(
             "SELECT o.repository, o.number AS pull_request, o.head_sha, o.written_at, o.decision AS other_verdict,

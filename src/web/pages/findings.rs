@@ -33,7 +33,11 @@ pub fn excerpts(verdict: &Verdict, head: Files) -> Vec<Excerpt> {
         let lines = lines.map(|line| shorten(line, LONGEST_LINE)).collect_vec();
         (!lines.is_empty()).then(|| Excerpt { at: at.clone(), first_line, lines })
     };
-    findings.flat_map(|finding| finding.evidence.iter().take(EXCERPTS_PER_FINDING)).unique().filter_map(excerpt).collect()
+    findings
+        .flat_map(|finding| finding.evidence.iter().take(EXCERPTS_PER_FINDING))
+        .unique()
+        .filter_map(excerpt)
+        .collect()
 }
 
 pub struct Sources<'a> {

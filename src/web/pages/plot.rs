@@ -73,7 +73,11 @@ impl Axis {
         let (low, high) = ((low - 1).max(0), (high + 1).min(100));
         let cut = |step: i32| Self { start: low / step * step, end: (high + step - 1) / step * step, step };
         let mut axes = STEPS.into_iter().map(cut);
-        axes.find(|axis| axis.end - axis.start <= axis.step * MOST_STEPS).unwrap_or(Self { start: 0, end: 100, step: 25 })
+        axes.find(|axis| axis.end - axis.start <= axis.step * MOST_STEPS).unwrap_or(Self {
+            start: 0,
+            end: 100,
+            step: 25,
+        })
     }
 
     fn ticks(&self) -> impl Iterator<Item = f64> {

@@ -65,7 +65,8 @@ async fn load(visit: &Visit, asked: Asked) -> Result<OpenPulls, Refusal> {
         let newest = verdicts.iter().find(|decided| Some(decided.verdict_id) == pull.verdict_id).cloned();
         let rows = newest.as_ref().map(whole).transpose()?.into_iter().flat_map(|verdict| verdict.checks);
         let blocking = rows.filter(|row| row.status >= Status::Pending).sorted_by_key(|row| row.status != Status::Fail);
-        let blockers = blocking.map(|row| Blocker { id: row.id, name: row.name, status: row.status, summary: row.summary });
+        let blockers =
+            blocking.map(|row| Blocker { id: row.id, name: row.name, status: row.status, summary: row.summary });
         anyhow::Ok(Open { pull, newest, blockers: blockers.collect() })
     };
     Ok(OpenPulls { pull_requests: pulls.into_iter().map(open).try_collect()?, next, is_first: after.is_none() })

@@ -64,7 +64,8 @@ async fn load(visit: &Visit, until: Option<Date>) -> Result<Rejections, Refusal>
 
     let count = |rejections: &[&Rejection]| {
         let pulls = |week: Option<&Date>| {
-            let within = rejections.iter().filter(|one| week.is_none_or(|week| week_of(one.first_at.timestamp()) == *week));
+            let within =
+                rejections.iter().filter(|one| week.is_none_or(|week| week_of(one.first_at.timestamp()) == *week));
             within.unique_by(|one| (&one.repository, one.pull_request)).count()
         };
         Counts { by_week: weeks.iter().map(Some).map(pulls).collect(), total: pulls(None) }

@@ -58,7 +58,11 @@ pub async fn show(
     visit.answer(async { load(&visit, path?.0, asked?.before).await }).await
 }
 
-async fn load(visit: &Visit, (owner, name, number): (String, String, i64), before: Option<i64>) -> Result<Timeline, Refusal> {
+async fn load(
+    visit: &Visit,
+    (owner, name, number): (String, String, i64),
+    before: Option<i64>,
+) -> Result<Timeline, Refusal> {
     let (repository, limit) = (Some(format!("{owner}/{name}")), Some((PAGE + LOOK_BACK) as u32));
     let filter = Filter { repository, pull_request: Some(number), limit, ..visit.filter() };
     let pull = visit.store.known_pull(&filter).await?.ok_or(Refusal::NotFound)?;
@@ -71,7 +75,13 @@ async fn load(visit: &Visit, (owner, name, number): (String, String, i64), befor
     let steps = decided.into_iter().zip(&verdicts).enumerate().take(PAGE).map(step).collect_vec();
     let next = steps.last().filter(|_| verdicts.len() > PAGE).map(|last| last.decided.verdict_id);
     let repository_url = verdicts.iter().map(|verdict| verdict.repository_url.clone()).find(|url| !url.is_empty());
-    Ok(Timeline { pull, verdicts: steps, next, is_first: before.is_none(), repository_url: repository_url.unwrap_or_default() })
+    Ok(Timeline {
+        pull,
+        verdicts: steps,
+        next,
+        is_first: before.is_none(),
+        repository_url: repository_url.unwrap_or_default(),
+    })
 }
 
 /// Of the first verdict, only what needs attention counts as a change.

@@ -38,11 +38,11 @@ pub async fn show(visit: Visit, id: Result<Path<i64>, PathRejection>) -> Respons
 async fn load(visit: &Visit, id: i64) -> Result<Shown, Refusal> {
     let decided = visit.store.decided_by_id(&visit.filter(), &[id]).await?.pop().ok_or(Refusal::NotFound)?;
     let verdict = whole(&decided)?;
-    let own = Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..visit.filter() };
+    let own =
+        Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..visit.filter() };
     let (pull, inputs) = tokio::try_join!(visit.store.known_pull(&own), visit.store.inputs(id))?;
-    let derived = inputs.map(|inputs| {
-        (scores(&inputs.facts, &inputs.policy), excerpts(&verdict, inputs.facts.snapshot.sides().head))
-    });
+    let derived = inputs
+        .map(|inputs| (scores(&inputs.facts, &inputs.policy), excerpts(&verdict, inputs.facts.snapshot.sides().head)));
     let (scores, excerpts) = derived.unwrap_or_default();
     let (decided_at, triggered_by, mode) = (decided.decided_at, decided.triggered_by, decided.mode);
     Ok(Shown { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
