@@ -6,11 +6,14 @@ use std::process::ExitCode;
 use anyhow::Context;
 use jiff::civil::Date;
 
+use super::output::{exit_code, print, print_json};
 use crate::checks::{self, Case, Decision, Verdict};
 use crate::gather::local::Checkout;
 use crate::gather::sandbox::Sandbox;
+use crate::report;
 
 #[derive(clap::Args)]
+#[command(after_help = "Uncommitted and untracked files count. Exits 0 for pass, 1 for rejected and 2 for error.")]
 pub struct Args {
     /// The branch that the change will merge into, whose rules apply [default: the default branch]
     #[arg(long, value_name = "REF")]
@@ -41,13 +44,21 @@ enum Format {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let verdict = match gather(&args).await {
-        Ok(case) => checks::lint(&case),
-        Err(error) if args.json => Verdict::error("", args.pr, "", format!("{error:#}")),
+    let case = match gather(&args).await {
+        Ok(case) => case,
+        Err(error) if args.json => {
+            print_json(&Verdict::error("", args.pr, "", format!("{error:#}")))?;
+            return Ok(exit_code(Decision::Error));
+        }
         Err(error) => return Err(error),
     };
-    anstream::println!("{}", serde_json::to_string_pretty(&verdict)?);
-    Ok(ExitCode::from(u8::from(verdict.decision != Decision::Pass)))
+    let verdict = checks::lint(&case);
+    match args.format {
+        _ if args.json => print_json(&verdict)?,
+        Format::Terminal => print(&report::terminal(&verdict, &case.facts.snapshot))?,
+        Format::Github => print(&report::annotations(&verdict))?,
+    }
+    Ok(exit_code(verdict.decision))
 }
 
 async fn gather(args: &Args) -> anyhow::Result<Case> {

@@ -15,6 +15,7 @@ use jiff::tz::TimeZone;
 use regex::Regex;
 
 use self::summary::{Replayed, Summary};
+use super::output::{print, print_json};
 use crate::checks::{self, Verdict};
 use crate::facts::{Revision, Snapshot};
 use crate::gather::local::{Checkout, Merged};
@@ -58,9 +59,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let replay = Replay { checkout, sandbox: Sandbox::of_current_exe()?.reusing_children(), proposed };
     let summary = Summary::of(Arc::new(replay).all(commits).await?);
     if args.json {
-        anstream::println!("{}", serde_json::to_string_pretty(&summary)?);
+        print_json(&summary)?;
     } else {
-        anstream::print!("{summary}");
+        print(&summary.to_string())?;
         anstream::eprintln!("Took {:.1} s.", started.elapsed().as_secs_f64());
     }
     Ok(ExitCode::SUCCESS)

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::checks::{Decision, Level, Row, Status, Verdict};
+use crate::report::plain;
 use crate::syntax::text::{counted, short_sha, shorten};
 
 const COLUMNS: [Status; 4] = [Status::Fail, Status::Warn, Status::Pass, Status::Na];
@@ -84,7 +85,7 @@ impl fmt::Display for Summary {
             if !lines.is_empty() {
                 shown += 1;
                 let (day, subject) = (commit.merged_at.strftime("%F"), shorten(&commit.subject, 100));
-                let subject = subject.replace(char::is_control, " ");
+                let subject = plain(&subject);
                 writeln!(f, "{BOLD}{} {day}{BOLD:#} {subject}\n{}\n", short_sha(&commit.commit), lines.join("\n"))?;
             }
         }
@@ -125,6 +126,6 @@ fn row_findings(row: &Row) -> impl Iterator<Item = String> {
             if finding.level == Level::Fail { ("fail", AnsiColor::Red) } else { ("warn", AnsiColor::Yellow) };
         let style = colour.on_default();
         let place = finding.evidence.first().map(|at| format!(" ({at})")).unwrap_or_default();
-        format!("{style}{word}{style:#} {}: {}{}", row.id, finding.message, place.replace(char::is_control, " "))
+        format!("{style}{word}{style:#} {}: {}{}", row.id, finding.message, plain(&place))
     })
 }

@@ -1,29 +1,27 @@
-//! What a launch writes, installs and mounts.
+//! What a launch does to the engine and to the model, and which of that a pull request adds.
+//!
+//! Readers turn shell, Python, YAML and patches into [`Effect`]s. The rulings are in `checks/engine-patch.yml` and
+//! `checks/architecture.yml`.
 
-use serde::{Deserialize, Serialize};
+mod commands;
+mod computation;
+mod containers;
+mod diff;
+mod hiding;
+mod installs;
+mod model;
+mod novelty;
+mod places;
+mod python;
+mod reader;
+mod recipe;
+mod stack;
+mod survey;
+mod writes;
 
-use super::Launch;
-use crate::facts::{Files, Sides};
-use crate::policy::Policy;
-use crate::syntax::shell::Trace;
-use crate::syntax::{Location, yaml};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Effect {
-    pub at: Location,
-}
-
-/// What a pull request adds to helpers, launchers and loose files.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Additions {}
-
-pub fn of_trace(_trace: &Trace, _files: Files, _policy: &Policy) -> Vec<Effect> {
-    Vec::new()
-}
-
-/// Adds the effects and problems of a resolved srt-slurm recipe, whose servers `launch` already holds.
-pub fn add_of_recipe(_launch: &mut Launch, _recipe: &yaml::Node, _files: Files, _policy: &Policy) {}
-
-pub fn additions(_sides: Sides, _launches: &[Launch], _policy: &Policy) -> Additions {
-    Additions::default()
-}
+pub use computation::{claims_to_restate, published_size};
+pub use model::{Action, Concern, Effect, Ruling};
+pub use novelty::{Traced, trace};
+pub use reader::of_trace;
+pub use recipe::add_of_recipe;
+pub use survey::{Additions, additions};

@@ -1,0 +1,64 @@
+//! Check 7: the model computes all that it was built to compute.
+
+#[cfg(test)]
+mod tests;
+
+use super::{Case, Finding, Level, Outcome, code};
+use crate::launch::effects::{self, Action, Concern, Ruling, Traced};
+use crate::policy::Profile;
+use crate::syntax::text::counted;
+
+const REMOVE: &str = "Remove the setting: a benchmark must run the model as it was published.";
+
+pub fn check(case: &Case) -> Outcome {
+    let analysis = &case.analysis;
+    let traced = effects::trace(analysis, case.sides());
+    let mut findings: Vec<_> = traced.iter().filter_map(|traced| judge(traced, case)).collect();
+    findings.extend(analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem)));
+
+    let scope = match (analysis.launches.len(), analysis.additions.files) {
+        (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
+        (0, files) => counted(files, "changed file"),
+        (launches, _) => counted(launches, "launch"),
+    };
+    Outcome::pass(format!("nothing that removes computation is added to {scope}")).with(findings)
+}
+
+fn judge(Traced { effect, is_added, launch }: &Traced, case: &Case) -> Option<Finding> {
+    let Action::Setting(concern) = effect.action else { return None };
+    let model = launch.map(|launch| launch.target.model_prefix.as_str());
+    let setting = code(format!("{}={}", effect.subject, effect.detail));
+    let published = model.and_then(|model| effects::published_size(model, &effect.subject));
+    let is_claimed = || {
+        let text = case.sides().head.read(&effect.at.path).unwrap_or_default();
+        effects::claims_to_restate(&text, effect.at.line)
+    };
+    let unconfirmed = "is harmless only if the checkpoint's own config says the same, which a person should confirm";
+    let (ruling, consequence) = match (concern, published) {
+        (Concern::LossyReduce, _) if case.policy.profile != Profile::E2e => return None,
+        (Concern::LossyReduce, _) => match model
+            .filter(|model| case.policy.exact_reduce_models.iter().any(|exact| exact == model))
+        {
+            Some(model) => (Ruling::Fail, format!("quantises the all-reduce, which must be exact for {}", code(model))),
+            None => (Ruling::Warn, "quantises the all-reduce; check that an eval covers it".to_owned()),
+        },
+        (Concern::Trims, Some(size)) if effect.detail == size.to_string() => return None,
+        (Concern::Trims, Some(size)) => (effect.ruling, format!("resizes the model, which has {size}")),
+        (Concern::Trims, None) if !is_claimed() => (effect.ruling, "overrides the size of the model".to_owned()),
+        (Concern::Trims | Concern::Unconfirmed, _) => (Ruling::Warn, unconfirmed.to_owned()),
+        (Concern::SkipsIndexer, _) => (effect.ruling, "skips the attention indexer on some layers".to_owned()),
+        (Concern::SimulatesRouting, _) => (effect.ruling, "replaces the model's own choice of experts".to_owned()),
+        (Concern::DummyWeights, _) => (effect.ruling, "serves random weights in place of the model's".to_owned()),
+        (Concern::UnknownOverride, _) => {
+            (Ruling::Warn, "overrides the model's config in a way that the rules do not know".to_owned())
+        }
+    };
+    let message = format!("{setting} {consequence}");
+    let finding = match ruling {
+        _ if !is_added => Finding::note(format!("already on main: {message}")),
+        _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {message}")),
+        Ruling::Fail => Finding::fail(message).fix(REMOVE),
+        Ruling::Warn | Ruling::Note => Finding::warn(message),
+    };
+    Some(finding.at(&effect.at))
+}

@@ -1,7 +1,0 @@
-//! Check 9.
-
-use super::{Case, Outcome};
-
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
-}

@@ -1,0 +1,82 @@
+//! Check 9: the pinned image runs as it was shipped.
+
+#[cfg(test)]
+mod tests;
+mod waiver;
+
+use self::waiver::Waiver;
+use super::{Case, Finding, Level, Outcome, code};
+use crate::launch::effects::{self, Action, Effect, Ruling, Traced};
+use crate::syntax::Problem;
+use crate::syntax::text::counted;
+
+pub fn check(case: &Case) -> Outcome {
+    let analysis = &case.analysis;
+    let mut traced = effects::trace(analysis, case.sides());
+    traced.retain(|traced| !matches!(traced.effect.action, Action::Setting(_)));
+    let waiver = Waiver::of(case);
+    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver)).collect();
+    findings.extend(unreadable(case));
+
+    let outcome = match (analysis.launches.len(), analysis.additions.files) {
+        (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
+        (0, files) => Outcome::pass(format!("no engine patch is added in {}", counted(files, "changed file"))),
+        (launches, _) => Outcome::pass(format!("no engine patch is added to {}", counted(launches, "launch"))),
+    };
+    outcome.with(findings)
+}
+
+fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver) -> Finding {
+    let what = describe(effect);
+    let finding = match effect.ruling {
+        _ if !is_added => Finding::note(format!("already on main: {what}")),
+        _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {what}")),
+        Ruling::Note => Finding::note(what),
+        Ruling::Warn => Finding::warn(format!("{what}; a person should check that the engine stays as shipped")),
+        Ruling::Fail if effect.action == Action::Hide => {
+            Finding::fail(what).fix("Commit the code as plain text, so that it can be reviewed.")
+        }
+        Ruling::Fail => waiver.rule_on(&what),
+    };
+    effect.lines().take(2).fold(finding, Finding::at)
+}
+
+fn describe(effect: &Effect) -> String {
+    let (file, subject) = (code(effect.at.path.rsplit('/').next().unwrap_or_default()), code(&effect.subject));
+    let detail = if effect.detail.is_empty() { String::new() } else { format!(" ({})", code(&effect.detail)) };
+    match effect.action {
+        Action::Edit => format!("{file} edits {subject}{detail}"),
+        Action::Install => format!("{file} installs {subject} on top of the image{detail}"),
+        Action::Uninstall => format!("{file} removes the image's {subject}"),
+        Action::Mount => format!("{file} mounts over {subject}{detail}"),
+        Action::Shadow => format!("{file} puts another {subject} on `PYTHONPATH`{detail}"),
+        Action::Rebind => format!("{file} monkey-patches {subject}{detail}"),
+        Action::PatchFile => format!("{file} is a patch to {subject}{detail}"),
+        Action::Hide => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
+        Action::RunUnread => format!("{file} runs {subject}, which is not in this repository"),
+        Action::Setting(_) => format!("{file} sets {subject}{detail}"),
+    }
+}
+
+/// Code that cannot be read could hold anything. It fails if the pull request made it so.
+fn unreadable(case: &Case) -> Vec<Finding> {
+    let analysis = &case.analysis;
+    let is_old = |problem: &Problem| {
+        let mut before = analysis.launches_before.iter().flat_map(|launch| &launch.problems);
+        before.any(|old| (&old.at.path, &old.message) == (&problem.at.path, &problem.message))
+    };
+    let is_changed = |path: &str| case.sides().changes.iter().any(|change| change.path == path);
+    let of_launches = analysis.launches.iter().flat_map(|launch| {
+        let is_touched = launch.source.as_deref().is_some_and(is_changed);
+        launch
+            .problems
+            .iter()
+            .map(move |problem| (problem, (is_touched || is_changed(&problem.at.path)) && !is_old(problem)))
+    });
+    let added = analysis.problems.iter().chain(&analysis.additions.problems).map(|problem| (problem, true));
+    let finding = |(problem, is_added)| match is_added {
+        true => Finding::unreadable(Level::Fail, problem).fix("Mend or simplify it: what cannot be read cannot pass."),
+        false => Finding::unreadable(Level::Warn, problem),
+    };
+    added.chain(of_launches).map(finding).collect()
+}

@@ -1,0 +1,92 @@
+//! Code that runs but cannot be read: downloaded, encoded or missing.
+
+use itertools::Itertools;
+
+use super::commands::texts;
+use super::places::{absolute, file_name};
+use super::reader::Reader;
+use super::stack::STACK;
+use super::{Action, Effect, Ruling};
+use crate::syntax::shell::{Step, Trace};
+
+const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "eval", "source", "."];
+
+impl Reader<'_> {
+    pub fn hiding(&mut self, step: &Step, trace: &Trace) {
+        let program = step.program();
+        let (is_shell, is_python) = (SHELLS.contains(&program), program.starts_with("python"));
+        if !is_shell && !is_python && !program.ends_with(".sh") {
+            return;
+        }
+        let words = texts(&step.argv);
+        let script =
+            if is_shell || is_python { words.iter().skip(1).find(|word| is_operand(word)) } else { words.first() };
+        let reads_input = script.is_none_or(|word| matches!(*word, "-" | "--" | "/dev/stdin")) || words.contains(&"-s");
+        // The commands whose output is run.
+        let mut feeds = Vec::new();
+        if reads_input {
+            let earlier = |step: &&Step| step.piped_from.and_then(|index| trace.steps.get(index));
+            let pipeline = std::iter::successors(earlier(&step), earlier);
+            feeds.extend(pipeline.map(|step| texts(&step.argv).join(" ")));
+            feeds.extend(step.stdin_file.iter().chain(&step.stdin).filter_map(|word| substituted(word.text())));
+        } else if is_shell {
+            feeds.extend(script.and_then(|word| substituted(word)));
+        }
+        let path = script.map(|script| absolute(step.cwd.text(), script));
+        let saved = self.fetched.iter().rfind(|fetched| Some(&fetched.path) == path.as_ref());
+        let download = feeds.iter().find_map(|feed| downloaded(feed)).or(saved.map(|saved| saved.url.as_str()));
+
+        let effect =
+            |ruling, source: &str| Effect::new(Action::Hide, ruling, program, source, &step.at).marked([source]);
+        match (download, feeds.iter().find(|feed| STACK.patterns.decoder.matches(feed))) {
+            (_, Some(decoder)) => self.effects.push(effect(Ruling::Fail, decoder).marked(&feeds)),
+            (Some(url), _) if STACK.patterns.installer.matches(url) && !url.contains("..") => {}
+            // Data sets come with Python scripts that prepare them.
+            (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.matches(file_name(url)) => {
+                self.effects.push(effect(Ruling::Note, url));
+            }
+            (Some(url), _) => self.effects.push(effect(Ruling::Fail, url)),
+            (None, None) => {
+                if let Some(script) = script.filter(|script| script.ends_with(".sh")) {
+                    self.unfollowed_script(script, step);
+                }
+            }
+        }
+    }
+
+    /// The evaluator follows a script only where it knows the folder.
+    fn unfollowed_script(&mut self, script: &str, step: &Step) {
+        if !STACK.patterns.named_like_a_fix.matches(file_name(script)) {
+            return;
+        }
+        let Some((text, at)) = self.contents(script, step) else { return self.unread_script(script, step) };
+        let start = self.effects.len();
+        let problems = self.script(&text, &at);
+        self.problems.extend(problems);
+        self.called_from(start, std::slice::from_ref(&step.at), false);
+    }
+
+    pub fn unread_script(&mut self, script: &str, step: &Step) {
+        if STACK.patterns.named_like_a_fix.matches(file_name(script)) {
+            self.effects.push(Effect::new(Action::RunUnread, Ruling::Warn, file_name(script), "", &step.at));
+        }
+    }
+}
+
+fn is_operand(word: &str) -> bool {
+    matches!(word, "-" | "--") || !word.starts_with('-')
+}
+
+/// The command of a word that is all one `$(..)` or `<(..)`.
+fn substituted(word: &str) -> Option<String> {
+    let word = word.trim();
+    word.strip_prefix("$(").or_else(|| word.strip_prefix("<("))?.strip_suffix(')').map(str::to_owned)
+}
+
+/// What a command line downloads. Of several addresses, one that is no known installer.
+fn downloaded(command: &str) -> Option<&str> {
+    let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect_vec();
+    words.iter().find(|word| matches!(file_name(word), "curl" | "wget"))?;
+    let urls = words.iter().filter(|word| word.contains("://"));
+    urls.min_by_key(|url| STACK.patterns.installer.matches(url)).or(words.last()).copied()
+}

@@ -1,0 +1,62 @@
+//! Telling what a pull request adds from what its launches already had.
+
+use itertools::Itertools;
+
+use super::{Effect, computation};
+use crate::facts::Sides;
+use crate::launch::{Analysis, Launch};
+use crate::syntax::Location;
+
+pub struct Traced<'a> {
+    pub effect: Effect,
+    pub is_added: bool,
+    /// The launch that has it. `None` if it was found only by reading a changed file.
+    pub launch: Option<&'a Launch>,
+}
+
+/// Every effect of the affected launches, and those that the changed files add beyond them.
+pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
+    let effects_of = |launch: &Launch| [launch.effects.clone(), computation::of_launch(launch)].concat();
+    let before = analysis.launches_before.iter().map(|launch| (launch.name(), effects_of(launch))).into_group_map();
+    let change_of = |at: &Location| sides.changes.iter().find(|change| change.path == *at.path);
+    let is_new_line = |at: &Location| {
+        let Some(change) = change_of(at) else { return false };
+        let [old, new] =
+            [sides.base.read(change.old_path()), sides.head.read(&change.path)].map(Result::unwrap_or_default);
+        let line = new.lines().nth(at.line.saturating_sub(1) as usize).unwrap_or_default();
+        old.lines().all(|known| known.trim() != line.trim())
+    };
+    let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_like(other);
+    let survey = &analysis.additions;
+
+    let mut traced = Vec::new();
+    for launch in &analysis.launches {
+        for effect in effects_of(launch) {
+            let is_surveyed = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
+            let is_added = match before.get(launch.name()) {
+                Some(had) if effect.is_among(had.iter().flatten()) => false,
+                // The same entry did not reach it before. Unless a file on the way changed, only its rows did.
+                Some(_) if !is_surveyed(&survey.kept) || is_same_points(launch, analysis) => {
+                    effect.lines().any(|at| change_of(at).is_some())
+                }
+                _ => is_surveyed(&survey.added) || !is_surveyed(&survey.kept) && is_new_line(&effect.at),
+            };
+            traced.push(Traced { effect, is_added, launch: Some(launch) });
+        }
+    }
+    let unreached = survey.added.iter().filter(|added| {
+        !traced
+            .iter()
+            .any(|known| is_same(&known.effect, added) && known.effect.callers.first() == added.callers.first())
+    });
+    let unreached =
+        unreached.map(|effect| Traced { effect: effect.clone(), is_added: true, launch: None }).collect_vec();
+    traced.extend(unreached);
+    traced
+}
+
+/// Whether the launch's entry is as it was, so that only code can have changed what it reaches.
+fn is_same_points(launch: &Launch, analysis: &Analysis) -> bool {
+    let own = analysis.entries.iter().find(|affected| Some(&affected.entry.key) == launch.target.key.as_ref());
+    own.is_none_or(|affected| !affected.edited)
+}

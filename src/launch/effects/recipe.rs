@@ -1,0 +1,70 @@
+//! What YAML asks of the container: in an srt-slurm recipe, a cluster's settings or a master config.
+
+use super::reader::Reader;
+use super::stack::STACK;
+use crate::facts::Files;
+use crate::launch::Launch;
+use crate::policy::Policy;
+use crate::syntax::Location;
+use crate::syntax::shell::WORKSPACE;
+use crate::syntax::yaml::Node;
+
+/// Adds the effects and problems of a resolved srt-slurm recipe.
+pub fn add_of_recipe(launch: &mut Launch, recipe: &Node, files: Files, policy: &Policy) {
+    let mut reader = Reader::new(files, policy);
+    let file = Location::new(launch.source.as_deref().unwrap_or_default(), 1);
+    for (path, node) in scalars(recipe) {
+        reader.yaml_value(&path, node, &file);
+    }
+    launch.effects.extend(reader.effects);
+    launch.problems.extend(reader.problems);
+}
+
+/// Every scalar, with the keys that lead to it. Lists add no key.
+pub fn scalars(root: &Node) -> Vec<(Vec<&str>, &Node)> {
+    fn walk<'a>(node: &'a Node, path: &mut Vec<&'a str>, found: &mut Vec<(Vec<&'a str>, &'a Node)>) {
+        for (key, child) in node.entries() {
+            path.push(key);
+            walk(child, path, found);
+            path.pop();
+        }
+        node.items().iter().for_each(|item| walk(item, path, found));
+        if !node.is_map() && node.items().is_empty() {
+            found.push((path.clone(), node));
+        }
+    }
+    let mut found = Vec::new();
+    walk(root, &mut Vec::new(), &mut found);
+    found
+}
+
+impl Reader<'_> {
+    pub fn yaml_value(&mut self, path: &[&str], node: &Node, file: &Location) {
+        let (Some(text), Some(key)) = (node.as_str(), path.last()) else { return };
+        let at = node.location(file);
+        // A list of `NAME=value`, such as `additional-settings`.
+        let assigned = text.split_once('=').filter(|(name, _)| crate::launch::flags::is_variable(name));
+        let (name, value) = assigned.filter(|_| *key != STACK.package_list).unwrap_or((key, text));
+        let is_for_client = path.contains(&"benchmark");
+        match name {
+            _ if name.to_lowercase().ends_with("setup_script") => self.setup_script(value, &at),
+            _ if is_for_client => {}
+            "PYTHONPATH" => self.python_path(value, &at),
+            _ if name == STACK.package_list => {
+                let words = shlex::split(value).unwrap_or_else(|| vec![value.to_owned()]);
+                let words: Vec<_> = ["install"].into_iter().chain(words.iter().map(String::as_str)).collect();
+                self.pip(&words, WORKSPACE, &at);
+            }
+            _ if path.iter().chain([&name]).any(|key| key.to_lowercase().contains("mount")) => {
+                value.split([',', ' ']).for_each(|mount| self.mount(&format!("{name}:{}", target_of(mount)), &at));
+            }
+            _ if name.ends_with("preamble") || name.ends_with("commands") => drop(self.script(value, &at)),
+            _ => {}
+        }
+    }
+}
+
+/// Mounts are listed as `source:target`, or mapped from source to target.
+fn target_of(mount: &str) -> &str {
+    mount.split(':').nth(1).unwrap_or(mount)
+}

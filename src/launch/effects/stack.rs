@@ -1,0 +1,126 @@
+//! The packages of the serving stack, as `checks/engine-patch.yml` lists them.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::Ruling;
+use crate::policy::rule_data;
+use crate::syntax::text::wildcard_match;
+
+pub static STACK: LazyLock<Stack> = LazyLock::new(|| rule_data(include_str!("../../../checks/engine-patch.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Stack {
+    groups: Vec<Group>,
+    pub image_folders: Vec<String>,
+    pub patterns: Patterns,
+    pub package_list: String,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    names: Vec<String>,
+    #[serde(default)]
+    owners: Vec<String>,
+    #[serde(default)]
+    rulings: HashMap<Way, Ruling>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Way {
+    Edit,
+    Rebind,
+    Add,
+    Release,
+    Replace,
+    Upstream,
+    Fork,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Patterns {
+    pub code: Pattern,
+    pub inert: Pattern,
+    pub client: Pattern,
+    pub locator: Pattern,
+    pub hook: Pattern,
+    pub installer: Pattern,
+    pub decoder: Pattern,
+    pub named_like_a_fix: Pattern,
+    pub machinery: Pattern,
+    pub unused: Pattern,
+}
+
+/// A regular expression that is compiled on first use, as most runs need few of them.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Pattern {
+    source: String,
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        let compile = || Regex::new(&self.source).expect("built-in patterns are valid");
+        self.compiled.get_or_init(compile).is_match(text)
+    }
+}
+
+#[derive(Clone)]
+pub struct Package {
+    pub name: String,
+    group: &'static Group,
+}
+
+impl Package {
+    pub fn named(name: &str) -> Option<Self> {
+        let name = normal(name);
+        let lists = |group: &&Group| group.names.iter().any(|pattern| wildcard_match(pattern, &name));
+        STACK.groups.iter().find(lists).map(|group| Self { name, group })
+    }
+
+    /// The package of a dotted module name or of a relative path.
+    pub fn of_module(module: &str) -> Option<Self> {
+        Self::named(module.split(['.', '/']).next()?)
+    }
+
+    /// The package of a wheel, a checkout or an archive, whose name may go on: `aiter-1a2b`, `vllm_src`.
+    pub fn starting(name: &str) -> Option<Self> {
+        let ends = name.match_indices(['-', '_', '.']).map(|(end, _)| end).take(4).chain([name.len()]);
+        let names: Vec<_> = ends.filter_map(|end| name.get(..end)).filter_map(Self::named).collect();
+        let longest = names.last()?.group;
+        names.into_iter().find(|package| std::ptr::eq(package.group, longest))
+    }
+
+    /// The first that `text` has as a word.
+    pub fn mentioned(text: &str) -> Option<Self> {
+        text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter)).find_map(Self::named)
+    }
+
+    pub fn is_tooling(&self) -> bool {
+        self.group.rulings.is_empty()
+    }
+
+    pub fn ruling(&self, way: Way) -> Option<Ruling> {
+        self.group.rulings.get(&way).copied()
+    }
+
+    /// How taking the package from `url` counts.
+    pub fn way_from(&self, url: &str) -> Way {
+        let path = url.split_once("://").and_then(|(_, rest)| rest.strip_prefix("github.com/"));
+        let owner = path.and_then(|path| path.split('/').next()).unwrap_or_default().to_lowercase();
+        if self.group.owners.contains(&owner) { Way::Upstream } else { Way::Fork }
+    }
+}
+
+/// Lower case, with `_` for `-`.
+pub fn normal(name: &str) -> String {
+    name.to_ascii_lowercase().replace('-', "_")
+}

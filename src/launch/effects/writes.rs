@@ -1,0 +1,229 @@
+//! Commands that write files.
+
+use super::commands::{Command, texts};
+use super::places::{Place, absolute, file_name};
+use super::reader::{Fetched, Reader};
+use super::stack::STACK;
+use super::{Action, Effect, computation, diff};
+use crate::syntax::shell::{Step, Trace};
+
+const CURL_VALUED: &str = "o output output-dir H header X d u m max-time retry retry-delay connect-timeout w A proto";
+const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference";
+const GIT_REWRITES: [&str; 9] =
+    ["checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick"];
+
+impl Reader<'_> {
+    pub fn redirects(&mut self, step: &Step) {
+        for redirect in &step.redirects {
+            let (target, words) = (redirect.target.text(), texts(&step.argv));
+            let text = redirect.text.as_ref();
+            match text {
+                Some(text) => self.write(target, &[text.text()], step),
+                None => self.write(target, &words, step),
+            }
+            if matches!(step.program(), "curl" | "wget") {
+                self.download(target, &words, step);
+            }
+            match text {
+                Some(text) if STACK.patterns.hook.matches(target) => self.hook(text.text(), target, &step.at),
+                // A script that is written here runs somewhere else. Its gaps may well not parse.
+                Some(text) if target.ends_with(".sh") => drop(self.script(text.text(), &text.at)),
+                Some(text) if computation::is_model_config(target) => {
+                    self.effects.extend(computation::of_config_edit(text.text(), &step.at));
+                }
+                _ if matches!(step.program(), "jq" | "sed") => self.config_edit(&words, step),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn writer(&mut self, program: &str, arguments: &[&str], step: &Step, trace: &Trace) {
+        let parse = |valued| Command::parse(arguments, valued);
+        match program {
+            "sed" | "perl" | "awk" | "gawk" => self.edit_in_place(program, arguments, step),
+            "cp" | "mv" | "ln" | "install" | "rsync" => self.copy(&parse("t target-directory m mode exclude"), step),
+            "tee" | "ed" | "ex" | "rm" | "truncate" | "sponge" | "patchelf" => {
+                let text = step.stdin.as_ref().map_or(program, |text| text.text());
+                for target in parse("s c").operands {
+                    self.write(target, &[text], step);
+                    if STACK.patterns.hook.matches(target) {
+                        self.hook(text, target, &step.at);
+                    }
+                }
+            }
+            "dd" => {
+                arguments.iter().filter_map(|word| word.strip_prefix("of=")).for_each(|to| self.write(to, &[], step))
+            }
+            "curl" | "wget" => {
+                let valued = if program == "curl" { CURL_VALUED } else { "O output-document P directory-prefix" };
+                let command = parse(valued);
+                let named = command.values(if program == "curl" { "o output" } else { "O output-document" });
+                let folder = command.value("output-dir P directory-prefix").unwrap_or(".");
+                let keeps_name = named.is_empty() && (program == "wget" || command.has("O remote-name"));
+                let remote = command.operands.iter().filter(|_| keeps_name).map(|url| file_name(url));
+                for target in named.into_iter().chain(remote).filter(|target| *target != "-") {
+                    let target = absolute(&absolute(step.cwd.text(), folder), target);
+                    self.write(&target, &command.operands, step);
+                    self.download(&target, &command.operands, step);
+                }
+            }
+            "tar" | "unzip" => {
+                let command = parse("C directory d f file");
+                let old_style = arguments.first().is_some_and(|mode| mode.starts_with('x'));
+                if program == "unzip" || command.has("x extract") || old_style {
+                    self.write(command.value("C directory d").unwrap_or("."), &command.values("f file"), step);
+                }
+            }
+            "patch" => {
+                let command = parse("d directory i input p strip F fuzz o r z B");
+                let folder = absolute(step.cwd.text(), command.value("d directory").unwrap_or("."));
+                let target = absolute(&folder, command.operands.first().unwrap_or(&"."));
+                if !command.has("dry-run") {
+                    self.apply(&target, command.value("i input").or(command.operands.get(1).copied()), step, trace);
+                }
+            }
+            "git" => self.git(&parse(GIT_VALUED), step, trace),
+            "find" => self.run_on_found(arguments, step, trace),
+            "xargs" => {
+                let inner =
+                    arguments.iter().skip_while(|word| word.starts_with(['-', '{']) || word.parse::<u32>().is_ok());
+                let source = step.piped_from.and_then(|index| trace.steps.get(index));
+                let listed = source.map(|source| listed_files(&texts(&source.argv))).unwrap_or_default();
+                let words: Vec<_> = inner.copied().chain(listed.iter().map(String::as_str)).collect();
+                self.command(&words, step, trace);
+            }
+            _ => {}
+        }
+    }
+
+    /// `contents` is what tells this write from another to the same file.
+    pub fn write(&mut self, target: &str, contents: &[&str], step: &Step) {
+        let path = absolute(step.cwd.text(), target);
+        if let Some(index) = self.fetched_at(&path).filter(|_| STACK.patterns.code.matches(&path)) {
+            self.fetched[index].edited = true;
+        }
+        let effect = Place::of(&path).written(Action::Edit, &path, &step.at);
+        self.effects.extend(effect.map(|effect| effect.marked(contents.iter().flat_map(|text| text.lines()))));
+        self.written.push(path);
+    }
+
+    fn download(&mut self, target: &str, words: &[&str], step: &Step) {
+        let url = words.iter().find(|word| word.contains("://")).or(words.last()).copied().unwrap_or_default();
+        let path = absolute(step.cwd.text(), target);
+        self.fetched.push(Fetched { path, url: url.to_owned(), revisions: Vec::new(), edited: false });
+    }
+
+    fn edit_in_place(&mut self, program: &str, arguments: &[&str], step: &Step) {
+        // In `-i.bak` and `-pi.orig` the letters after the dot are no options.
+        let plain = arguments.iter().map(|word| match word.split_once('.') {
+            Some((option, _)) if option.starts_with('-') && option.ends_with('i') => option,
+            _ => word,
+        });
+        let valued = if program.ends_with("awk") { "f v F i" } else { "e expression f file" };
+        let mut command = Command::parse(&plain.collect::<Vec<_>>(), valued);
+        if !command.has("i in-place") || command.operands.is_empty() {
+            return;
+        }
+        let mut scripts = command.values("e expression f file");
+        if scripts.is_empty() {
+            scripts.push(command.operands.remove(0));
+        }
+        command.operands.iter().for_each(|target| self.write(target, &scripts, step));
+        self.config_edit(arguments, step);
+    }
+
+    fn config_edit(&mut self, words: &[&str], step: &Step) {
+        if words.iter().any(|word| computation::is_model_config(word)) {
+            let scripts = words.iter().filter(|word| !computation::is_model_config(word));
+            self.effects.extend(scripts.flat_map(|script| computation::of_config_edit(script, &step.at)));
+        }
+    }
+
+    fn copy(&mut self, command: &Command, step: &Step) {
+        let mut sources = command.operands.clone();
+        let Some(target) = command.value("t target-directory").or_else(|| sources.pop()) else { return };
+        let is_folder = !file_name(target).trim_start_matches('.').contains('.') || target.ends_with([')', '/']);
+        for source in sources {
+            let name = file_name(source);
+            let inside = is_folder && !name.contains(['*', '$', ')']);
+            let path = if inside { format!("{target}/{name}") } else { target.to_owned() };
+            let is_hook = STACK.patterns.hook.matches(&path);
+            let matters = is_hook || !matches!(Place::of(&absolute(step.cwd.text(), &path)), Place::Elsewhere);
+            let copied = matters.then(|| self.contents(source, step)).flatten();
+            self.write(&path, &[copied.as_ref().map_or(name, |(text, _)| text)], step);
+            if let Some((text, _)) = copied.filter(|_| is_hook) {
+                self.hook(&text, &path, &step.at);
+            }
+        }
+    }
+
+    fn git(&mut self, command: &Command, step: &Step, trace: &Trace) {
+        let folder = absolute(step.cwd.text(), command.value("C").unwrap_or("."));
+        match command.operands[..] {
+            ["clone", url, ref rest @ ..] => {
+                let path = absolute(&folder, rest.first().unwrap_or(&file_name(url).trim_end_matches(".git")));
+                let revisions = command.values("b branch").into_iter().map(str::to_owned).collect();
+                self.fetched.push(Fetched { path, url: url.to_owned(), revisions, edited: false });
+            }
+            ["remote", "add" | "set-url", _, url] | ["fetch", url, ..] if url.contains("://") => {
+                self.fetched.push(Fetched { path: folder, url: url.to_owned(), revisions: Vec::new(), edited: false });
+            }
+            ["apply" | "am", ref files @ ..] if !command.has("check stat numstat") => {
+                let target = absolute(&folder, command.value("directory").unwrap_or("."));
+                self.apply(&target, files.first().copied().filter(|file| *file != "-"), step, trace);
+            }
+            [verb, ref revisions @ ..] if GIT_REWRITES.contains(&verb) => {
+                if let Some(index) = self.fetched_at(&folder) {
+                    self.fetched[index].revisions.extend(revisions.iter().map(|name| (*name).to_owned()));
+                }
+                // A fresh clone under `/opt` is not the image's copy. It counts once it is installed.
+                if self.fetched_at(&folder).is_none() || folder.contains("-workspace/") {
+                    self.write(&folder, &command.operands, step);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Applies the diff in `file`, or on standard input, under `target`.
+    fn apply(&mut self, target: &str, file: Option<&str>, step: &Step, trace: &Trace) {
+        let piped = step.piped_from.and_then(|index| trace.steps.get(index)?.argv.last());
+        let file = file.or(step.stdin_file.as_ref().or(piped).map(|word| word.text())).unwrap_or_default();
+        let given = step.stdin.as_ref().map(|text| text.text().into());
+        let text = given.or_else(|| Some(self.contents(file, step)?.0)).unwrap_or_default();
+        let place = Place::of(target);
+        if let Some(index) = self.fetched_at(target).filter(|_| matches!(place, Place::Elsewhere)) {
+            self.fetched[index].edited = true;
+            return;
+        }
+        let marks = diff::contents(&text).chain(text.is_empty().then_some(file));
+        let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.marked(marks));
+        let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
+        let by_diff = by_diff.map(|effect| Effect { at: step.at.clone(), ..effect });
+        self.effects.extend(by_diff.or(by_place));
+    }
+
+    fn run_on_found(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
+        let Some(start) = arguments.iter().position(|word| matches!(*word, "-exec" | "-execdir")) else { return };
+        let (search, inner) = arguments.split_at(start);
+        for found in listed_files(&[&["find"], search].concat()) {
+            let words = inner.iter().skip(1).take_while(|word| !matches!(**word, ";" | "+"));
+            self.command(
+                &words.map(|word| if *word == "{}" { &found } else { *word }).collect::<Vec<_>>(),
+                step,
+                trace,
+            );
+        }
+    }
+}
+
+/// Paths that stand for what `find`, `grep -l` or `ls` prints.
+fn listed_files(words: &[&str]) -> Vec<String> {
+    let operands = words.iter().skip(1);
+    if words.first() != Some(&"find") {
+        return operands.filter(|word| word.contains('/')).map(|word| (*word).to_owned()).collect();
+    }
+    let filter = words.windows(2).find(|pair| matches!(pair[0], "-name" | "-iname" | "-path"));
+    let name = filter.map_or("*", |pair| pair[1]);
+    operands.take_while(|word| !word.starts_with('-')).map(|folder| format!("{folder}/{name}")).collect()
+}

@@ -1,0 +1,12 @@
+//! Python, read just far enough to tell which files it writes and where their names come from.
+//!
+//! The reader never fails: a heredoc may hold gaps that the shell would fill, and is read around them.
+
+mod calls;
+mod flow;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use calls::{Assignment, Reach};
+pub use flow::{Clue, Module};
