@@ -77,6 +77,8 @@ hardware-names:
   - { pattern: 'tpu|xeon|xpu|ascend|npu|gaudi', brand: other }
 # Phrases that hold such a name, or a precision, and mean something else.
 not-names: (by|from) (nvidia|amd)|(nvidia|amd)(-quantized|['’]s| modelopt| quark)|fp\d+[ -](kv|indexer)
+# Inline code that follows these words documents nothing.
+warns-against: (do not|don['’]t|never) (add|use|set|pass|enable)
 
 # What a vLLM strategy documents, by the end of its name, and a prefill or decode pool by its `parallelism`.
 strategies:

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, NoExpand, Regex};
 
 use super::rules::launchers;
 use crate::launch::{Engine, Setting, Settings, flags};
@@ -23,7 +23,7 @@ static VARIABLES: LazyLock<Regex> = LazyLock::new(|| {
 /// The flags and variables of each server command in `text`, and last the variables that no command follows.
 pub(super) fn read(engine: Engine, text: &str, at: &Location) -> Vec<Vec<Setting>> {
     let (mut found, mut exported, mut unused) = (Vec::new(), Settings::default(), Vec::new());
-    for command in split(&PLACEHOLDERS.replace_all(text, GAP), at) {
+    for command in split(text, at) {
         let words: Vec<_> = command.iter().map(|word| expand(word, &exported)).collect();
         if let Some(start) = first_argument(engine, &words) {
             let (before, arguments) = words.split_at(start);
@@ -48,7 +48,7 @@ pub(super) fn read(engine: Engine, text: &str, at: &Location) -> Vec<Vec<Setting
 
 /// Every flag and assignment in a fragment of text, whatever surrounds it.
 pub(super) fn mentions(engine: Engine, text: &str, at: &Location) -> Vec<Setting> {
-    let words = split(&PLACEHOLDERS.replace_all(text, GAP), at).concat();
+    let words = split(text, at).concat();
     let words: Vec<_> = words.iter().map(|word| expand(word, &Settings::default())).collect();
     let flags =
         words.chunk_by(|_, next| !next.text().starts_with("--")).filter_map(|flag| flag.get(..2).or(Some(flag)));
@@ -100,6 +100,7 @@ fn expand(word: &Word, variables: &Settings) -> Word {
 
 /// Words by command. A line that opens with a flag continues the command above, even if its backslash is missing.
 fn split(text: &str, at: &Location) -> Vec<Vec<Word>> {
+    let text = PLACEHOLDERS.replace_all(text, NoExpand(GAP));
     let mut splitter = Splitter { commands: Vec::new(), word: None, ended: true, at: at.clone() };
     let (mut letters, mut quote) = (text.chars().peekable(), None);
     while let Some(letter) = letters.next() {

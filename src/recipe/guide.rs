@@ -1,16 +1,22 @@
 //! What the commands, exports and inline code of a Markdown guide document, and for which hardware and variant.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use super::model::Passage;
 use super::repository::{is_named_as, last_name};
+use super::rules::{RULES, pattern};
 use super::{commands, hardware};
 use crate::launch::{Engine, Setting, flags};
 use crate::syntax::text::line_at;
 use crate::syntax::{Location, yaml};
 
 const SHELL_FENCES: [&str; 7] = ["", "bash", "sh", "shell", "console", "zsh", "text"];
+
+static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:{})\s*$", RULES.warns_against)));
 
 /// A checkpoint, and the words by which a heading may name it.
 pub(super) struct Named {
@@ -108,7 +114,7 @@ fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
             }
             Event::Code(code) => {
                 // A flag that stands alone is as often warned against as advised.
-                if code.contains([' ', '=']) {
+                if code.contains([' ', '=']) && !WARNING.is_match(&reader.prose) {
                     reader.inline.extend(commands::read(engine, &code, &at(range.start)));
                 }
                 reader.prose.push_str(&code);

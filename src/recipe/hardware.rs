@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::rules::RULES;
+use super::rules::{RULES, pattern};
 
 struct Name {
     pattern: Regex,
@@ -13,8 +13,8 @@ struct Name {
 }
 
 /// A count may touch a name, as in `8xH200`.
-fn whole_word(pattern: &str) -> Regex {
-    Regex::new(&format!(r"(?i)(?-u:\b|[0-9]x)(?:{pattern})s?(?:[^a-z0-9]|$)")).expect("built-in patterns are valid")
+fn whole_word(words: &str) -> Regex {
+    pattern(&format!(r"(?-u:\b|[0-9]x)(?:{words})s?(?:[^a-z0-9]|$)"))
 }
 
 static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
@@ -30,8 +30,7 @@ static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
 static BRANDS: LazyLock<Vec<(&str, Regex)>> =
     LazyLock::new(|| RULES.brands.iter().map(|(brand, pattern)| (brand.as_str(), whole_word(pattern))).collect());
 
-static NOT_NAMES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!("(?i){}", RULES.not_names)).expect("built-in patterns are valid"));
+static NOT_NAMES: LazyLock<Regex> = LazyLock::new(|| pattern(&RULES.not_names));
 
 /// Addresses, images and checkpoints: `amd/Model-MXFP4` names no hardware, but `AMD/NVIDIA` does.
 static PATHS: LazyLock<Regex> =

@@ -119,6 +119,12 @@ impl Recipe {
         self.layers.checkpoints().chain(served).unique().collect()
     }
 
+    /// Whether any command can be read in full, with the checkpoint that it serves.
+    pub fn has_command(&self) -> bool {
+        let is_command = |passage: &Passage| !passage.tentative && passage.settings.iter().any(|it| it.name == "model");
+        self.layers.checkpoints().next().is_some() || self.passages.iter().any(is_command)
+    }
+
     pub fn serves(&self, checkpoint: &str) -> bool {
         self.checkpoints().iter().any(|served| flags::same_checkpoint(served, checkpoint))
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::Repository;
@@ -20,6 +21,7 @@ pub(super) struct Rules {
     pub brands: BTreeMap<String, String>,
     pub hardware_names: Vec<HardwareName>,
     pub not_names: String,
+    pub warns_against: String,
     pub strategies: BTreeMap<String, String>,
     pub supports_dcp: String,
     pub playground_knobs: BTreeMap<String, String>,
@@ -55,6 +57,11 @@ pub(super) struct HardwareName {
     pub brand: String,
     #[serde(default)]
     pub gpus: Vec<String>,
+}
+
+/// Compiles a pattern of these rules, which ignore case.
+pub(super) fn pattern(text: &str) -> Regex {
+    RegexBuilder::new(text).case_insensitive(true).build().expect("built-in patterns are valid")
 }
 
 pub(super) fn launchers(engine: Engine) -> &'static [String] {

@@ -107,12 +107,14 @@ fn additions(node: &Node, checkpoint: Option<&str>, file: &Location) -> Vec<Sett
 
 /// What an option adds, on the hardware that its literal constraints leave.
 fn offer(option: &Node, file: &Location) -> Passage {
-    let gpus = |path: &str| Some(option.at(path)?.items().iter().filter_map(Node::scalar).collect_vec());
-    let only = ["enable.hw", "envWhen.hw", "requiresHw"].into_iter().find_map(gpus);
-    let is_by_gpu_alone = |key: &&str| option.get(key).is_some_and(|rule| rule.entries().count() == 1);
-    let barred = ["disable", "hide"].into_iter().filter(is_by_gpu_alone).find_map(|key| gpus(&format!("{key}.hw")));
-    let others = |barred: Vec<String>| hardware::all().map(str::to_owned).filter(|gpu| !barred.contains(gpu)).collect();
-    Passage { hardware: only.or(barred.map(others)), ..Passage::new(Engine::Sglang, additions(option, None, file)) }
+    let gpus = |list: &Node| list.items().iter().filter_map(Node::scalar).collect_vec();
+    let only = ["enable.hw", "envWhen.hw", "requiresHw"].into_iter().find_map(|path| option.at(path)).map(gpus);
+    let rules = ["disable", "hide"].into_iter().filter_map(|key| option.get(key));
+    let rules = rules.flat_map(|rule| rule.items().iter().filter_map(|item| item.get("when")).chain([rule]));
+    let barred = rules.filter(|rule| rule.entries().count() == 1).filter_map(|rule| rule.get("hw")).map(gpus).concat();
+    let others = || hardware::all().map(str::to_owned).filter(|gpu| !barred.contains(gpu)).collect();
+    let only = only.or_else(|| (!barred.is_empty()).then(others));
+    Passage { hardware: only, ..Passage::new(Engine::Sglang, additions(option, None, file)) }
 }
 
 /// The playground offers extras that nobody has verified.

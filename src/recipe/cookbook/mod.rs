@@ -51,10 +51,15 @@ fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String
     Ok(IMPORTS.captures_iter(&text).filter_map(|import| locate(files, path, import.get(1)?.as_str())).collect())
 }
 
-/// MDX has no indented code, and a tag does not swallow the lines below it. Line numbers stay.
+/// MDX has no indented code, and a tag does not swallow the lines below it. The cookbook's least headings are lines
+/// in bold. Line numbers stay.
 fn plain_markdown(mdx: &str) -> String {
-    let is_tag = |line: &str| line.starts_with('<') && line.ends_with('>');
-    mdx.lines().map(str::trim).map(|line| if is_tag(line) { "" } else { line }).join("\n")
+    let plain = |line: &str| match line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")) {
+        Some(heading) if !heading.contains("**") => format!("###### {heading}"),
+        _ if line.starts_with('<') && line.ends_with('>') => String::new(),
+        _ => line.to_owned(),
+    };
+    mdx.lines().map(str::trim).map(plain).join("\n")
 }
 
 /// An import is relative to the importing file, or to the site's root, which is some folder above it.
