@@ -1,7 +1,75 @@
-//! Check 14.
+//! Check 14: a launch has what all of its siblings have, and measures what its row says.
 
-use super::{Case, Outcome};
+use super::outcome::{code, code_list};
+use super::{Case, Finding, Outcome};
+use crate::launch::siblings::{Kin, Omission, RULES};
+use crate::launch::{Launch, Scenario, Server, flags};
 
-pub fn check(_case: &Case) -> Outcome {
-    Outcome::na("not built yet")
+pub fn check(case: &Case) -> Outcome {
+    let analysis = &case.analysis;
+    if analysis.launches.iter().all(|launch| launch.servers.is_empty()) {
+        return Outcome::na("no launch that can be read is affected");
+    }
+    Outcome::pass("no launch lacks a setting that all of its siblings have")
+        .with(analysis.siblings.omissions.iter().map(omission))
+        .with(analysis.launches.iter().filter_map(|launch| new_prefix_cache(launch, &analysis.launches_before)))
+        .with(analysis.launches.iter().flat_map(other_lengths))
+}
+
+fn omission(Omission { flag, kin, lacking, siblings }: &Omission) -> Finding {
+    let shared = match kin {
+        Kin::Model(prefix) => code(prefix),
+        Kin::Engine { framework, hardware, speculates } => {
+            let speculation = if *speculates { "with" } else { "without" };
+            format!("{} on {} {speculation} speculation", code(framework), code(hardware))
+        }
+    };
+    let names = code_list(lacking.iter().map(|(name, _)| name));
+    let message =
+        format!("{} is missing from {names}; all {} other scripts for {shared} have it", code(flag), siblings.len());
+    let example = siblings.first().map(|line| format!(", as {} does", code(line))).unwrap_or_default();
+    let finding = Finding::warn(message).fix(format!("Add {}{example}, unless it is left out on purpose.", code(flag)));
+    lacking.iter().fold(finding, |finding, (_, line)| finding.at(line))
+}
+
+/// Whether the prefix cache is on, where the launch says.
+fn caches_prefixes(server: &Server) -> Option<bool> {
+    let switch = RULES.prefix_caching.get(&server.engine)?;
+    Some(server.args.switch(&flags::canonical(server.engine, &switch.flag))? == switch.enabling)
+}
+
+/// The engines cache by default, so dropping the switch that stopped them enables it too.
+fn new_prefix_cache(launch: &Launch, before: &[Launch]) -> Option<Finding> {
+    let is_fixed = |launch: &Launch| launch.target.scenario != Scenario::Agentic;
+    let earlier = before.iter().filter(|old| old.name() == launch.name() && is_fixed(old));
+    let earlier: Vec<Option<bool>> = earlier.flat_map(|old| &old.servers).map(caches_prefixes).collect();
+    if !is_fixed(launch) || earlier.iter().any(|cached| *cached != Some(false)) {
+        return None;
+    }
+    let enables = |server: &&Server| caches_prefixes(server).unwrap_or(!earlier.is_empty() && server.unread.is_empty());
+    let server = launch.servers.iter().find(enables)?;
+    let name = flags::canonical(server.engine, &RULES.prefix_caching.get(&server.engine)?.flag);
+    let finding =
+        Finding::warn(format!("{} newly enables prefix caching on a fixed-length benchmark", code(launch.name())));
+    let line = server.args.get(&name).map_or(&server.at, |setting| &setting.at);
+    Some(finding.at(line).fix("Turn it off, so that repeated prompts are not served from the cache."))
+}
+
+fn other_lengths(launch: &Launch) -> Vec<Finding> {
+    let Scenario::FixedLength { isl, osl } = launch.target.scenario else { return Vec::new() };
+    let mut findings = Vec::new();
+    for (names, kind, expected) in [(&RULES.input_length, "input", isl), (&RULES.output_length, "output", osl)] {
+        let given = launch.clients.iter().filter_map(|client| names.iter().find_map(|name| client.args.get(name)));
+        let lengths: Vec<_> = given.map(|setting| (setting.value.text().parse::<u64>().ok(), &setting.at)).collect();
+        // Beside a client with the right length, another is a warm-up.
+        let all_differ =
+            expected > 0 && lengths.iter().all(|(length, _)| length.is_some_and(|length| length != expected));
+        if let Some((Some(length), line)) = lengths.last().filter(|_| all_differ) {
+            let name = code(launch.name());
+            let message =
+                format!("the client of {name} uses an {kind} length of {length}, but its row says {expected}");
+            findings.push(Finding::warn(message).at(line).fix("Give the client the row's own lengths."));
+        }
+    }
+    findings
 }

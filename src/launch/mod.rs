@@ -6,6 +6,7 @@ pub mod config;
 pub mod effects;
 pub mod flags;
 pub mod golden;
+pub mod listing;
 mod model;
 mod rows;
 pub mod script;

@@ -52,7 +52,7 @@ impl<'a> Rows<'a> {
         let paths = match srt::describes(entry, row) {
             true if changed.any(|path| self.recipes.may_own(entry, row, path)) => self.recipes.own_files(entry, row),
             true => Vec::new(),
-            false => script::locate(entry, row, self.files, self.policy).into_iter().take(1).collect(),
+            false => script::own_files(entry, row, self.files, self.policy),
         };
         paths.into_iter().flat_map(|path| [self.files.resolve(&path), Some(path)]).flatten().dedup().collect()
     }

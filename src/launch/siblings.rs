@@ -1,14 +1,157 @@
 //! What comparable launches have that an affected one lacks.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Launch;
-use super::config::Entry;
+use super::config::{Entry, Row};
+use super::{Engine, Launch, Scenario, Server, flags};
+use crate::policy::rule_data;
+use crate::syntax::Location;
+
+/// Fewer scripts than this make no habit.
+const MIN_SIBLINGS: usize = 3;
+
+pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/siblings.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Rules {
+    model: Vec<String>,
+    engine: BTreeMap<Engine, Vec<String>>,
+    pub prefix_caching: BTreeMap<Engine, Switch>,
+    pub input_length: Vec<String>,
+    pub output_length: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Switch {
+    pub flag: String,
+    pub enabling: bool,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Survey {}
+pub struct Survey {
+    pub omissions: Vec<Omission>,
+}
+
+/// A flag that every sibling has.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Omission {
+    pub flag: String,
+    pub kin: Kin,
+    /// The launches that lack it, by name, each with its server's line.
+    pub lacking: Vec<(String, Location)>,
+    /// Where each sibling's script sets it.
+    pub siblings: Vec<Location>,
+}
+
+/// What siblings share.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Kin {
+    Model(String),
+    Engine { framework: String, hardware: String, speculates: bool },
+}
+
+/// One flag, and the siblings that are still to be asked about it.
+struct Question {
+    omission: Omission,
+    unread: Vec<Entry>,
+}
 
 /// `read` gives the launches of some entries, fetching their files in one round.
-pub fn survey(_affected: &[Launch], _catalog: &[&Entry], _read: &dyn Fn(&[&Entry]) -> Vec<Launch>) -> Survey {
-    Survey::default()
+pub fn survey(affected: &[Launch], catalog: &[&Entry], read: &dyn Fn(&[&Entry]) -> Vec<Launch>) -> Survey {
+    let is_affected = |entry: &Entry| affected.iter().any(|launch| launch.target.key.as_ref() == Some(&entry.key));
+    let others = catalog.iter().filter(|entry| !entry.multinode && !is_affected(entry)).collect_vec();
+    let ask = |((flag, kin), lacking)| {
+        let unread = others.iter().flat_map(|entry| samples(entry, &kin)).unique_by(script_of).collect_vec();
+        Question { omission: Omission { flag, kin, lacking, siblings: Vec::new() }, unread }
+    };
+    let mut questions = lacks(affected).into_iter().map(ask).collect_vec();
+    questions.retain(|question| question.unread.len() >= MIN_SIBLINGS);
+    // Most questions end with the first few siblings, which spares reading the rest.
+    for count in [MIN_SIBLINGS, usize::MAX] {
+        let take = |question: &mut Question| question.unread.drain(..count.min(question.unread.len())).collect_vec();
+        let batches = questions.iter_mut().map(take).collect_vec();
+        let launches = read(&batches.iter().flatten().unique_by(|sample| row_line(sample)).collect_vec());
+        let mut batches = batches.iter();
+        questions.retain_mut(|question| {
+            let rows = batches.next().into_iter().flatten().map(row_line).collect_vec();
+            launches
+                .iter()
+                .filter(|launch| rows.contains(&Some(&launch.target.at)))
+                .all(|sibling| question.agrees(sibling))
+        });
+    }
+    let omissions = questions.into_iter().map(|question| question.omission);
+    Survey { omissions: omissions.filter(|omission| omission.siblings.len() >= MIN_SIBLINGS).collect() }
+}
+
+/// The affected launches that lack each watched flag.
+fn lacks(affected: &[Launch]) -> BTreeMap<(String, Kin), Vec<(String, Location)>> {
+    let mut lacks = BTreeMap::<_, Vec<_>>::new();
+    for launch in affected.iter().filter(|launch| !launch.target.multinode) {
+        let Some(server) = launch.servers.first().filter(|_| launch.servers.iter().all(|own| own.unread.is_empty()))
+        else {
+            continue;
+        };
+        let target = &launch.target;
+        let of_engine = Kin::Engine {
+            framework: target.framework.clone(),
+            hardware: target.hardware.clone(),
+            speculates: launch.speculates(),
+        };
+        let for_model = RULES.model.iter().map(|flag| (flag.clone(), Kin::Model(target.model_prefix.clone())));
+        let for_engine =
+            RULES.engine.get(&server.engine).into_iter().flatten().map(|flag| (flag.clone(), of_engine.clone()));
+        for watched in for_model.chain(for_engine).filter(|(flag, _)| line_of(&launch.servers, flag).is_none()) {
+            lacks.entry(watched).or_default().push((launch.name().to_owned(), server.at.clone()));
+        }
+    }
+    lacks
+}
+
+fn line_of(servers: &[Server], flag: &str) -> Option<Location> {
+    servers.iter().find_map(|server| Some(server.args.get(&flags::canonical(server.engine, flag))?.at.clone()))
+}
+
+/// The entry, once for each of its rows that is of this kin, cut down to that row's first point.
+fn samples(entry: &Entry, kin: &Kin) -> Vec<Entry> {
+    let is_kin = |row: &&Row| match kin {
+        Kin::Model(prefix) => entry.model_prefix == *prefix,
+        Kin::Engine { framework, hardware, speculates } => {
+            (&entry.framework, &entry.hardware, row.spec_decoding() != "none") == (framework, hardware, *speculates)
+        }
+    };
+    let sample = |row: &Row| {
+        let first_point = Row { concurrencies: row.concurrencies.iter().take(1).copied().collect(), ..row.clone() };
+        Entry { rows: vec![first_point], ..entry.clone() }
+    };
+    entry.rows.iter().filter(is_kin).unique_by(|row| script_kind(row)).map(sample).collect()
+}
+
+fn script_kind(row: &Row) -> (bool, bool) {
+    (row.scenario == Scenario::Agentic, row.spec_decoding() == "mtp")
+}
+
+/// Equal for samples that share a script.
+fn script_of(sample: &Entry) -> ([String; 4], Option<(bool, bool)>) {
+    let names = [&sample.model_prefix, &sample.precision, &sample.hardware, &sample.framework];
+    (names.map(String::clone), sample.rows.first().map(script_kind))
+}
+
+fn row_line(sample: &Entry) -> Option<&Location> {
+    sample.rows.first().map(|row| &row.at)
+}
+
+impl Question {
+    /// A sibling that cannot be read has no say.
+    fn agrees(&mut self, sibling: &Launch) -> bool {
+        let line = line_of(&sibling.servers, &self.omission.flag);
+        let siblings = &mut self.omission.siblings;
+        siblings.extend(line.clone().filter(|line| !siblings.contains(line)));
+        line.is_some() || sibling.servers.is_empty()
+    }
 }

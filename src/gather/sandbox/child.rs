@@ -51,6 +51,9 @@ fn work() -> anyhow::Result<()> {
             Job::Analyse { snapshot, policy } => {
                 send(&Report::Done(launch::analyse(snapshot.sides_from(&parent), &policy)))?;
             }
+            Job::ListLaunches { tree, policy, key } => {
+                send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &key)))?;
+            }
             Job::ReadRecipes { tree, paths } => {
                 send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths)))?;
             }

@@ -22,6 +22,7 @@ use self::process::{Process, Stop};
 use self::protocol::{Job, Report};
 use crate::facts::{Blob, BlobId, Blobs, Snapshot, Tree};
 use crate::launch::Analysis;
+use crate::launch::listing::Listing;
 use crate::policy::Policy;
 use crate::recipe::Library;
 use crate::syntax::{Location, Problem};
@@ -108,6 +109,20 @@ impl Sandbox {
             let suspect = overrun.last_read_of(changed).or_else(|| overrun.last_read_of(&head.tree.files));
             let path = suspect.or(changes.first().map(|change| change.path.as_str()));
             Analysis { problems: vec![overrun.in_file(path)], ..Analysis::default() }
+        }))
+    }
+
+    pub async fn list_launches(
+        &self,
+        tree: &Arc<Tree>,
+        policy: &Policy,
+        key: &str,
+        source: &dyn BlobFetch,
+    ) -> anyhow::Result<Result<Listing, Problem>> {
+        let job = Job::ListLaunches { tree: tree.clone(), policy: Box::new(policy.clone()), key: key.to_owned() };
+        Ok(self.run(&job, &mut Blobs::new(), source).await?.map_err(|overrun| {
+            let path = overrun.last_read_of(&tree.files);
+            overrun.in_file(path)
         }))
     }
 

@@ -11,6 +11,7 @@ use crate::policy::Policy;
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Analyse { snapshot: Box<Snapshot>, policy: Box<Policy> },
+    ListLaunches { tree: Arc<Tree>, policy: Box<Policy>, key: String },
     ReadRecipes { tree: Arc<Tree>, paths: Vec<String> },
 }
 

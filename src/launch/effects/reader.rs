@@ -41,7 +41,8 @@ pub fn of_trace(trace: &Trace, files: Files, policy: &Policy) -> Vec<Effect> {
 
 /// Options under which a script is read by itself, with no row to decide its branches.
 pub fn every_branch() -> Options {
-    let workspace = Variable { name: "GITHUB_WORKSPACE".into(), value: Value::Known(WORKSPACE.into()), at: None };
+    let workspace =
+        Variable { name: "GITHUB_WORKSPACE".into(), value: Value::Known(WORKSPACE.into()), at: None, exported: true };
     Options { everything: true, variables: vec![workspace], ..Options::default() }
 }
 

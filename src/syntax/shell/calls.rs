@@ -148,7 +148,11 @@ impl Machine<'_> {
         let [_, path, arguments @ ..] = argv else { return Ok(()) };
         let code = self.load(path.as_str())?;
         // The image's own profiles and virtual environments set none of the script's variables.
-        self.state.open |= code.is_none() && !path.as_str().starts_with('/') && !path.as_str().ends_with("activate");
+        let is_images_own =
+            path.as_str().ends_with("activate") || (path.as_str().starts_with('/') && !self.is_file(path.as_str())?);
+        if code.is_none() && !is_images_own {
+            self.pass_unread_code();
+        }
         let arguments = (!arguments.is_empty()).then(|| Item::list(arguments.iter().cloned()));
         self.follow(argv, io, code, &|machine, body| machine.framed(None, arguments.clone(), body))
     }
@@ -157,7 +161,7 @@ impl Machine<'_> {
         let text = Text::join(argv.iter().skip(1), " ", &self.at);
         let code = Loaded::of_text(text, self.code.name.clone(), &self.at);
         if code.is_none() {
-            self.state.open = true;
+            self.pass_unread_code();
         }
         self.follow(argv, io, code, &|machine, body| body(machine))
     }

@@ -39,7 +39,7 @@ pub use trace::{Redirect, Step, Trace, Written};
 use self::machine::Machine;
 use self::parse::{Code, Origin};
 use self::state::Item;
-use self::text::{Content, Text};
+use self::text::Text;
 use super::{Location, Problem, Value, Word};
 
 /// Where the repository is mounted, and the directory in which a script starts.
@@ -54,6 +54,8 @@ pub trait Repository {
 #[derive(Clone, Default)]
 pub struct Options {
     pub variables: Vec<Variable>,
+    /// What sourced or evaluated code that cannot be read is known to set. Without this, it may set anything.
+    pub unread_sets: Option<Vec<Variable>>,
     /// Reach every command of the script: each branch whatever its condition, and the functions that nothing calls.
     /// Variables that nothing sets are then unknown, not empty.
     pub everything: bool,
@@ -61,13 +63,14 @@ pub struct Options {
     pub pairs_env: Option<fn(&[Word]) -> bool>,
 }
 
-/// An exported variable that the script starts with. An unknown one is taken not to be empty.
+/// A variable that is set from outside the script. An unknown one is taken not to be empty.
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,
     pub value: Value,
     /// Without a line of its own, the value counts as supplied by the line that uses it.
     pub at: Option<Location>,
+    pub exported: bool,
 }
 
 /// Evaluates the script at `path`.
@@ -90,14 +93,7 @@ pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, opt
     let name = format!("{WORKSPACE}/{}", at.path).into();
     let mut machine = Machine::new(Rc::new(Code { script, origin, name }), repository, options);
     machine.set_text("PWD", Text::unplaced(WORKSPACE));
-    for Variable { name, value, at } in &options.variables {
-        let string = match value {
-            Value::Known(string) => text::without_gaps(string),
-            Value::Unknown(label) => machine.gaps.open(&text::without_gaps(label), Content::NotEmpty).to_string(),
-        };
-        machine.set_text(name, at.as_ref().map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
-        machine.export(name, true);
-    }
+    machine.receive(&options.variables);
     if options.everything {
         machine.set_arguments(Item::Vague);
     }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use super::fields::Purpose;
-use super::limits;
 use super::machine::{Attempt, Machine};
 use super::state::{ARGUMENTS, Array, Item, Space, Subscript};
-use super::text::{Content, Text};
+use super::text::{Content, Text, without_gaps};
+use super::{Variable, limits};
 use crate::syntax::{Value, Word};
 
 /// Bash sets these itself, to what reading cannot know.
@@ -48,6 +48,25 @@ impl Machine<'_> {
             Item::Absent if DYNAMIC.contains(&name) => Item::Vague,
             item => item,
         })
+    }
+
+    pub fn receive(&mut self, variables: &[Variable]) {
+        for Variable { name, value, at, exported } in variables {
+            let string = match value {
+                Value::Known(string) => without_gaps(string),
+                Value::Unknown(label) => self.gaps.open(&without_gaps(label), Content::NotEmpty).to_string(),
+            };
+            self.set_text(name, at.as_ref().map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
+            self.export(name, *exported);
+        }
+    }
+
+    /// Accounts for code that runs in this shell and cannot be read.
+    pub fn pass_unread_code(&mut self) {
+        match &self.options.unread_sets {
+            Some(variables) => self.receive(variables),
+            None => self.state.open = true,
+        }
     }
 
     pub fn arguments(&mut self) -> Attempt<Vec<Text>> {

@@ -84,6 +84,11 @@ pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
         };
         match (name, option) {
             ("env", "-u" | "--unset") => wrapped.unset.push(value),
+            ("srun" | "sbatch", "--export") => {
+                wrapped
+                    .variables
+                    .extend(value.as_str().split(',').filter(|item| item.contains('=')).map(|item| value.derive(item)));
+            }
             ("mpirun" | "mpiexec", "-x") => wrapped.variables.push(value),
             (_, "-e" | "--env") if is_container => wrapped.variables.push(value),
             (_, "--entrypoint") if !value.as_str().is_empty() => wrapped.argv.push(value),

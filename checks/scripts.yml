@@ -1,0 +1,191 @@
+# How launch scripts are found, started and understood.
+
+# Under the benchmarks folder, the newest layout first.
+folders:
+  fixed-length: [single_node/fixed_seq_len/, single_node/, ""]
+  agentic: [single_node/agentic/]
+  multi-node: [multi_node/, ""]
+  multi-node-agentic: [multi_node/agentic/, multi_node/]
+# What may follow a script's name. The earliest layout had one script for each kind of runner.
+endings: [.sh, _slurm.sh, _docker.sh]
+# Launchers that never try the name with the framework in it.
+plain-name-first: [h100, mi300x, mi325x]
+# Frameworks that always have their name in the script's.
+always-named: [trt, atom]
+library: benchmark_lib.sh
+
+# The words that start each server.
+servers:
+  vllm: [vllm serve, -m vllm.entrypoints.openai.api_server, -m vllm.entrypoints.cli.main serve, -m dynamo.vllm]
+  sglang: [-m sglang.launch_server, sglang serve, -m dynamo.sglang]
+  trtllm: [trtllm-serve serve, trtllm-serve, -m tensorrt_llm.commands.serve, -m dynamo.trtllm]
+  atom: [-m atom.entrypoints.openai_server]
+  other: [-m tilert.pd_vllm.decode_server]
+# Commands that only talk about the words that follow them.
+not-launchers: [echo, printf, pgrep, pkill, killall, grep, which, command, type, export, ":"]
+
+clients: [run_benchmark_serving, benchmark_serving.py, bench serve, -m sglang.bench_serving, aiperf profile]
+chat-flags: [use-chat-template, dsv4, apply-chat-template]
+chat-values:
+  backend: [openai-chat, sglang-oai-chat, vllm-chat]
+  endpoint-type: [chat]
+client-switches: [trust-remote-code, ignore-eos, save-result]
+# Client flags that follow the concurrency, and those that say nothing of the load.
+per-concurrency: [max-concurrency, concurrency, num-prompts, num-warmups]
+client-bookkeeping: [result-filename, result-dir, server-pid, output-artifact-dir]
+
+# Variables that the workflow takes from the entry or the row: the field, then the value where it is left out.
+fields:
+  MODEL: [model]
+  MODEL_PREFIX: [model-prefix]
+  IMAGE: [image]
+  FRAMEWORK: [framework]
+  PRECISION: [precision]
+  RUNNER_TYPE: [runner]
+  DISAGG: [disagg, "false"]
+  IS_MULTINODE: [multinode, "false"]
+  SPEC_DECODING: [spec-decoding, none]
+  TP: [tp]
+  PP_SIZE: [pp, "1"]
+  DCP_SIZE: [dcp-size, "1"]
+  PCP_SIZE: [pcp-size, "1"]
+  EP_SIZE: [ep, "1"]
+  DP_ATTENTION: [dp-attn, "false"]
+  KV_P2P_TRANSFER: [kv-p2p-transfer, ""]
+agentic-fields:
+  KV_OFFLOADING: [kv-offloading, none]
+  KV_OFFLOAD_BACKEND: [kv-offload-backend, ""]
+  OFFLOADING: [offloading, none]
+  DURATION: [duration, "3600"]
+# The same for each worker, as PREFILL_TP and DECODE_TP.
+worker-fields:
+  NUM_WORKERS: [num-worker, "1"]
+  TP: [tp]
+  PP_SIZE: [pp, "1"]
+  DCP_SIZE: [dcp-size, "1"]
+  PCP_SIZE: [pcp-size, "1"]
+  EP: [ep, "1"]
+  DP_ATTN: [dp-attn, "false"]
+
+constants:
+  RANDOM_RANGE_RATIO: "0.8"
+  RUN_EVAL: "false"
+  EVAL_ONLY: "false"
+  RESULT_DIR: /workspace/results
+  GITHUB_WORKSPACE: /workspace
+  HF_HUB_CACHE: /mnt/hf_hub_cache/
+  PORT: "8888"
+  PORT_OFFSET: "0"
+# Set by the runner or the image, to what reading cannot know.
+unknown: [RESULT_FILENAME, RUNNER_NAME, HF_TOKEN, HOME, USER, PATH, TOTAL_CPU_DRAM_GB]
+# Launchers that keep a copy of the checkpoint and pass it as MODEL_PATH.
+staged-checkpoints: [b200, b300, gb200, gb300]
+# The function with which a script names the variables that it needs.
+requirement: check_env_vars
+
+# Multi-node jobs. The script of a row only submits a job, which starts `script` in a container on each node.
+# That script has Python turn a section of `table` into variables; `reads` says which, from the first key that is there.
+jobs:
+  - frameworks: [sglang-disagg]
+    folder: multi_node/amd_utils/
+    script: server.sh
+    helpers: [submit.sh, server_sglang.sh, env.sh, setup_deps.sh, bench.sh, trace_replay.sh]
+    variables: &amd
+      MODEL_PATH: /models
+      MODEL_DIR: /models
+      GPUS_PER_NODE: "8"
+      WS_PATH: "{folder}"
+      SGLANG_WS_PATH: "{folder}"
+      VLLM_WS_PATH: "{folder}"
+      ATOM_WS_PATH: "{folder}"
+    unknown: &amd-unknown [IBDEVICES, MORI_RDMA_TC, SLURM_ACCOUNT, SLURM_PARTITION, SLURM_JOB_ID, NODE0_ADDR, UCX_NET_DEVICES]
+    table: multi_node/amd_utils/models.yaml
+    sections: ["{name}-{lane}", "{name}"]
+    reads:
+      MODEL_BASE_FLAGS: [base_flags]
+      MODEL_MTP_FLAGS: [mtp_flags]
+      MODEL_DP_FLAGS: [dp_flags]
+      MODEL_EP_FLAGS: [ep_flags]
+      PREFILL_MEM_FRACTION_STATIC: [prefill.mem_fraction_static]
+      PREFILL_DISABLE_RADIX_CACHE: [prefill.disable_radix_cache]
+      PREFILL_DISABLE_CUDA_GRAPH: [prefill.disable_cuda_graph]
+      PREFILL_MAX_RUNNING_REQUESTS_DP: [prefill.dp.max_running_requests]
+      PREFILL_MAX_RUNNING_REQUESTS_NO_DP: [prefill.no_dp.max_running_requests]
+      PREFILL_CONTEXT_LENGTH_DP: [prefill.dp.context_length]
+      PREFILL_CONTEXT_LENGTH_NO_DP: [prefill.no_dp.context_length]
+      PREFILL_MAX_TOTAL_TOKENS_DP: [prefill.dp.max_total_tokens]
+      PREFILL_MAX_TOTAL_TOKENS_NO_DP: [prefill.no_dp.max_total_tokens]
+      PREFILL_ENABLE_TWO_BATCH_OVERLAP_DP: [prefill.dp.enable_two_batch_overlap]
+      DECODE_MEM_FRACTION_STATIC: [decode.mem_fraction_static]
+      DECODE_PREFILL_ROUND_ROBIN_BALANCE: [decode.prefill_round_robin_balance]
+      DECODE_DISAGG_ENABLE_RADIX_CACHE: [decode.disagg_decode_enable_radix_cache]
+      DECODE_MAX_RUNNING_REQUESTS_EP_ONLY: [decode.ep_only.max_running_requests]
+      DECODE_MAX_RUNNING_REQUESTS_NO_DP: [decode.no_dp.max_running_requests]
+      DECODE_CONTEXT_LENGTH_DP: [decode.dp.context_length]
+      DECODE_CONTEXT_LENGTH_EP_ONLY: [decode.ep_only.context_length]
+      DECODE_CONTEXT_LENGTH_NO_DP: [decode.no_dp.context_length]
+    # Worked out from formulas and ranges. All are tuning.
+    computed:
+      - PREFILL_CHUNKED_PREFILL_SIZE_DP
+      - PREFILL_CHUNKED_PREFILL_SIZE_NO_DP
+      - PREFILL_CUDA_GRAPH_BS_DP
+      - PREFILL_CUDA_GRAPH_BS_NO_DP_END
+      - DECODE_CUDA_GRAPH_BS_DP_END
+      - DECODE_CUDA_GRAPH_BS_EP_ONLY_END
+      - DECODE_CUDA_GRAPH_BS_NO_DP_END
+
+  - frameworks: [vllm-disagg]
+    folder: multi_node/amd_utils/
+    script: server.sh
+    helpers: [submit.sh, server_vllm.sh, env.sh, setup_deps.sh, bench.sh]
+    variables: {<<: *amd, MODEL_PATH: "/models/{name}"}
+    unknown: *amd-unknown
+    table: multi_node/amd_utils/models_vllm.yaml
+    sections: ["{name}"]
+    reads:
+      PREFILL_SERVER_CONFIG: [prefill_flags]
+      DECODE_SERVER_CONFIG: [decode_flags]
+      MODEL_ENVS: [env]
+      PREFILL_MODEL_ENVS: [prefill_env]
+      DECODE_MODEL_ENVS: [decode_env]
+
+  - frameworks: [atom-disagg]
+    folder: multi_node/amd_utils/
+    script: server.sh
+    helpers: [submit.sh, server_atom.sh, env_atom.sh, setup_deps.sh, bench.sh]
+    variables: *amd
+    unknown: *amd-unknown
+    table: multi_node/amd_utils/models_atom.yaml
+    sections: ["{name}"]
+    reads:
+      MODEL_ENVS: [env]
+      MODEL_TP_DP_ENV: [tp_dp_env]
+      MODEL_EP_DP_ENV: [ep_dp_env]
+      MODEL_MTP_FLAGS: [mtp_flags]
+      MODEL_KV_ARG: [kv_cache_flags]
+      PREFILL_MODEL_TP_DP_FLAGS: [prefill_tp_dp_flags, tp_dp_flags]
+      PREFILL_MODEL_EP_DP_FLAGS: [prefill_ep_dp_flags, ep_dp_flags]
+      DECODE_MODEL_TP_DP_FLAGS: [decode_tp_dp_flags, tp_dp_flags]
+      DECODE_MODEL_EP_DP_FLAGS: [decode_ep_dp_flags, ep_dp_flags]
+      _ONLINE_QUANT_CONFIG: [online_quant_config]
+      _ONLINE_QUANT_DPA_CONFIG: [online_quant_dpa_config, online_quant_config]
+      _YAML_BLOCK_SIZE: [block_size]
+      _YAML_MEM_FRAC_STATIC: [mem_frac_static]
+      _YAML_MAX_MODEL_LEN: [max_model_len]
+      _YAML_MAX_NUM_SEQS: [max_num_seqs]
+      _YAML_MAX_NUM_BATCHED_TOKENS: [max_num_batched_tokens]
+      _YAML_SCHEDULER_DELAY_FACTOR: [scheduler_delay_factor]
+
+  - frameworks: [llmd-vllm, llmd-vllm-disagg]
+    folder: multi_node/llm-d/
+    script: server.sh
+    helpers: [submit.sh]
+    variables: {}
+    unknown: [SLURM_ACCOUNT, SLURM_PARTITION, PREFILL_DP_ADDR, DECODE_DP_ADDR]
+    table: multi_node/llm-d-recipes/{config}
+    sections: ["{role}"]
+    reads:
+      ROLE_EXTRA_ARGS: [extra-args]
+      TP_SIZE: [tp]
+      ROLE_ENABLE_EP: [enable-expert-parallel]
+    exports: env

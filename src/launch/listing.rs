@@ -1,0 +1,48 @@
+//! What one entry would run, apart from any pull request.
+
+use serde::{Deserialize, Serialize};
+
+use super::config::Catalog;
+use super::{Launch, Server, flags, launches_of};
+use crate::facts::Files;
+use crate::policy::{FlagClass, Policy};
+use crate::syntax::Problem;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    /// The keys of all entries.
+    pub keys: Vec<String>,
+    /// Master configs that could not be read.
+    pub problems: Vec<Problem>,
+    pub launches: Vec<Launch>,
+}
+
+pub fn read(files: Files, policy: &Policy, key: &str) -> Listing {
+    let catalog = Catalog::load(files, policy);
+    Listing {
+        keys: catalog.entries().map(|entry| entry.key.clone()).collect(),
+        launches: launches_of(catalog.get(key).as_slice(), files, policy),
+        problems: catalog.problems.clone(),
+    }
+}
+
+/// What keeps a launch from being known in every major setting.
+pub fn doubts(launch: &Launch, policy: &Policy) -> Vec<Problem> {
+    let mut doubts: Vec<Problem> = launch.problems.iter().chain(&launch.unresolved).cloned().collect();
+    doubts.extend(launch.servers.iter().flat_map(|server| server_doubts(server, policy)));
+    doubts.sort();
+    doubts.dedup();
+    doubts
+}
+
+fn server_doubts(server: &Server, policy: &Policy) -> Vec<Problem> {
+    let settings = server.args.iter().chain(server.env.iter()).filter(|setting| setting.value.known().is_none());
+    let major = settings.filter(|setting| flags::class(server.engine, &setting.name, policy) == FlagClass::Major);
+    let unknown =
+        major.map(|setting| Problem::new(setting.at.clone(), format!("the value of {} is unknown", setting.name)));
+    let unread =
+        server.unread.iter().map(|word| Problem::new(word.at.clone(), format!("{} may hold any flags", word.value)));
+    let no_model =
+        server.args.get("model").is_none().then(|| Problem::new(server.at.clone(), "the checkpoint is unknown"));
+    unknown.chain(unread).chain(no_model).collect()
+}

@@ -1,0 +1,121 @@
+//! Multi-node jobs: a script submits the job, and another runs on each node.
+
+use std::sync::Arc;
+
+use super::rules::{Job, RULES};
+use super::variables::{known, unknown};
+use super::{Reading, Script};
+use crate::facts::Files;
+use crate::launch::{Role, Scenario, Target};
+use crate::policy::Policy;
+use crate::syntax::shell::{Repository, Variable, WORKSPACE};
+use crate::syntax::yaml::Node;
+use crate::syntax::{Location, Problem};
+
+/// It only finds nodes and starts containers, in code that it builds for each node at run time.
+const BATCH_FILE: &str = "job.slurm";
+
+pub struct Submission<'a> {
+    job: &'static Job,
+    folder: String,
+    table: String,
+    target: &'a Target,
+}
+
+/// The repository as the submitting script sees it.
+struct WithoutBatchFile<'a>(Files<'a>);
+
+impl Repository for WithoutBatchFile<'_> {
+    fn exists(&self, path: &str) -> bool {
+        !path.ends_with(BATCH_FILE) && self.0.exists(path)
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
+        self.0.read(path)
+    }
+}
+
+impl<'a> Submission<'a> {
+    /// `config` is the row's `CONFIG_FILE`.
+    pub fn of(target: &'a Target, config: Option<&str>, files: Files, policy: &Policy) -> Option<Self> {
+        let job = RULES.jobs.iter().find(|job| target.multinode && job.frameworks.contains(&target.framework))?;
+        let folder = format!("{}{}", policy.paths.benchmarks, job.folder);
+        let table = format!("{}{}", policy.paths.benchmarks, job.table.replace("{config}", config.unwrap_or_default()));
+        files.exists(&format!("{folder}{}", job.script)).then_some(Self { job, folder, table, target })
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        let scripts = self.job.helpers.iter().chain([&self.job.script]);
+        scripts.map(|name| format!("{}{name}", self.folder)).chain([self.table.clone()])
+    }
+
+    /// The recipe, where each row has its own.
+    pub fn recipe(&self) -> Option<&str> {
+        self.job.table.contains("{config}").then_some(&self.table)
+    }
+
+    pub fn read(&self, script: &Script) -> Reading {
+        let mut submitter = script.clone();
+        submitter.given.extend(self.job.variables.iter().map(|(name, value)| known(name, self.fill(value, ""))));
+        submitter.given.extend(self.job.unknown.iter().map(|name| unknown(name)));
+        submitter.given.push(
+            self.target.model.as_ref().map_or(unknown("MODEL_NAME"), |_| known("MODEL_NAME", self.fill("{name}", ""))),
+        );
+        let mut trace = submitter.trace(&WithoutBatchFile(script.files), None);
+        let submitted = trace.steps.iter().rfind(|step| step.program() == BATCH_FILE).map(|step| step.env.clone());
+        trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == BATCH_FILE);
+        let mut reading = submitter.interpret(trace);
+
+        let mut node = Script { path: format!("{}{}", self.folder, self.job.script), ..submitter };
+        let handed_on = submitted.iter().flat_map(|env| env.iter());
+        let handed_on = handed_on.map(|(name, word)| Variable {
+            value: word.value.clone(),
+            at: Some(word.at.clone()),
+            ..known(name, "")
+        });
+        node.chosen.extend(handed_on);
+        let table = script.files.exists(&self.table).then(|| script.files.yaml(&self.table)).transpose();
+        let table = table.map_err(|problem| reading.problems.push(problem)).ok().flatten();
+        let prefill_nodes = node.chosen.iter().rfind(|variable| variable.name == "PREFILL_NODES");
+        let first_decode_node = prefill_nodes
+            .map_or(unknown("NODE_RANK"), |nodes| Variable { name: "NODE_RANK".to_owned(), ..nodes.clone() });
+        for (role, name, rank) in
+            [(Role::Prefill, "prefill", known("NODE_RANK", 0)), (Role::Decode, "decode", first_decode_node)]
+        {
+            let mut node = node.clone();
+            node.given.push(rank);
+            let assumed = table.as_ref().and_then(|table| self.variables(table, name));
+            let mut own = node.interpret(node.trace(&script.files, assumed));
+            own.servers
+                .iter_mut()
+                .filter(|server| server.role == Role::Aggregated)
+                .for_each(|server| server.role = role);
+            reading.add(own);
+        }
+        reading
+    }
+
+    fn fill(&self, template: &str, role: &str) -> String {
+        let name = self.target.model.as_deref().and_then(|model| model.rsplit('/').next()).unwrap_or_default();
+        let lane = if self.target.scenario == Scenario::Agentic { "AgentX" } else { "DI" };
+        let folder = format!("{WORKSPACE}/{}", self.folder.trim_end_matches('/'));
+        template.replace("{lane}", lane).replace("{role}", role).replace("{folder}", &folder).replace("{name}", name)
+    }
+
+    /// What the node's Python makes of the table.
+    fn variables(&self, table: &Node, role: &str) -> Option<Vec<Variable>> {
+        let section = self.job.sections.iter().find_map(|name| table.get(&self.fill(name, role)))?;
+        let variable = |name: &str, node: &Node, exported| {
+            let at = Some(Location::new(&*self.table, node.line));
+            Some(Variable { at, exported, ..known(name, node.scalar()?.trim().replace('\n', " ")) })
+        };
+        let read = self
+            .job
+            .reads
+            .iter()
+            .filter_map(|(name, keys)| variable(name, keys.iter().find_map(|key| section.at(key))?, false));
+        let computed = self.job.computed.iter().map(|name| Variable { exported: false, ..unknown(name) });
+        let exports = self.job.exports.iter().filter_map(|key| section.get(key)).flat_map(Node::entries);
+        Some(read.chain(computed).chain(exports.filter_map(|(name, node)| variable(name, node, true))).collect())
+    }
+}

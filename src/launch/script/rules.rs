@@ -1,0 +1,82 @@
+//! `checks/scripts.yml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::launch::Engine;
+use crate::policy::rule_data;
+use crate::syntax::Word;
+
+pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/scripts.yml")));
+
+/// By variable: a field of the master config, then perhaps its default.
+pub type Fields = BTreeMap<String, Vec<String>>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Rules {
+    pub folders: Folders,
+    pub endings: Vec<String>,
+    pub plain_name_first: Vec<String>,
+    pub always_named: Vec<String>,
+    pub library: String,
+    pub servers: BTreeMap<Engine, Vec<String>>,
+    pub not_launchers: Vec<String>,
+    pub clients: Vec<String>,
+    pub chat_flags: Vec<String>,
+    pub chat_values: BTreeMap<String, Vec<String>>,
+    pub client_switches: Vec<String>,
+    pub per_concurrency: Vec<String>,
+    pub client_bookkeeping: Vec<String>,
+    pub fields: Fields,
+    pub agentic_fields: Fields,
+    pub worker_fields: Fields,
+    pub constants: BTreeMap<String, String>,
+    pub unknown: Vec<String>,
+    pub staged_checkpoints: Vec<String>,
+    pub requirement: String,
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Folders {
+    pub fixed_length: Vec<String>,
+    pub agentic: Vec<String>,
+    pub multi_node: Vec<String>,
+    pub multi_node_agentic: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Job {
+    pub frameworks: Vec<String>,
+    pub folder: String,
+    pub script: String,
+    pub helpers: Vec<String>,
+    pub variables: BTreeMap<String, String>,
+    pub unknown: Vec<String>,
+    pub table: String,
+    pub sections: Vec<String>,
+    pub reads: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub computed: Vec<String>,
+    pub exports: Option<String>,
+}
+
+/// Where `phrase` stands in a command, and the words after it. Programs match whatever their folder.
+pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Word])> {
+    let is_launcher = !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
+    let starts_at = |start: usize| {
+        let mut words = argv.get(start..)?.iter();
+        let is_next = |part| {
+            let folder = words.next().and_then(|word| word.text().strip_suffix(part));
+            folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+        };
+        phrase.split(' ').all(is_next).then(|| (start, words.as_slice()))
+    };
+    let wants_help = |rest: &[Word]| rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");
+    (0..argv.len()).find_map(starts_at).filter(|(_, rest)| is_launcher && !wants_help(rest))
+}

@@ -1,0 +1,87 @@
+//! The servers that a script starts.
+
+use super::rules::{RULES, find_phrase};
+use crate::facts::{Files, join_path};
+use crate::launch::{Engine, Role, Server, Setting, Settings, flags};
+use crate::syntax::shell::{Step, Trace, Variable, WORKSPACE};
+use crate::syntax::{Location, Value, Word, yaml};
+
+const CONFIG_FILE: &str = "config";
+
+/// The engine, where its name starts, and its arguments.
+fn command(argv: &[Word]) -> Option<(Engine, usize, &[Word])> {
+    let mut phrases =
+        RULES.servers.iter().flat_map(|(engine, phrases)| phrases.iter().map(move |phrase| (engine, phrase)));
+    phrases.find_map(|(engine, phrase)| find_phrase(argv, phrase).map(|(start, rest)| (*engine, start, rest)))
+}
+
+pub fn is_server(argv: &[Word]) -> bool {
+    command(argv).is_some()
+}
+
+/// What the workflow `gave` every script is left out of the servers' variables.
+pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
+    let mut servers = Vec::new();
+    for step in trace.steps.iter().filter(|step| !step.followed) {
+        let Some((engine, start, arguments)) = command(&step.argv) else { continue };
+        let (typed, mut unread) = flags::from_argv(engine, arguments);
+        let mut args = Settings::default();
+        if let Some(config) = typed.get(CONFIG_FILE) {
+            match config_file(engine, config, step, files) {
+                Some(settings) => args = settings,
+                None => unread.push(Word { value: Value::Unknown(config.value.to_string()), at: config.at.clone() }),
+            }
+        }
+        typed.iter().for_each(|setting| args.set(setting.clone()));
+        let at = step.argv.get(start).map_or(&step.at, |word| &word.at).clone();
+        let server = Server { engine, role: role(&args), at, args, env: environment(step, start, gave), unread };
+        if !servers.contains(&server) {
+            servers.push(server);
+        }
+    }
+    servers
+}
+
+fn environment(step: &Step, start: usize, gave: &[Variable]) -> Settings {
+    let is_given = |name: &str, word: &Word| gave.iter().any(|given| given.name == name && given.value == word.value);
+    let exported = step.env.iter().filter(|(name, word)| !is_given(name, word));
+    let exported =
+        exported.map(|(name, word)| Setting { name: name.clone(), value: word.value.clone(), at: word.at.clone() });
+    // Behind a wrapper that is not known, assignments are still words.
+    let in_front = step.argv.iter().take(start).filter_map(|word| {
+        let (name, value) = word.text().split_once('=').filter(|(name, _)| flags::is_variable(name))?;
+        let value = if word.value.known().is_some() { Value::Known } else { Value::Unknown }(value.to_owned());
+        Some(Setting { name: name.to_owned(), value, at: word.at.clone() })
+    });
+    exported.chain(in_front).collect()
+}
+
+fn role(args: &Settings) -> Role {
+    match args.known("disaggregation-mode").or_else(|| args.known("kv-transfer-config.kv_role")) {
+        Some("prefill" | "kv_producer") => Role::Prefill,
+        Some("decode" | "kv_consumer") => Role::Decode,
+        _ => Role::Aggregated,
+    }
+}
+
+/// The settings of a YAML file that the script wrote, or that the repository holds.
+fn config_file(engine: Engine, config: &Setting, step: &Step, files: Files) -> Option<Settings> {
+    let Some(written) = step.inputs.iter().find(|input| input.path == config.value.text()) else {
+        let path = config.value.known()?;
+        let absolute = if path.starts_with('/') { path.to_owned() } else { format!("{}/{path}", step.cwd) };
+        let path = join_path("", absolute.strip_prefix(WORKSPACE)?.trim_start_matches('/'))?;
+        return Some(flags::from_yaml(engine, &files.yaml(&path).ok()?, &Location::new(path, 1)));
+    };
+    let map = yaml::parse(&config.at.path, written.text.text()).ok();
+    let map = map.filter(|map| map.is_map() || written.text.value.known().is_some())?;
+    let place = |setting: &Setting| {
+        let text = setting.value.text();
+        let has_gap = written.text.value.known().is_none() && (text.contains("${") || text.contains("$("));
+        Setting {
+            name: setting.name.clone(),
+            value: if has_gap { Value::Unknown(text.to_owned()) } else { setting.value.clone() },
+            at: written.lines.get((setting.at.line as usize).saturating_sub(1)).unwrap_or(&written.text.at).clone(),
+        }
+    };
+    Some(flags::from_yaml(engine, &map, &config.at.with_line(1)).iter().map(place).collect())
+}
