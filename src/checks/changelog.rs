@@ -163,3 +163,71 @@ fn uncovered(entries: &[Affected]) -> Vec<Finding> {
     ];
     groups.into_iter().filter_map(finding).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+    use crate::launch::testing::{FIXED, KEY, Submission, changelog_entry};
+
+    /// A pull request that adds a config, and leaves this in a changelog that had one old entry.
+    fn judge(text: &str) -> Outcome {
+        let submission = Submission::flat("vllm", FIXED, "", "").on_main("perf-changelog.yaml", &old());
+        check(&submission.changing("perf-changelog.yaml", text).read(Case::of_files))
+    }
+
+    fn old() -> String {
+        changelog_entry("retired", "1", "").replace("example/benchmarks", "example/former-name")
+    }
+
+    fn new() -> String {
+        changelog_entry(KEY, "7", "")
+    }
+
+    #[test]
+    fn position_and_the_placeholder_are_notes() {
+        for (text, notes) in
+            [(old() + &new(), 0), (new() + &old(), 1), (old() + &changelog_entry("m1-*", "XXX", ""), 1)]
+        {
+            let outcome = judge(&text);
+            assert_eq!((outcome.status, outcome.findings.len()), (Status::Pass, notes));
+        }
+    }
+
+    #[test]
+    fn a_renamed_repository_keeps_the_name_that_its_changelog_uses() {
+        assert_eq!(judge(&(old() + &new().replace("benchmarks", "former-name"))).status, Status::Pass);
+        assert_eq!(judge(&(old() + &new().replace("benchmarks", "fork"))).status, Status::Fail);
+    }
+
+    #[test]
+    fn each_mistake_is_named() {
+        let spliced = old().replace("  description", &format!("{}  description", new().replacen('-', " ", 1)));
+        for (text, cause) in [
+            (old() + &changelog_entry(KEY, "6", ""), "not `https://github.com/example/benchmarks/pull/7`"),
+            (
+                old() + &changelog_entry(KEY, "7/changes", ""),
+                "links `https://github.com/example/benchmarks/pull/7/changes`",
+            ),
+            (old() + &new().replace("pr-link", "#"), "has no `pr-link`"),
+            (old() + &changelog_entry(KEY, "7", "colour: red"), "the unknown key `colour`"),
+            (old() + &changelog_entry("m1-fp8", "7", ""), "selects `m1-fp8`, which no master config has"),
+            (old(), "no new changelog entry selects `m1-fp8-gb200`"),
+            (new(), "the old entry for `retired` is removed"),
+            (old().replace("Tune", "Fix") + &new(), "the old entry for `retired` is reworded"),
+            (spliced, "gives `config-keys` twice"),
+            (old() + "- a: b: c\n", "could not read `perf-changelog.yaml`"),
+        ] {
+            let outcome = judge(&text);
+            assert!(outcome.status == Status::Fail && outcome.summary.contains(cause), "{cause}: {outcome:?}");
+        }
+    }
+
+    #[test]
+    fn a_pull_request_may_do_nothing_but_correct_links() {
+        let base = [("configs/amd-master.yaml", "# no entries"), ("perf-changelog.yaml", &*old())];
+        let corrected = old().replace("pull/1", "pull/2");
+        assert_eq!(check(&Case::of_files(&base, &[("perf-changelog.yaml", &corrected)])).status, Status::Pass);
+        assert_eq!(check(&Case::of_files(&base, &[("README.md", "Hello")])).status, Status::Na);
+    }
+}

@@ -49,3 +49,62 @@ fn advice(client: &Client) -> &'static str {
         "Pass `--use-chat-template` to the benchmark client (`--dsv4` for DeepSeek-V4)."
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+    use crate::launch::testing::{AGENTIC, FIXED, Submission};
+
+    const EAGLE: &str = "speculative-algorithm: EAGLE, speculative-num-steps: 3";
+
+    fn status(submission: Submission) -> Status {
+        check(&submission.read(Case::of_files)).status
+    }
+
+    fn script(server: &str, client: &str) -> Outcome {
+        let text = format!(
+            "python3 -m sglang.launch_server --model-path m {server} &\nrun_benchmark_serving --backend vllm {client}\n"
+        );
+        check(&Case::of_files(
+            &[("configs/amd-master.yaml", "# no entries")],
+            &[("benchmarks/single_node/m1_fp8_b200.sh", &text)],
+        ))
+    }
+
+    #[test]
+    fn a_script_is_judged_by_what_it_does_and_not_by_its_name() {
+        let outcome = script("--speculative-algo EAGLE --chat-template t.jinja", "# --use-chat-template");
+        assert_eq!((outcome.status, outcome.findings[0].evidence[0].line), (Status::Fail, 2));
+        assert_eq!(script("--speculative-algo EAGLE", "--dsv4").status, Status::Pass);
+        assert_eq!(script("", "").status, Status::Na);
+    }
+
+    #[test]
+    fn a_flat_recipe_has_to_say_so() {
+        let recipe = |benchmark: &str| {
+            Submission::flat("sglang", FIXED, EAGLE, "")
+                .and_recipe(&format!("benchmark: {{type: sa-bench, {benchmark}}}"))
+        };
+        assert_eq!(status(recipe("use_chat_template: true")), Status::Pass);
+        assert_eq!(status(recipe("use_chat_template: false")), Status::Fail);
+        assert_eq!(status(recipe("")), Status::Warn);
+        assert_eq!(status(recipe("").recipe("")), Status::Warn);
+    }
+
+    #[test]
+    fn the_agentic_replay_always_chats() {
+        assert_eq!(status(Submission::flat("sglang", AGENTIC, EAGLE, "")), Status::Pass);
+    }
+
+    #[test]
+    fn the_e2e_launcher_supplies_it_unless_the_recipe_objects() {
+        let recipe = |benchmark: &str| {
+            Submission::e2e("sglang", FIXED, EAGLE, "").and_recipe(&format!("benchmark: {{{benchmark}}}"))
+        };
+        assert_eq!(status(recipe("")), Status::Pass);
+        assert_eq!(status(recipe("env: {USE_CHAT_TEMPLATE: 'false'}")), Status::Fail);
+        assert_eq!(status(recipe("env: {USE_CHAT_TEMPLATE: 'false', CLIENT_BACKEND: openai-chat}")), Status::Pass);
+        assert_eq!(status(recipe("command: python3 own_client.py")), Status::Warn);
+    }
+}

@@ -9,12 +9,9 @@ use crate::syntax::text::counted;
 
 pub fn check(case: &Case) -> Outcome {
     let analysis = &case.analysis;
-    let launches = analysis.launches.iter().filter(|launch| launch.target.key.is_some());
-    let of_recipes = launches
-        .filter(|launch| {
-            !launch.orchestration.is_empty() || !launch.mismatches.is_empty() || launch.unresolved.is_some()
-        })
-        .collect_vec();
+    let is_recipe = |path: &str| path.ends_with(".yaml") || path.ends_with(".yml");
+    let of_recipes =
+        analysis.launches.iter().filter(|launch| launch.source.as_deref().is_none_or(is_recipe)).collect_vec();
     let outcome = match of_recipes.iter().map(|launch| launch.target.concurrencies.len()).sum() {
         0 => Outcome::na("no affected config runs a recipe"),
         points => Outcome::pass(format!(
@@ -22,9 +19,10 @@ pub fn check(case: &Case) -> Outcome {
             counted(points, "point")
         )),
     };
-    let problems = analysis.problems.iter().chain(
-        of_recipes.iter().flat_map(|launch| &launch.problems).filter(|problem| problem.at.path.ends_with(".yaml")),
-    );
+    let problems = analysis
+        .problems
+        .iter()
+        .chain(of_recipes.iter().flat_map(|launch| &launch.problems).filter(|problem| is_recipe(&problem.at.path)));
     let unreadable = problems.map(|problem| Finding::unreadable(Level::Fail, problem));
     outcome.with(unreadable.chain(of_recipes.iter().flat_map(|launch| judge(launch))))
 }
@@ -78,5 +76,71 @@ fn describe(name: &str, mismatch: &Mismatch) -> Finding {
         .at(&master.at)
         .at(&recipe.at)
         .fix("Make them agree: results are labelled, and divided among GPUs, by the master config."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+    use crate::launch::testing::{FIXED, Submission};
+
+    const LABELLED: &str = "base: {roles: {agg: {}}}\noverride_a: {benchmark: {env: {CONC: 4}}}\noverride_b: {benchmark: {env: {CONC: 4}}}\n";
+    const DISAGGREGATED: &str =
+        "roles:\n  prefill: {workers: 2, args: {tensor_parallel_size: 4}}\n  decode: {workers: 1}\n";
+
+    fn judge(submission: Submission) -> Outcome {
+        check(&submission.read(Case::of_files))
+    }
+
+    fn single(framework: &'static str, args: &str, row: &str) -> Submission {
+        Submission::e2e(framework, FIXED, args, "").rows(&format!("{{conc-list: [4], srt-recipe: r.yaml, {row}}}"))
+    }
+
+    fn multi(workers: &str) -> Submission {
+        Submission { multinode: true, ..single("dynamo-trt", "", workers).recipe(DISAGGREGATED) }
+    }
+
+    #[test]
+    fn each_engine_states_its_sizes_its_own_way() {
+        let row = "tp: 8, ep: 8, dp-attn: true";
+        for submission in [
+            single("vllm", "tensor-parallel-size: 2, data-parallel-size: 4, enable-expert-parallel: true", row),
+            single("sglang", "tp-size: 8, ep-size: 8, enable-dp-attention: true", row),
+            single("trt", "tensor_parallel_size: 8, moe_expert_parallel_size: 8, enable_attention_dp: true", row),
+            multi("prefill: {num-worker: 2, tp: 4}, decode: {num-worker: 1, tp: 1}"),
+            single("vllm", "", "srt-recipe: 'r.yaml:override_b'").recipe(LABELLED),
+        ] {
+            let outcome = judge(submission);
+            assert_eq!(outcome.status, Status::Pass, "{outcome:?}");
+        }
+    }
+
+    #[test]
+    fn each_disagreement_is_named() {
+        for (submission, cause) in [
+            (single("sglang", "tp-size: 8", "tp: 4"), "`tp=4` in the master config, but `tensor-parallel-size=8`"),
+            (single("vllm", "", "ep: 8"), "`ep=8` in the master config, but `enable-expert-parallel=false`"),
+            (single("vllm", "data-parallel-size: 2", "tp: 2"), "`dp-attn=false` in the master config"),
+            (
+                single("vllm", "", "").and_recipe("engine: sglang"),
+                "`framework=vllm` in the master config, but `engine=sglang`",
+            ),
+            (multi("prefill: {num-worker: 1, tp: 4}, decode: {num-worker: 1}"), "but `roles.prefill.workers=2`"),
+            (multi("prefill: {num-worker: 2, tp: 4}"), "`decode.num-worker=0`"),
+            (multi("").recipe(LABELLED), "2 variants (`override_a`, `override_b`) in `r.yaml` for a multi-node row"),
+            (
+                single("vllm", "", "").recipe(LABELLED),
+                "2 variants (`override_a`, `override_b`) in `r.yaml` for concurrency 4",
+            ),
+            (single("vllm", "", "conc-list: [8]").recipe(LABELLED), "no variant in `r.yaml` for concurrency 8"),
+            (single("vllm", "", "srt-recipe: 'r.yaml:override_c'").recipe(LABELLED), "which selects nothing"),
+            (single("vllm", "", "srt-recipe: other.yaml"), "`other.yaml`, which does not exist"),
+            (single("vllm", "", "eval-srt-recipe: twin.yaml"), "`twin.yaml`, which does not exist"),
+            (single("vllm", "", "").and_recipe("a: b: c"), "not valid YAML"),
+        ] {
+            let outcome = judge(submission);
+            assert!(outcome.status == Status::Fail && outcome.summary.contains(cause), "{cause}: {outcome:?}");
+        }
     }
 }

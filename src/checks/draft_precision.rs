@@ -71,3 +71,35 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     }
     findings
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+    use crate::launch::testing::{FIXED, Submission};
+
+    fn status(framework: &'static str, args: &str, env: &str) -> Status {
+        check(&Submission::e2e(framework, FIXED, args, env).read(Case::of_files)).status
+    }
+
+    #[test]
+    fn a_banned_variable_fails_when_it_is_on_and_a_draft_runs() {
+        let eagle = "speculative-algorithm: EAGLE";
+        assert_eq!(status("sglang", eagle, "SGLANG_NVFP4_CKPT_FP8_NEXTN_MOE: 'True'"), Status::Fail);
+        assert_eq!(status("sglang", eagle, "SGLANG_NVFP4_CKPT_FP8_NEXTN_MOE: 0"), Status::Pass);
+        assert_eq!(status("sglang", "", "SGLANG_NVFP4_CKPT_FP8_NEXTN_MOE: 1"), Status::Na);
+    }
+
+    #[test]
+    fn other_draft_quantisation_warns_and_that_of_the_target_does_not() {
+        for (framework, args, expected) in [
+            ("sglang", "speculative-algorithm: EAGLE, speculative-draft-model-quantization: fp8", Status::Warn),
+            ("sglang", "speculative-algorithm: EAGLE, speculative-draft-model-quantization: unquant", Status::Pass),
+            ("sglang", "speculative-algorithm: EAGLE, quantization: fp8, kv-cache-dtype: fp8", Status::Pass),
+            ("vllm", r#"speculative-config: '{"method": "mtp", "quantization": "fp8"}'"#, Status::Warn),
+            ("atom", r#"method: mtp, online_quant_config: '{"global_quant_config": "ptpc_fp8"}'"#, Status::Warn),
+        ] {
+            assert_eq!(status(framework, args, ""), expected, "{args}");
+        }
+    }
+}

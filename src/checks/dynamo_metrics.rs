@@ -65,3 +65,34 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     }
     findings
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+    use crate::launch::testing::{FIXED, Submission};
+
+    #[test]
+    fn metrics_must_be_collected_and_published() {
+        let (collects, observed) = ("enable_iter_perf_stats: true", "observability: {enabled: true}");
+        for (args, recipe, expected) in [
+            (collects, "", Status::Pass),
+            (collects, "engine: {publish_metrics: false}", Status::Fail),
+            (collects, "engine: {publish_metrics: false, publish_events_and_metrics: true}", Status::Pass),
+            (collects, &format!("engine: {{publish_metrics: false}}\n{observed}"), Status::Pass),
+            (collects, &format!("engine: {{publish_events_and_metrics: false}}\n{observed}"), Status::Fail),
+            ("enable_iter_perf_stats: false", observed, Status::Fail),
+            ("", observed, Status::Pass),
+            ("", "", Status::Warn),
+        ] {
+            let case = Submission::e2e("dynamo-trt", FIXED, args, "").and_recipe(recipe).read(Case::of_files);
+            assert_eq!(check(&case).status, expected, "{args}; {recipe}");
+        }
+    }
+
+    #[test]
+    fn plain_trt_llm_is_not_judged() {
+        let case = Submission::e2e("trt", FIXED, "enable_iter_perf_stats: false", "").read(Case::of_files);
+        assert_eq!(check(&case).status, Status::Na);
+    }
+}

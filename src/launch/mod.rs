@@ -14,6 +14,10 @@ mod settings;
 pub mod siblings;
 pub mod speculation;
 pub mod srt;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use affected::Affected;
 pub use analysis::{Analysis, Listed, analyse};

@@ -75,10 +75,6 @@ impl Settings {
         self.0.iter().map(|setting| (setting.name.as_str(), &setting.value)).collect()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Setting> {
         self.0.iter()
     }

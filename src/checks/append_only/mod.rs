@@ -1,6 +1,8 @@
 //! Check 12: an append-only pull request adds points, and leaves every existing point as it was.
 
 mod launches;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 

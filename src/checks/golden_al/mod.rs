@@ -2,6 +2,8 @@
 
 mod drafter;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 

@@ -3,6 +3,8 @@
 mod catalog;
 pub mod changelog;
 mod entry;
+#[cfg(test)]
+mod tests;
 
 pub use catalog::{Catalog, entry_in};
 pub use entry::{Entry, Point, Row, hardware_of};

@@ -6,6 +6,8 @@ mod launcher;
 mod locate;
 mod recipe;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod variants;
 
 pub use fit::Mismatch;

@@ -2,6 +2,10 @@
 
 mod merge;
 mod sections;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use sections::{Document, Part, parse_differences, parse_in_sections};
 
@@ -223,43 +227,5 @@ impl<'de> Visitor<'de> for DataVisitor {
             map.insert(name, Node { repeats_key, ..Node::new(value, key.line) });
         }
         Ok(Data::Map(map))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn nodes_know_the_line_that_defines_them() {
-        let root = parse("a.yml", "\u{feff}base: &b\r\n  tp: 8\r\nrow:\r\n  <<: *b\r\n  conc:\r\n    - 4\r\n").unwrap();
-        assert_eq!(root.get("row").unwrap().to_json(), json!({"conc": [4], "tp": 8}));
-        assert_eq!(root.at("row.tp").unwrap().line, 2);
-        assert_eq!(root.at("row.conc").unwrap().items()[0].line, 6);
-    }
-
-    #[test]
-    fn the_last_of_two_keys_wins_and_says_so() {
-        let root = parse("a.yml", "mode: on\nmode: off\n").unwrap();
-        let mode = root.get("mode").unwrap();
-        assert_eq!((mode.as_str(), mode.line, mode.repeats_key), (Some("off"), 2, true));
-    }
-
-    #[test]
-    fn an_empty_file_is_null() {
-        assert_eq!(parse("a.yml", "# nothing\n").unwrap().data, Data::Null);
-    }
-
-    #[test]
-    fn a_broken_file_names_its_line() {
-        assert_eq!(parse("a.yml", "a: 1\nb: c: d\n").unwrap_err().at, Location::new("a.yml", 2));
-    }
-
-    #[test]
-    fn an_alias_bomb_is_refused() {
-        let levels = (1..30).map(|level| format!("k{level}: &k{level} [*k{0}, *k{0}, *k{0}]\n", level - 1));
-        assert!(parse("a.yml", &format!("k0: &k0 x\n{}", levels.collect::<String>())).is_err());
     }
 }
