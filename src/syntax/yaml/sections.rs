@@ -4,6 +4,7 @@
 //! and anchors are refused. Any failure falls back to the whole file, so the shortcut never changes a result.
 
 use std::sync::{Arc, LazyLock};
+use std::thread;
 
 use itertools::Itertools;
 use quick_cache::Weighter;
@@ -14,6 +15,7 @@ use super::{Data, Node, parse};
 use crate::syntax::Problem;
 use crate::syntax::text::without_bom;
 
+const SECTIONS_WORTH_A_THREAD: usize = 32;
 const CACHED_SECTIONS: usize = 2048;
 const CACHED_BYTES: u64 = 8 << 20;
 
@@ -71,7 +73,14 @@ pub fn parse_differences(path: &str, old: &str, new: &str) -> (Document, Documen
 }
 
 fn each_alone(sections: &[Section]) -> Option<Document> {
-    Some(Document { parts: sections.iter().map(Section::parse).collect::<Option<_>>()?, problem: None })
+    let parse_all = |some: &[Section]| some.iter().map(Section::parse).collect::<Option<Vec<_>>>();
+    let (first, second) = sections.split_at(sections.len() / 2);
+    let halves = thread::scope(|scope| {
+        let spawn = || thread::Builder::new().spawn_scoped(scope, || parse_all(second)).ok();
+        let helper = (sections.len() >= SECTIONS_WORTH_A_THREAD).then(spawn).flatten();
+        Some([parse_all(first)?, helper.map_or_else(|| parse_all(second), |helper| helper.join().ok().flatten())?])
+    })?;
+    Some(Document { parts: halves.concat(), problem: None })
 }
 
 fn whole(path: &str, text: &str) -> Document {
