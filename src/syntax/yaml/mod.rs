@@ -15,7 +15,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
-use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Spanned};
 
 use super::text::without_bom;
 use super::{Location, Problem};
@@ -48,12 +48,19 @@ pub fn parse(path: &str, text: &str) -> Result<Node, Problem> {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         strict_booleans: true,
         with_snippet: false,
+        // The parser refuses to hold more than about a thousand comment lines in a row.
+        emit_comments: false,
+        // A short commit id such as 12e4567 overflows as a number.
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        leading_zero_numbers_as_strings: true,
         // Real recipes use one anchor 150 times. The node and byte budgets still refuse an alias bomb.
         budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
     };
     serde_saphyr::from_str_with_options(without_bom(text), options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line().max(1) as u32);
-        Problem::new(Location::new(path, line), format!("not valid YAML: {error}"))
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        Problem::new(Location::new(path, line), format!("not valid YAML: {cause}"))
     })
 }
 
@@ -208,7 +215,7 @@ impl<'de> Visitor<'de> for DataVisitor {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Data, E> {
-        Ok(if value.is_finite() { Data::Float(value) } else { Data::Text(value.to_string()) })
+        Ok(Data::Float(value))
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Data, E> {

@@ -21,6 +21,12 @@ fn the_last_of_two_keys_wins_and_says_so() {
 }
 
 #[test]
+fn long_comments_and_ids_that_look_like_numbers_are_read() {
+    let text = format!("rows:\n{}- revision: 12e4567\n  id: 0042\n", "# - retired: 1\n".repeat(2000));
+    assert_eq!(parse("a.yml", &text).unwrap().get("rows").unwrap().items()[0].text_at("id").unwrap(), "0042");
+}
+
+#[test]
 fn an_empty_file_is_null() {
     assert_eq!(parse("a.yml", "# nothing\n").unwrap().data, Data::Null);
 }
