@@ -2,6 +2,7 @@
 #
 # An item takes the first topic whose `item` pattern it matches. `check` is the check that decides it: where that check
 # does not apply, neither does the item. A sentence of the detail section speaks to the item if it matches `reason`.
+# `/signoff template` adds the sweep's address to items marked `links-run`.
 # An item that no topic matches is left to the reviewer, and a reason must share its distinctive words.
 topics:
   - {name: exceptions, item: 'any of the above', optional: true, reason: 'any of the above'}
@@ -22,8 +23,8 @@ topics:
   - {name: upstream recipe, item: 'cookbook|recipe repo', check: recipe, reason: 'recipe|cookbook'}
   - {name: engine order, item: 'before additional frameworks', check: image, reason: 'engine.first|first.class|\batom\b|trt|framework'}
   - {name: upstream image, item: 'docker', check: image, reason: '\bimage|docker|first.class'}
-  - {name: evals, item: 'pass(es|ed)? evals', check: evals, reason: '\beval|gsm8k'}
-  - {name: validation, item: 'validation', check: sweep, reason: 'validat|sweep|\bci\b'}
+  - {name: evals, item: 'pass(es|ed)? evals', check: evals, links-run: true, reason: '\beval|gsm8k'}
+  - {name: validation, item: 'validation', check: sweep, links-run: true, reason: 'validat|sweep|\bci\b'}
 
 # A sentence like this speaks to every empty box, unless it names some other topic.
 any-box: 'un-?(checked|ticked)|(empty|blank|remaining|open) (check)?(box|item)|left (empty|blank)'

@@ -11,13 +11,13 @@ use crate::syntax::text::without_bom;
 /// A sign-off has a line that starts with these words.
 pub const OPENING: &str = "As a PR reviewer and CODEOWNER";
 
+pub const FULL_OPENING: &str = "As a PR reviewer and CODEOWNER, I have reviewed this and have";
+
 /// People type `[x]`, `[X]`, `[ x]` and `[x ]`, with any bullet or none. `[x](…)` is a link.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*(?:[-*+•–]|\d+[.)])?\s*\\?\[\s*([xX✓✔✅]?)\u{fe0f}?\s*\\?\]([^(].*|)$").expect("a valid pattern")
 });
 static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*[-*+]\s+(.*)").expect("a valid pattern"));
-static DETAIL_HEADING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)^[\s#*_]*additional\s+detail").expect("a valid pattern"));
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checklist {
@@ -43,7 +43,7 @@ impl Checklist {
         let after_opening = lines.iter().skip_while(|line| !opens(line.text)).skip(1);
         let mut items: Vec<Item> = Vec::new();
         let (mut boxed, mut detail_start, mut parent, mut continues) = (0, 0, None, false);
-        for line in after_opening.take_while(|line| !DETAIL_HEADING.is_match(line.text)) {
+        for line in after_opening.take_while(|line| !is_detail_heading(line.text)) {
             let indent = line.text.len() - line.text.trim_start().len();
             if let Some(found) = BOX.captures(line.text) {
                 let ticked = !found[1].is_empty();
@@ -79,9 +79,16 @@ pub fn mentions_opening(text: &str) -> bool {
     WORDS.is_match(text)
 }
 
+pub fn is_detail_heading(line: &str) -> bool {
+    undecorated(line).to_lowercase().starts_with("additional detail")
+}
+
+fn undecorated(line: &str) -> &str {
+    line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter))
+}
+
 fn opens(line: &str) -> bool {
-    let mut words =
-        line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter)).split_whitespace();
+    let mut words = undecorated(line).split_whitespace();
     OPENING
         .split(' ')
         .all(|wanted| words.next().is_some_and(|word| word.to_lowercase().starts_with(&wanted.to_lowercase())))

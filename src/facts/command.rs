@@ -15,6 +15,18 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Recheck => "recheck",
+            Self::Explain => "explain",
+            Self::Template => "template",
+            Self::Recipe { .. } => "recipe",
+            Self::Override { .. } => "override",
+            Self::Help => "help",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
     /// The first `/signoff` line of a comment, outside quotes and code.
     pub fn parse(body: &str) -> Option<Self> {
         if !body.contains("/signoff") {

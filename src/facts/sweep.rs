@@ -11,6 +11,8 @@ use crate::syntax::text::wildcard_match;
 pub struct Sweeps {
     /// The run that Checks 1, 2 and 17 examine.
     pub judged: Option<Sweep>,
+    /// The newest finished run that ran anything. Read only if the policy wants links to it.
+    pub last_finished: Option<u64>,
     /// Why the pinned run is no sweep of this pull request.
     pub bad_pin: Option<RunFlaw>,
     /// Runs that the sign-off links in vain.

@@ -14,7 +14,6 @@ use crate::facts::ownership::{self, Duty, Membership};
 use crate::facts::{Attempt, Exception, Flaw, HeadSeen, Record, Signoff};
 use crate::github::reads::{Comment, CommentKind, Permission};
 
-#[derive(Default)]
 pub struct Standing {
     pub signoffs: Vec<Signoff>,
     pub attempt: Option<Attempt>,
@@ -47,6 +46,7 @@ pub async fn standing(
     newest_of_each.sort_by_key(|(voice, _)| !is_owner(voice));
 
     let commits = try_join_all(newest_of_each.iter().map(|(voice, _)| cover.commit(voice)).collect_vec()).await?;
+    let exceptions = cover.exceptions(voices).await?;
     let judged = newest_of_each.first().map(|(voice, _)| *voice);
     if let Some(Ok(_)) = commits.first() {
         let signoffs = newest_of_each.into_iter().zip(commits).filter_map(|((voice, checklist), commit)| {
@@ -60,7 +60,7 @@ pub async fn standing(
             })
         });
         let signoffs = signoffs.collect();
-        return Ok(Standing { signoffs, attempt: None, memberships, exceptions: cover.exceptions(voices).await? });
+        return Ok(Standing { signoffs, attempt: None, memberships, exceptions });
     }
 
     let stale = judged.zip(commits.into_iter().next().and_then(Result::err));
@@ -70,7 +70,7 @@ pub async fn standing(
     });
     let newest = stale.into_iter().chain(flawed).max_by_key(|(voice, _)| voice.written_at);
     let attempt = newest.map(|(voice, flaw)| Attempt { author: voice.author.to_owned(), flaw });
-    Ok(Standing { attempt, ..Standing::default() })
+    Ok(Standing { signoffs: Vec::new(), attempt, memberships, exceptions })
 }
 
 /// Teams are asked about only where a signer is not named, so that an unreadable team harms nobody who is.

@@ -68,10 +68,11 @@ impl RunCache {
 
 pub async fn read(inquiry: &Inquiry<'_>, pinned: Option<u64>) -> Result<Sweeps, Cause> {
     let Inquiry { repository, gatherer, .. } = inquiry;
+    let last_finished = if inquiry.policy.comments.run_links { last_finished(inquiry).await? } else { None };
     let mut judged = match pinned {
         Some(id) => match own_sweep(inquiry, id).await? {
             Ok(run) => Some(with_freshness(inquiry, sweep_of(inquiry, &run).await?).await?),
-            Err(flaw) => return Ok(Sweeps { bad_pin: Some(flaw), ..Sweeps::default() }),
+            Err(flaw) => return Ok(Sweeps { bad_pin: Some(flaw), last_finished, ..Sweeps::default() }),
         },
         None => match choose(inquiry, inquiry.runs).await? {
             // A pull request opened again from another branch keeps the runs of its head.
@@ -88,7 +89,7 @@ pub async fn read(inquiry: &Inquiry<'_>, pinned: Option<u64>) -> Result<Sweeps, 
         let (evals, benchmarks) = join!(gatherer.runs.evals.of_run(*repository, sweep.id), benchmarks);
         (sweep.evals, sweep.benchmarks) = (evals?, benchmarks.transpose()?.unwrap_or_default());
     }
-    Ok(Sweeps { judged, ..Sweeps::default() })
+    Ok(Sweeps { judged, last_finished, ..Sweeps::default() })
 }
 
 /// The newest green and fresh run; failing that, the newest that ran anything or still may.
@@ -113,6 +114,16 @@ async fn choose(inquiry: &Inquiry<'_>, runs: &[Run]) -> Result<Option<Sweep>, Ca
         }
     }
     Ok(newest)
+}
+
+async fn last_finished(inquiry: &Inquiry<'_>) -> Result<Option<u64>, Cause> {
+    for run in inquiry.runs {
+        let is_finished_sweep = run.is_finished() && run.is_of(&inquiry.policy.paths.sweep_workflow);
+        if is_finished_sweep && !sweep_of(inquiry, run).await?.jobs.is_empty() {
+            return Ok(Some(run.id));
+        }
+    }
+    Ok(None)
 }
 
 async fn sweep_of(inquiry: &Inquiry<'_>, run: &Run) -> Result<Sweep, Cause> {

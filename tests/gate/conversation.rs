@@ -1,1 +1,101 @@
-//! Tests.
+//! The reminder, the links to a run, and `/signoff` commands.
+
+use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+
+use crate::check_command::prepared;
+use crate::support::Gate;
+
+fn said(pull: &Pull, words: &str) -> Vec<String> {
+    pull.bot_comments().into_iter().map(|comment| comment.body).filter(|body| body.contains(words)).collect()
+}
+
+/// Posts a command and returns our reply to it.
+fn reply(gate: &Gate, pull: &Pull, author: &str, command: &str) -> String {
+    let marker = format!("reply={} ", pull.say(author, command));
+    gate.wait_until(command, || !said(pull, &marker).is_empty());
+    said(pull, &marker).remove(0)
+}
+
+#[test]
+fn the_reminder_comes_once_and_the_links_follow_the_newest_run() {
+    let gate = Gate::new();
+    gate.home
+        .land("Be courteous", edits([(".github/signoff-gate.yml", "comments: {reminder: true, run-links: true}")]));
+    let docs = gate.home.open("Docs", edits([("README.md", "New\n")]));
+    let _server = gate.serve();
+    let pull = gate.home.open_submission();
+    gate.wait_until("the reminder", || !pull.bot_comments().is_empty());
+    let reminder = pull.bot_comments().remove(0);
+    for words in [
+        "感谢",
+        "`full-sweep-fail-fast`",
+        "`@amd-owner`",
+        "`As a PR reviewer and CODEOWNER, I have reviewed this and have`",
+    ] {
+        assert!(reminder.body.contains(words), "{}", reminder.body);
+    }
+    gate.settle();
+    pull.delete(reminder.id);
+    for _ in 0..2 {
+        let link = format!("/evaluation?unofficialRun={}", pull.sweep());
+        gate.wait_until("links to the run", || !said(&pull, &link).is_empty());
+    }
+    gate.expect_status(&docs, "success");
+    assert_eq!((pull.bot_comments().len(), docs.bot_comments().len()), (1, 0));
+}
+
+#[test]
+fn commands_are_acknowledged_and_answered() {
+    let (gate, pull, run) = prepared();
+    let _server = gate.serve();
+    let template = reply(&gate, &pull, AUTHOR, "/signoff template");
+    assert!(
+        template.contains(&format!("/actions/runs/{run}"))
+            && template.contains("Kestrel-120B")
+            && !template.contains("[x]"),
+        "{template}"
+    );
+    assert!(reply(&gate, &pull, OWNER, "/signoff explain").contains("Who: `@amd-owner`"));
+    assert!(reply(&gate, &pull, OWNER, &format!("/signoff recipe {RIGHT_RECIPE}")).contains("**PASS**"));
+    assert!(reply(&gate, &pull, OWNER, "/signoff <b>now").contains("There is no command `/signoff <b>now`"));
+    let recheck = pull.say(AUTHOR, "/signoff recheck");
+    gate.wait_until("a reaction", || pull.comment(recheck).reactions == ["+1"]);
+    assert_eq!((pull.bot_comments().len(), pull.states()), (4, vec!["pending".to_owned()]));
+}
+
+#[test]
+fn nobody_can_make_us_flood_a_thread() {
+    let (gate, pull, _) = prepared();
+    for round in 0..20 {
+        for author in [OUTSIDER, &format!("stranger-{round}"), AUTHOR] {
+            pull.say(author, "/signoff help");
+        }
+    }
+    let last = pull.say(AUTHOR, "/signoff recheck");
+    let _server = gate.serve();
+    gate.wait_until("the last command", || !pull.comment(last).reactions.is_empty());
+    let counts = ["Sorry, @passer-by", "Sorry", "What it does"].map(|words| said(&pull, words).len());
+    assert_eq!(counts, [1, 3, 12]);
+}
+
+#[test]
+fn an_override_holds_for_the_failure_that_was_seen_until_it_is_deleted() {
+    let (gate, pull, _) = prepared();
+    let signoff = pull.sign_linking(WRONG_RECIPE);
+    let _server = gate.serve();
+    gate.expect_status(&pull, "failure");
+    assert!(reply(&gate, &pull, OWNER, "/signoff override recipe please").contains("for repository admins"));
+    assert!(reply(&gate, &pull, ADMIN, "/signoff override sweep why not").contains("Check 1 has no failure"));
+
+    let granted = pull.say(ADMIN, "/signoff override recipe upstream merges <tomorrow>");
+    gate.expect_status(&pull, "success");
+    let verdict = pull.verdicts().pop().unwrap().body;
+    assert!(verdict.contains("by `core-maintainer`: `upstream merges <tomorrow>`"), "{verdict}");
+
+    pull.edit(signoff, OWNER, &pull.checklist("No link at all."));
+    gate.expect_status(&pull, "failure");
+    pull.edit(signoff, OWNER, &pull.checklist(WRONG_RECIPE));
+    gate.expect_status(&pull, "success");
+    pull.delete(granted);
+    gate.expect_status(&pull, "failure");
+}

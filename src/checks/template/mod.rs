@@ -6,7 +6,7 @@ mod topics;
 use itertools::Itertools;
 
 use super::{Case, Check, Finding, Level, Outcome, Status, code};
-use crate::facts::checklist::{Checklist, Item, template_text};
+use crate::facts::checklist::{Checklist, Item, is_detail_heading, template_text};
 use crate::policy::Severity;
 use crate::syntax::text::{counted, shorten};
 use likeness::Template;
@@ -71,8 +71,24 @@ pub fn left_to_reviewer(case: &Case) -> Vec<String> {
     current_items(case).unwrap_or_default().iter().filter_map(undecided).unique().collect()
 }
 
-/// The current template with no box ticked.
-pub fn blank(case: &Case) -> Option<String> {
+/// The current template with no box ticked, and with the links that it asks for.
+pub fn prepared(case: &Case, run: Option<&str>, recipes: &[String]) -> Option<String> {
+    let asks_for_run = |line: &str| line.contains("[ ]") && Topic::of(line).is_some_and(|topic| topic.links_run);
+    let lines = blank(case)?;
+    let mut lines = lines
+        .lines()
+        .map(|line| match run {
+            Some(run) if asks_for_run(line) => format!("{line} {run}"),
+            _ => line.to_owned(),
+        })
+        .collect_vec();
+    let below_heading =
+        lines.iter().position(|line| is_detail_heading(line)).map_or(lines.len(), |heading| heading + 1);
+    lines.splice(below_heading..below_heading, recipes.iter().map(|recipe| format!("- {recipe}")));
+    Some(lines.join("\n"))
+}
+
+fn blank(case: &Case) -> Option<String> {
     template_text(&case.sides().main.read(&case.policy.paths.checklist).ok()?)
 }
 

@@ -29,6 +29,7 @@ pub struct Rules {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Topic {
     pub name: String,
     #[serde(deserialize_with = "pattern")]
@@ -38,6 +39,8 @@ pub struct Topic {
     pub check: Option<String>,
     #[serde(default)]
     pub optional: bool,
+    #[serde(default)]
+    pub links_run: bool,
 }
 
 /// ASCII classes compile many times faster than Unicode's, and these words are English.

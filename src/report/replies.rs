@@ -1,0 +1,116 @@
+//! The text of our comments other than the verdict.
+
+use itertools::Itertools;
+
+use super::markdown::{attachments, fenced, link, mention, message, sources};
+use crate::checks::{CHECKS, Case, Check, Decision, Level, Outcome, Row, Status, Verdict, code, recipe, template};
+use crate::facts::checklist::{FULL_OPENING, OPENING};
+use crate::facts::command::Command;
+use crate::facts::ownership::{duties, leading};
+
+const MOST_FINDINGS: usize = 3;
+
+const COMMANDS: &str = "\
+| Command | What it does |
+| --- | --- |
+| `/signoff recheck` | Derives the verdict again |
+| `/signoff explain` | Says what still blocks, who can clear it and how |
+| `/signoff template` | Posts the current checklist, with the run and recipe links filled in |
+| `/signoff recipe <link>` | Compares this pull request's launches with an upstream recipe |
+| `/signoff override <check> <reason>` | Excuses a check's present failures. For repository admins |
+| `/signoff help` | Shows this |";
+
+pub fn reminder(case: &Case) -> String {
+    let checklist = format!("{}/blob/HEAD/{}", case.facts.repository_url, case.policy.paths.checklist);
+    let text = case.policy.comments.reminder_text.replace("{checklist}", &checklist).replace("{opening}", FULL_OPENING);
+    text.replace("{owners}", &owners(case))
+}
+
+/// Named in code spans, so that a reminder does not notify every owner.
+fn owners(case: &Case) -> String {
+    let duties = duties(&case.facts.snapshot).unwrap_or_default();
+    match leading(&duties).map(|duty| duty.owners.iter().map(code).join(" / ")).join(" + ") {
+        names if names.is_empty() => "CODEOWNERS".to_owned(),
+        names => names,
+    }
+}
+
+pub fn run_links(case: &Case, run: u64) -> String {
+    let site = case.policy.comments.visualizer.trim_end_matches('/');
+    let page = |title: &str, path: &str| format!("- {title}: {site}/{path}?unofficialRun={run}");
+    let name = link(&format!("run {run}"), &case.facts.run_url(run));
+    format!("Unofficial results of the newest sweep, {name}:\n\n{}\n{}", page("Benchmarks", "inference"), page("Evals", "evaluation"))
+}
+
+pub fn help(unknown: Option<&str>) -> String {
+    let preface = unknown.map(|name| format!("There is no command {}.\n\n", code(format!("/signoff {name}")))).unwrap_or_default();
+    format!("{preface}{COMMANDS}")
+}
+
+pub fn refusal(login: &str, command: &Command) -> String {
+    let who = match command {
+        Command::Override { .. } => "repository admins. Please ask one if you need an exception",
+        _ => "this pull request's author and people with write access",
+    };
+    format!("Sorry, {}: that command is for {who}.", mention(login))
+}
+
+/// Why an admin's override excused nothing.
+pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
+    let why = match check {
+        None => format!("name a check by its number or its id: {}", CHECKS.iter().map(|check| code(check.id)).join(", ")),
+        Some(_) if reason.is_empty() => "give a reason, which is recorded with the verdict".to_owned(),
+        Some(check) => format!("Check {} has no failure here that this comment could excuse", check.number),
+    };
+    format!("Nothing was overridden: {why}. To try again, post a new `/signoff override <check> <reason>`.")
+}
+
+pub fn explanation(case: &Case, verdict: &Verdict) -> String {
+    if verdict.decision == Decision::Pass {
+        return format!("Nothing blocks this pull request. {}", message(&verdict.summary));
+    }
+    let mut steps = Vec::new();
+    if verdict.signoff.is_none() {
+        let how = format!("post the checklist, starting with `{OPENING}`. `/signoff template` prepares it");
+        steps.push(format!("- **The sign-off.** {}\n  - Who: {}\n  - How: {how}", message(&verdict.summary), owners(case)));
+    }
+    // Without a sign-off, the checks that wait for one add nothing to the step above.
+    let blocks = |row: &&Row| row.status == Status::Fail || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"));
+    steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, case, verdict)));
+    let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
+    let exception = if verdict.rows(Status::Fail).next().is_some() { exception } else { "" };
+    format!("What still blocks this pull request:\n\n{}{exception}", steps.join("\n"))
+}
+
+fn step(row: &Row, case: &Case, verdict: &Verdict) -> String {
+    let who = match row.id.as_str() {
+        "codeowner" => owners(case),
+        "template" => "the signer, by editing the sign-off".to_owned(),
+        "recipe" => "the signer for the link; the author for the launch or the upstream recipe".to_owned(),
+        "reuse" => "anyone with write access".to_owned(),
+        _ if row.status == Status::Pending => "nobody; the verdict follows by itself".to_owned(),
+        _ => "the pull request's author".to_owned(),
+    };
+    let first = row.findings.first();
+    let links = first.map(|finding| sources(finding, verdict)).unwrap_or_default();
+    let how = first.and_then(|finding| finding.fix.as_ref()).map(|fix| format!("\n  - How: {}", message(fix))).unwrap_or_default();
+    format!("- **Check {} ({}):** {}{links}\n  - Who: {who}{how}", row.number, row.name, message(&row.summary))
+}
+
+pub fn template(case: &Case) -> String {
+    let run = case.facts.sweeps.judged.as_ref().map(|sweep| case.facts.run_url(sweep.id));
+    match template::prepared(case, run.as_deref(), &recipe::published_links(case)) {
+        Some(text) => format!("The current checklist. Copy it, tick what you have verified, and post it as a comment or a review:\n\n{}", fenced(&text)),
+        None => format!("The default branch has no checklist at {}.", code(&case.policy.paths.checklist)),
+    }
+}
+
+/// The answer to `/signoff recipe`.
+pub fn comparison(outcome: &Outcome, verdict: &Verdict) -> String {
+    let head = format!("With that link, Check 3 would be **{}** — {}", outcome.status.label(), message(&outcome.summary));
+    let findings = outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MOST_FINDINGS).flat_map(|finding| {
+        let fix = finding.fix.as_ref().map(|fix| format!("\n- To mend: {}", message(fix))).unwrap_or_default();
+        [format!("- {}{}{fix}", message(&finding.message), sources(finding, verdict))].into_iter().chain(attachments(finding))
+    });
+    [head].into_iter().chain(findings).join("\n\n")
+}

@@ -1,0 +1,29 @@
+//! The reminder, and the links to a sweep's results.
+
+use super::{Conversation, Deeds};
+use crate::checks::Decision;
+use crate::report::replies;
+
+const REMINDER: &str = "reminder";
+const RUN_LINKS: &str = "run-links";
+
+impl Conversation<'_> {
+    /// Only a pull request that still waits for a sign-off needs telling how to get one.
+    pub(super) async fn remind(&self, deeds: &mut Deeds) -> anyhow::Result<()> {
+        if deeds.has(REMINDER) || self.verdict.decision != Decision::Pending || self.verdict.signoff.is_some() {
+            return Ok(());
+        }
+        self.say(REMINDER, &replies::reminder(self.case)).await?;
+        self.record(REMINDER.to_owned(), deeds).await
+    }
+
+    pub(super) async fn link_run(&self, deeds: &mut Deeds) -> anyhow::Result<()> {
+        let Some(run) = self.case.facts.sweeps.last_finished else { return Ok(()) };
+        let deed = format!("{RUN_LINKS}:{run}");
+        if deeds.has(&deed) {
+            return Ok(());
+        }
+        self.say(RUN_LINKS, &replies::run_links(self.case, run)).await?;
+        self.record(deed, deeds).await
+    }
+}

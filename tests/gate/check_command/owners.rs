@@ -1,0 +1,51 @@
+//! Check 0.
+
+use serde_json::json;
+use signoff_gate::demo::hub::Reply;
+use signoff_gate::demo::scene::{ADMIN, OTHER_OWNER, RIGHT_RECIPE, edits};
+
+use super::{assert_row, prepared};
+
+#[test]
+fn signers_add_up_across_owners() {
+    let (gate, pull, _) = prepared();
+    let other_master = "configs/nvidia-master.yaml";
+    pull.push(edits([(other_master, format!("# NVIDIA\n{}", pull.file(other_master)))]));
+    pull.sign();
+    assert_row(&gate.check(&pull), "codeowner", "fail", "`configs/nvidia-master.yaml`; that takes `@nvidia-owner`");
+    pull.say(OTHER_OWNER, &pull.checklist(RIGHT_RECIPE));
+    assert_row(&gate.check(&pull), "codeowner", "pass", "between them");
+}
+
+#[test]
+fn moving_a_file_out_of_its_owners_folder_needs_that_owner() {
+    let (gate, pull, _) = prepared();
+    gate.home.land("Own the docs", edits([(".github/CODEOWNERS", "* @amd-owner\n/README.md @nvidia-owner\n")]));
+    pull.push([("README.md".to_owned(), None), ("NOTES.md".to_owned(), Some(pull.file("README.md")))].into());
+    pull.sign();
+    assert_row(&gate.check(&pull), "codeowner", "fail", "`README.md`");
+}
+
+#[test]
+fn a_team_counts_only_active_members_and_an_unreadable_one_decides_nothing() {
+    let (gate, pull, _) = prepared();
+    gate.home.land("Own by team", edits([(".github/CODEOWNERS", "/configs/ @example-org/core @amd-owner\n")]));
+    pull.say(ADMIN, &pull.checklist(RIGHT_RECIPE));
+    assert_row(&gate.check(&pull), "codeowner", "pass", ADMIN);
+    gate.hub.world().teams.get_mut("example-org/core").unwrap().insert(ADMIN.into(), "pending".into());
+    assert_row(&gate.check(&pull), "codeowner", "fail", "may not sign");
+    gate.hub.intercept(|request, answer| {
+        if request.path.contains("/teams/") { Reply::json(403, json!({"message": "Forbidden"})) } else { answer() }
+    });
+    assert_row(&gate.check(&pull), "codeowner", "pending", "will not say");
+    pull.sign();
+    assert_row(&gate.check(&pull), "codeowner", "pass", "amd-owner");
+}
+
+#[test]
+fn a_change_to_a_rule_file_is_named() {
+    let (gate, pull, _) = prepared();
+    pull.push(edits([("utils/evals/thresholds.yaml", "default: {gsm8k: 0.1}\n")]));
+    pull.sign();
+    assert_row(&gate.check(&pull), "codeowner", "warn", "`utils/evals/thresholds.yaml`");
+}

@@ -1,0 +1,106 @@
+//! Which sign-off counts, and how far it carries.
+
+use signoff_gate::demo::hub::model::CommentKind;
+use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
+
+use super::{SCRIPT, append, assert_row, assert_verdict, prepared};
+
+#[test]
+fn strangers_quotes_and_others_edits_do_not_count_and_the_status_says_why() {
+    let (gate, pull, _) = prepared();
+    let checklist = pull.checklist(RIGHT_RECIPE);
+    pull.say(OUTSIDER, &checklist);
+    assert_verdict(&gate.check(&pull), "pending", "has no write access");
+    pull.say(OWNER, &checklist.lines().map(|line| format!("> {line}\n")).collect::<String>());
+    assert_verdict(&gate.check(&pull), "pending", "unquoted");
+    pull.edit(pull.sign_linking(WRONG_RECIPE), AUTHOR, &checklist);
+    assert_verdict(&gate.check(&pull), "pending", "edited by someone else");
+    pull.write(CommentKind::Inline, OWNER, &checklist);
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+}
+
+#[test]
+fn an_owners_signoff_is_judged_before_a_newer_one_by_another() {
+    let (gate, pull, _) = prepared();
+    pull.sign();
+    pull.say(AUTHOR, &pull.checklist(WRONG_RECIPE));
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+}
+
+#[test]
+fn a_dismissal_revives_nothing_and_requesting_changes_withdraws() {
+    let (gate, pull, _) = prepared();
+    pull.write(CommentKind::Review, OWNER, &pull.checklist(RIGHT_RECIPE));
+    pull.dismiss(pull.write(CommentKind::Review, OWNER, &pull.checklist(RIGHT_RECIPE)));
+    assert_verdict(&gate.check(&pull), "pending", "dismissed");
+    pull.sign();
+    pull.write(CommentKind::Review, OWNER, "On second thoughts, no.");
+    pull.with(|state| state.comments.last_mut().unwrap().state = "CHANGES_REQUESTED".into());
+    assert_verdict(&gate.check(&pull), "pending", "requested changes");
+}
+
+#[test]
+fn it_carries_across_a_merge_of_main_and_a_mended_changelog_link() {
+    let (gate, pull, _) = prepared();
+    let signed = pull.head();
+    pull.sign();
+    let master = gate.home.file("configs/amd-master.yaml");
+    gate.home.land("Add a heading", edits([("configs/amd-master.yaml", format!("# AMD\n{master}"))]));
+    pull.merge_main();
+    pull.push_replacing(
+        "perf-changelog.yaml",
+        "XXX",
+        &format!("https://github.com/{}/pull/{}", gate.home.name(), pull.number),
+    );
+    let report = gate.check(&pull);
+    assert_verdict(&report, "pass", OWNER);
+    assert_eq!(report["signoff"]["commit"], signed);
+    pull.push_replacing("perf-changelog.yaml", "Add Kestrel", "Speed up Kestrel");
+    assert_verdict(&gate.check(&pull), "pending", "`perf-changelog.yaml` changed");
+}
+
+#[test]
+fn even_a_new_comment_needs_signing_again_and_an_edit_will_do() {
+    let (gate, pull, _) = prepared();
+    let signoff = pull.sign();
+    append(&pull, "# A remark.");
+    assert_verdict(&gate.check(&pull), "pending", "`kestrel_fp8_mi355x.sh` changed");
+    pull.edit(signoff, OWNER, &pull.checklist(&format!("{RIGHT_RECIPE} still")));
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+}
+
+#[test]
+fn without_a_record_only_a_review_survives_a_force_push() {
+    let (gate, pull, _) = prepared();
+    gate.home.land("Docs", edits([("README.md", "New\n")]));
+    pull.sign();
+    pull.force_push(edits([(SCRIPT, pull.file(SCRIPT))]));
+    assert_verdict(&gate.check(&pull), "pending", "signing as a review will do");
+    pull.write(CommentKind::Review, OWNER, &pull.checklist(RIGHT_RECIPE));
+    gate.home.land("Docs", edits([("README.md", "Newer\n")]));
+    pull.force_push(edits([(SCRIPT, pull.file(SCRIPT))]));
+    pull.sweep();
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+}
+
+#[test]
+fn a_comment_that_nothing_dates_covers_nothing() {
+    let (gate, pull, _) = prepared();
+    pull.sign();
+    gate.home.with(|repository| repository.runs.clear());
+    assert_verdict(&gate.check(&pull), "pending", "Nothing shows which commit");
+}
+
+#[test]
+fn only_an_admins_own_words_override_and_only_for_this_change() {
+    let (gate, pull, _) = prepared();
+    pull.sign_linking(WRONG_RECIPE);
+    pull.say(OWNER, "/signoff override recipe upstream is slow");
+    pull.edit(pull.say(ADMIN, "/signoff override 3 upstream"), OWNER, "/signoff override 3 upstream is slow");
+    assert_row(&gate.check(&pull), "recipe", "fail", "");
+    pull.say(ADMIN, "/signoff override 3 upstream is slow");
+    assert_verdict(&gate.check(&pull), "pass", "1 warning");
+    append(&pull, "# A remark.");
+    pull.sign_linking(WRONG_RECIPE);
+    assert_row(&gate.check(&pull), "recipe", "fail", "");
+}
