@@ -1,6 +1,5 @@
 //! Check 0.
 
-use serde_json::json;
 use signoff_gate::demo::hub::Reply;
 use signoff_gate::demo::scene::{ADMIN, OTHER_OWNER, RIGHT_RECIPE, edits};
 
@@ -34,9 +33,11 @@ fn a_team_counts_only_active_members_and_an_unreadable_one_decides_nothing() {
     assert_row(&gate.check(&pull), "codeowner", "pass", ADMIN);
     gate.hub.world().teams.get_mut("example-org/core").unwrap().insert(ADMIN.into(), "pending".into());
     assert_row(&gate.check(&pull), "codeowner", "fail", "may not sign");
-    gate.hub.intercept(|request, answer| {
-        if request.path.contains("/teams/") { Reply::json(403, json!({"message": "Forbidden"})) } else { answer() }
-    });
+    gate.hub.intercept(
+        |request, answer| {
+            if request.path.contains("/teams/") { Reply::refusal(403, "Forbidden") } else { answer() }
+        },
+    );
     assert_row(&gate.check(&pull), "codeowner", "pending", "will not say");
     pull.sign();
     assert_row(&gate.check(&pull), "codeowner", "pass", "amd-owner");
