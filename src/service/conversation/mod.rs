@@ -63,7 +63,7 @@ impl Conversation<'_> {
         let body = format!("{}\n{}", marker(topic), text.trim_end());
         match self.own_comment(topic) {
             Some(comment) if comment.body == body => {}
-            Some(comment) => self.client.edit_comment(&self.pull.repository, comment.id, &body).await?,
+            Some(comment) => drop(self.client.edit_comment(&self.pull.repository, comment.id, &body).await?),
             None => drop(self.client.post_comment(self.pull, &body).await?),
         }
         Ok(())

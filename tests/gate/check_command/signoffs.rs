@@ -40,18 +40,15 @@ fn a_dismissal_revives_nothing_and_requesting_changes_withdraws() {
 }
 
 #[test]
-fn it_carries_across_a_merge_of_main_and_a_mended_changelog_link() {
+fn it_carries_across_a_merge_of_main_and_another_changelog_link() {
     let (gate, pull, _) = prepared();
     let signed = pull.head();
     pull.sign();
     let master = gate.home.file("configs/amd-master.yaml");
     gate.home.land("Add a heading", edits([("configs/amd-master.yaml", format!("# AMD\n{master}"))]));
     pull.merge_main();
-    pull.push_replacing(
-        "perf-changelog.yaml",
-        "XXX",
-        &format!("https://github.com/{}/pull/{}", gate.home.name(), pull.number),
-    );
+    let changelog = pull.file("perf-changelog.yaml");
+    pull.push(edits([("perf-changelog.yaml", format!("{}/files\n", changelog.trim_end()))]));
     let report = gate.check(&pull);
     assert_verdict(&report, "pass", OWNER);
     assert_eq!(report["signoff"]["commit"], signed);

@@ -76,7 +76,7 @@ fn evals_are_demanded_only_where_the_sweep_schedules_them() {
     let no_evals = |run: &mut Run| run.jobs.retain(|job| !job.name.starts_with("eval"));
     pull.sweep_with(no_evals);
     assert_row(&gate.check(&pull), "sweep", "fail", "ran no eval job");
-    pull.push_replacing("perf-changelog.yaml", "  pr-link: XXX", "  no-evals: true\n  pr-link: XXX");
+    pull.push(edits([("perf-changelog.yaml", pull.file("perf-changelog.yaml") + "  no-evals: true\n")]));
     let report = gate.check(&pull);
     assert_row(&report, "sweep", "pass", "0 eval jobs");
     assert_row(&report, "evals", "na", "schedules no evals");
