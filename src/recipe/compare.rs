@@ -24,7 +24,7 @@ pub enum Stance<'r> {
     /// It is not found, but part of the recipe cannot be read.
     MayCompute(&'r Recipe),
     Contradicts(Evidence<'r>),
-    /// It is documented for these other GPUs.
+    /// It is documented for these other GPUs, or families of them.
     OtherHardware(Evidence<'r>, Vec<&'static str>),
     OtherCheckpoint(Evidence<'r>, &'r str),
     /// It is documented for another role, or for more nodes.
@@ -58,6 +58,20 @@ pub fn differences<'r>(subject: &Subject, recipes: &[&'r Recipe], policy: &Polic
         Some(Difference { ours: ours.clone(), class, upstream })
     });
     differences.collect()
+}
+
+/// A script that no entry reaches names no checkpoint. It is taken to serve the one of its precision that fits best.
+pub fn with_checkpoint<'a>(subject: &Subject<'a>, recipes: &[&'a Recipe], policy: &Policy) -> Subject<'a> {
+    let given = subject.deployment;
+    let candidates =
+        recipes.iter().filter(|_| given.checkpoint.is_empty()).flat_map(|it| it.checkpoints_at(given.precision));
+    let guesses =
+        candidates.map(|checkpoint| Subject { deployment: Deployment { checkpoint, ..given }, ..subject.clone() });
+    let faults = |guess: &Subject| {
+        let major = differences(guess, recipes, policy).into_iter().filter(|it| it.class == FlagClass::Major);
+        (recipes.iter().any(|recipe| recipe.rules_out(&guess.deployment).is_some()), major.count())
+    };
+    guesses.min_by_key(faults).unwrap_or_else(|| subject.clone())
 }
 
 /// The words with which a command starts this engine's server.
@@ -102,7 +116,7 @@ fn stance<'r>(ours: &Setting, deployment: &Deployment, recipes: &[&'r Recipe], f
         hardware::all().filter_map(|hardware| Some((documents(Deployment { hardware, ..*deployment })?, hardware)));
     let (lines, gpus): (Vec<_>, Vec<_>) = on_gpus.unzip();
     if let Some(line) = lines.into_iter().next() {
-        return Stance::OtherHardware(line, gpus);
+        return Stance::OtherHardware(line, hardware::in_brief(gpus));
     }
     let mut checkpoints = recipes.iter().flat_map(|recipe| recipe.checkpoints());
     let other_checkpoint = checkpoints.find_map(|checkpoint| {

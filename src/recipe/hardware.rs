@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::rules::{RULES, pattern};
@@ -55,6 +56,12 @@ pub(super) fn named_in(text: &str) -> Option<Vec<String>> {
 
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
     RULES.gpus.keys().map(String::as_str)
+}
+
+/// `gpus`, with each brand or generation that is there in full under its own name.
+pub(super) fn in_brief(gpus: Vec<&'static str>) -> Vec<&'static str> {
+    let is_whole = |family: &&str| all().all(|gpu| gpus.contains(&gpu) || !families(gpu).contains(family));
+    gpus.iter().map(|gpu| families(gpu).into_iter().rfind(is_whole).unwrap_or(gpu)).unique().collect()
 }
 
 /// The ids by which recipes know this very GPU.

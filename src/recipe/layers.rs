@@ -78,6 +78,10 @@ impl Layers {
         self.variants.iter().map(|variant| variant.checkpoint.text())
     }
 
+    pub fn has(&self, checkpoint: &str, precision: &str) -> bool {
+        self.variants_of(checkpoint).any(|variant| variant.precision.ends_with(precision))
+    }
+
     pub fn rules_out(&self, deployment: &Deployment) -> Option<&Location> {
         let refusals =
             self.variants_of(deployment.checkpoint).map(|variant| refusal(&variant.support, deployment.hardware));

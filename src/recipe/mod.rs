@@ -16,7 +16,7 @@ mod vllm;
 
 use serde::{Deserialize, Serialize};
 
-pub use compare::{Difference, Stance, differences, launcher};
+pub use compare::{Difference, Stance, differences, launcher, with_checkpoint};
 pub use model::{Deployment, Evidence, Recipe};
 pub use repository::Repository;
 pub use subject::{Subject, subjects};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hardware;
 use super::layers::Layers;
-use super::repository::{Repository, is_named_for};
+use super::repository::{Repository, is_abbreviated_as, is_named_for};
 use crate::launch::{Engine, Role, Setting, flags};
 use crate::syntax::{Location, Problem};
 
@@ -43,7 +43,9 @@ pub(super) struct Passage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Deployment<'a> {
     pub engine: Engine,
+    /// Empty for a script that no entry reaches, which is known only by its `model_prefix`.
     pub checkpoint: &'a str,
+    pub model_prefix: &'a str,
     pub precision: &'a str,
     pub hardware: &'a str,
     pub role: Role,
@@ -56,6 +58,13 @@ pub struct Evidence<'r> {
     pub setting: Setting,
     pub recipe: &'r Recipe,
     pub tentative: bool,
+}
+
+impl<'a> Deployment<'a> {
+    /// The checkpoint, else the model prefix.
+    pub fn model(&self) -> &'a str {
+        if self.checkpoint.is_empty() { self.model_prefix } else { self.checkpoint }
+    }
 }
 
 impl Passage {
@@ -129,9 +138,16 @@ impl Recipe {
         self.checkpoints().iter().any(|served| flags::same_checkpoint(served, checkpoint))
     }
 
-    /// Whether it is the recipe of this checkpoint's model, even if it lacks the checkpoint.
-    pub fn is_about(&self, checkpoint: &str) -> bool {
-        self.serves(checkpoint) || is_named_for(&self.path, checkpoint)
+    /// The checkpoints of one precision, else all.
+    pub(super) fn checkpoints_at(&self, precision: &str) -> Vec<&str> {
+        let is_alike = |name: &&str| name.to_lowercase().contains(precision) || self.layers.has(name, precision);
+        let alike = self.checkpoints().into_iter().filter(is_alike).collect_vec();
+        if alike.is_empty() { self.checkpoints() } else { alike }
+    }
+
+    /// Whether it is the recipe of a checkpoint's model, even if it lacks the checkpoint; or of a model prefix.
+    pub fn is_about(&self, model: &str) -> bool {
+        self.serves(model) || is_named_for(&self.path, model) || is_abbreviated_as(&self.path, model)
     }
 
     /// Whether it is a Markdown guide of vLLM's, which a YAML recipe may have superseded.

@@ -103,7 +103,7 @@ pub fn closest<'a>(paths: impl Iterator<Item = &'a str>, checkpoint: &str) -> Ve
         let name = letters(title(path));
         let shared = name.bytes().zip(wanted.bytes()).take_while(|(left, right)| left == right).count();
         let rank = (!is_named_for(path, checkpoint), Reverse(shared), name.len(), !path.ends_with(".yaml"));
-        (shared >= LEAST_LIKENESS.min(name.len())).then_some((rank, path))
+        (shared >= LEAST_LIKENESS.min(name.len()) || is_abbreviated_as(path, checkpoint)).then_some((rank, path))
     });
     ranked.sorted().map(|(_, path)| path).collect()
 }
@@ -113,6 +113,15 @@ pub(super) fn is_named_for(path: &str, checkpoint: &str) -> bool {
     let (title, name) = (letters(title(path)), last_name(checkpoint));
     let ends = name.match_indices('-').map(|(end, _)| end).chain([name.len()]);
     ends.filter_map(|end| name.get(..end)).any(|opening| letters(opening) == title)
+}
+
+/// Whether a model prefix is short for the file's name, as `dsr1` is for `DeepSeek-R1`. No checkpoint is.
+pub(super) fn is_abbreviated_as(path: &str, prefix: &str) -> bool {
+    let (title, short) = (letters(title(path)), letters(prefix));
+    let mut rest = title.chars();
+    !prefix.contains(['/', '-'])
+        && title.chars().next() == short.chars().next()
+        && short.chars().all(|letter| rest.any(|next| next == letter))
 }
 
 /// Whether the file has the checkpoint's very name.

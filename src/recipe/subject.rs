@@ -9,6 +9,7 @@ use crate::policy::Profile;
 use crate::syntax::Location;
 
 /// Launches that serve one checkpoint in one way.
+#[derive(Clone)]
 pub struct Subject<'a> {
     pub deployment: Deployment<'a>,
     /// The line that names the checkpoint.
@@ -41,6 +42,7 @@ pub fn subjects(launches: &[Launch], profile: Profile) -> Vec<Subject<'_>> {
                     .filter(|it| matches!(it, Engine::Vllm | Engine::Sglang))
                     .unwrap_or(engine),
                 checkpoint: checkpoint(served, target.model.as_deref()),
+                model_prefix: &target.model_prefix,
                 precision: &target.precision,
                 hardware: &target.hardware,
                 role: server.map_or(Role::Aggregated, |server| server.role),

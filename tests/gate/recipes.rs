@@ -77,7 +77,7 @@ fn an_open_pull_request_fails_and_says_whether_its_merge_will_do() {
     let printed = || gate.run(&["recipe", &pull.name(), RIGHT_RECIPE]);
     assert_eq!(printed().code, 1);
     assert_has(&printed().stdout, "is not merged yet");
-    assert_has(&printed().stdout, "it documents this launch");
+    assert_has(&printed().stdout, "its merge will be enough");
     pull.push_replacing(SCRIPT, "--max-num-seqs 512", "--moe-backend triton");
     assert_has(&printed().stdout, "does not document `--moe-backend triton`");
 }

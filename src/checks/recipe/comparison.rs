@@ -12,8 +12,9 @@ use crate::recipe::{self, Difference, Recipe, Stance, Subject};
 const LONGEST_LIST: usize = 16;
 
 pub(super) fn findings(case: &Case, subject: &Subject, recipes: &[&Recipe]) -> Vec<Finding> {
+    let (given, subject) = (subject.deployment, &recipe::with_checkpoint(subject, recipes, &case.policy));
     let deployment = &subject.deployment;
-    let (paths, checkpoint) = (code_list(recipes.iter().map(|recipe| &recipe.path)), code(deployment.checkpoint));
+    let (paths, checkpoint) = (code_list(recipes.iter().map(|recipe| &recipe.path)), code(deployment.model()));
     let place = placement(deployment);
     if let Some((recipe, line)) = recipes.iter().find_map(|recipe| Some((recipe, recipe.rules_out(deployment)?))) {
         let hardware = code(deployment.hardware);
@@ -47,6 +48,10 @@ pub(super) fn findings(case: &Case, subject: &Subject, recipes: &[&Recipe]) -> V
         findings.push(tabled(Level::Warn, message, &uncertain).fix("Compare these with the published page by hand."));
     }
     findings.extend(unread(subject, recipes));
+    if given != *deployment {
+        findings
+            .push(Finding::note(format!("no entry names a checkpoint for this script, so {checkpoint} was assumed")));
+    }
     if !tuning.is_empty() {
         let names = code_list(tuning.iter().map(|difference| &difference.ours.name));
         findings.push(Finding::note(format!("tuning differs from {paths}, which blocks nothing: {names}")));

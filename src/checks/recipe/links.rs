@@ -71,7 +71,7 @@ impl<'a> Links<'a> {
             let (label, url) = (&link.address.label, &link.address.url);
             let advice = match (recipes.is_empty(), lacking.is_empty()) {
                 (true, _) => "It changes no recipe for this model, so its merge will not be enough.",
-                (false, true) => "Wait for its merge: it documents this launch, and the verdict will follow by itself.",
+                (false, true) => "Wait: its merge will be enough, and the verdict will follow by itself.",
                 (false, false) => "Add what it still lacks, then wait for its merge.",
             };
             findings.push(Finding::fail(format!("{} is not merged yet", code(label))).link(label, url).fix(advice));
@@ -140,7 +140,7 @@ impl<'a> Links<'a> {
         let State::Published { commit, paths } = &link.state else { return None };
         let recipes = self.library.at(commit, paths);
         let models = recipes.iter().map(|recipe| recipe.checkpoints().first().copied().unwrap_or(&recipe.path));
-        let (label, served) = (code(&link.address.label), code(deployment.checkpoint));
+        let (label, served) = (code(&link.address.label), code(deployment.model()));
         Some(format!(
             "{label} is the recipe of another model, {}; this pull request serves {served}",
             code_list(models)
@@ -164,7 +164,7 @@ impl<'a> Links<'a> {
 
 /// Those that serve the checkpoint; failing that, those of its model.
 fn about<'r>(recipes: Vec<&'r Recipe>, deployment: &Deployment) -> Vec<&'r Recipe> {
-    let checkpoint = deployment.checkpoint;
+    let checkpoint = deployment.model();
     let is_served = recipes.iter().any(|recipe| recipe.serves(checkpoint));
     recipes.into_iter().filter(|it| if is_served { it.serves(checkpoint) } else { it.is_about(checkpoint) }).collect()
 }

@@ -46,7 +46,7 @@ pub fn compare(case: &Case, upstream: &Upstream, library: &Library) -> Outcome {
     let commits = commits.unique().join(" and ");
     let fact = format!(
         "every major setting of {} is in {}, read from {commits}",
-        code_list(subjects.iter().map(|subject| subject.deployment.checkpoint)),
+        code_list(subjects.iter().map(|subject| subject.deployment.model())),
         code_list(recipes.iter().map(|recipe| &recipe.path)),
     );
     Outcome::pass(fact).with(subjects.iter().flat_map(|subject| judge(&links, subject)).chain(unread))
@@ -62,10 +62,6 @@ pub fn published_links(case: &Case) -> Vec<String> {
 /// One sound link is enough. A faulty one beside it blocks nothing, unless it is the pull request that would help.
 fn judge(links: &Links, subject: &Subject) -> Vec<Finding> {
     let (deployment, recipes) = (&subject.deployment, links.recipes_for(&subject.deployment));
-    if deployment.checkpoint.is_empty() && !links.published(deployment.engine).is_empty() {
-        let message = "could not tell which checkpoint is served, so compare the launch with the recipe by hand";
-        return vec![Finding::warn(message).at(subject.at)];
-    }
     if recipes.is_empty() {
         return links.failures(subject);
     }
@@ -80,10 +76,7 @@ fn judge(links: &Links, subject: &Subject) -> Vec<Finding> {
 
 fn wanted(deployment: &Deployment) -> String {
     let engine = if deployment.engine == Engine::Sglang { "SGLang" } else { "vLLM" };
-    match deployment.checkpoint {
-        "" => format!("the upstream {engine} recipe"),
-        checkpoint => format!("the upstream {engine} recipe for {}", code(checkpoint)),
-    }
+    format!("the upstream {engine} recipe for {}", code(deployment.model()))
 }
 
 /// The GPU, and the role if the launch is disaggregated.

@@ -22,9 +22,13 @@ pub(super) fn table(case: &Case, differences: &[Difference]) -> Table {
 }
 
 fn theirs(stance: &Stance) -> Cell {
-    let quoting = |Evidence { setting, recipe, .. }: &Evidence, remark: &str| Cell {
-        text: format!("{}{remark}", code(&setting.value)),
-        link: Some(line_link(recipe, &setting.at)),
+    let quoting = |Evidence { setting, recipe, .. }: &Evidence, remark: &str| {
+        let value = match setting.value.known() {
+            Some(size) if size != "1" && flags::is_parallel_kind(recipe.engine, &setting.name) => "above 1".to_owned(),
+            Some(value) => code(value),
+            None => "an unknown value".to_owned(),
+        };
+        Cell { text: format!("{value}{remark}"), link: Some(line_link(recipe, &setting.at)) }
     };
     match stance {
         Stance::Silent => Cell { text: "not mentioned".to_owned(), link: None },
@@ -33,7 +37,7 @@ fn theirs(stance: &Stance) -> Cell {
         Stance::OtherHardware(found, gpus) => quoting(found, &format!(", only on {}", code_list(gpus))),
         Stance::OtherCheckpoint(found, checkpoint) => quoting(found, &format!(", only for {}", code(checkpoint))),
         Stance::OtherTopology(found) => quoting(found, ", only for another role or more nodes"),
-        Stance::Mentions(found) => quoting(found, " is mentioned, but may not apply"),
+        Stance::Mentions(found) => quoting(found, ", mentioned but not sure to apply"),
         Stance::MayCompute(recipe) => Cell {
             text: "not found in what can be read".to_owned(),
             link: recipe.computed.as_ref().map(|at| line_link(recipe, at)),

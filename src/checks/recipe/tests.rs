@@ -198,7 +198,7 @@ fn a_failure_shows_both_sides_with_their_lines() {
         rows.map(|row| row.iter().map(cell).join(" | ")).collect_vec(),
         [
             "`--kv-cache-dtype` | `int8` (run.sh:2) | `fp8_e5m2` (Owl-2.yaml:6)",
-            "`--attention-backend` | `TRITON_ATTN` (run.sh:4) | `TRITON_ATTN`, only on `mi300x`, `mi325x`, `mi350x`, `mi355x` and 1 more (Owl-2.yaml:38)",
+            "`--attention-backend` | `TRITON_ATTN` (run.sh:4) | `TRITON_ATTN`, only on `amd` (Owl-2.yaml:38)",
             "`--pipeline-parallel-size` | `2` (run.sh:6) | not mentioned",
         ]
     );
@@ -228,6 +228,19 @@ fn a_legacy_guide_is_joined_by_the_checkpoint_of_its_commands() {
     let on = |hardware| check(&case(launch(hardware, "lab/Owl-2-FP8 -q fp8"), "Lab/Owls.md", guide));
     assert_eq!(on("h200").status, Status::Pass);
     assert!(on("b200").summary.contains("is for other hardware: it serves `lab/Owl-2-FP8` on `h200`"));
+}
+
+#[test]
+fn a_script_that_no_entry_reaches_is_matched_by_prefix_and_precision() {
+    let status = |prefix: &str, precision: &str| {
+        let mut launch = launch("mi355x", "'${MODEL}' --spec-method dspark");
+        let (model_prefix, precision) = (prefix.to_owned(), precision.to_owned());
+        launch.target = Target { key: None, model: None, model_prefix, precision, ..launch.target };
+        check(&case(launch, PATH, RECIPE)).status
+    };
+    assert_eq!(status("ow2", "fp4"), Status::Pass);
+    assert_eq!(status("ow2", "fp8"), Status::Fail);
+    assert_eq!(status("owl3", "fp4"), Status::Fail);
 }
 
 #[test]

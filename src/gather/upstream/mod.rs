@@ -113,14 +113,14 @@ pub async fn reread(upstream: &Upstream, sandbox: &Sandbox) -> anyhow::Result<Li
     Ok(library)
 }
 
-/// The engines and checkpoints that need a recipe.
+/// The engines and models that need a recipe.
 fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
     if policy.checks.get(checks::recipe::ID) == Some(&Severity::Off) {
         return Vec::new();
     }
     let deployments =
         recipe::subjects(&analysis.launches, policy.profile).into_iter().map(|subject| subject.deployment);
-    deployments.map(|deployment| (deployment.engine, deployment.checkpoint.to_owned())).unique().collect()
+    deployments.map(|deployment| (deployment.engine, deployment.model().to_owned())).unique().collect()
 }
 
 fn serves_any(target: &Target, served: &[(Engine, String)]) -> bool {

@@ -38,6 +38,7 @@ fn offered(recipe: &Recipe, checkpoint: &str, hardware: &str, multinode: bool) -
     let deployment = Deployment {
         engine: Engine::Sglang,
         checkpoint,
+        model_prefix: "owl2",
         precision: "fp8",
         hardware,
         role: Role::Aggregated,
