@@ -37,7 +37,6 @@ CREATE TABLE pauses (
 
 CREATE TABLE repositories (
     name         TEXT PRIMARY KEY,          -- owner/name
-    github_id    BIGINT,
     installation BIGINT NOT NULL,
     private      BIGINT NOT NULL DEFAULT 1, -- until GitHub says otherwise
     mode         TEXT,                      -- this and the next are from the last policy that loaded
@@ -58,8 +57,8 @@ CREATE TABLE pulls (
     looked_at           BIGINT NOT NULL DEFAULT 0,
     fingerprint         TEXT NOT NULL DEFAULT '',
     main_sha            TEXT NOT NULL DEFAULT '',
-    upstream            TEXT NOT NULL DEFAULT '{}',
-    expires_at          BIGINT,
+    upstream            TEXT NOT NULL DEFAULT '', -- the recipe repositories that it read, between spaces
+    expires_at          BIGINT,             -- when the review date next changes
     PRIMARY KEY (repository, number)
 );
 CREATE INDEX pulls_by_head ON pulls (repository, head_sha);

@@ -4,6 +4,7 @@ mod annotations;
 mod comment;
 pub mod markdown;
 mod message;
+pub mod replies;
 mod terminal;
 
 pub use annotations::annotations;

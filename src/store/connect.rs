@@ -58,7 +58,7 @@ impl Store {
             anyhow::Ok((pool, intake))
         };
         let (pool, intake) = pools.await.with_context(|| format!("could not open {place} that DATABASE_URL names"))?;
-        Ok(Self { backend, pool, intake })
+        Ok(Self { backend, pool, intake, arrivals: Default::default() })
     }
 
     async fn migrate(&self) -> anyhow::Result<()> {

@@ -3,13 +3,31 @@
 mod connect;
 mod contents;
 mod deeds;
+mod deliveries;
 pub mod history;
+mod job;
+mod published;
+mod pulls;
+mod queue;
+mod record;
+mod upkeep;
 mod verdicts;
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
 use jiff::Timestamp;
 use sqlx::AnyPool;
+use tokio::sync::Notify;
 
 pub use connect::DEFAULT_DATABASE_URL;
+pub use deliveries::Delivery;
+pub use job::{Hint, Job, MergeGroup, Priority, Request, Subject};
+pub use published::{OtherVerdict, Standing, StatusLock};
+pub use pulls::{KnownPull, Look, Outlet};
+pub use queue::{Ending, MAX_ATTEMPTS, QueuedJob, Tenure};
+pub use record::{Seen, Sighting};
 pub use verdicts::{Inputs, NewVerdict, StoredVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +42,7 @@ pub struct Store {
     pool: AnyPool,
     /// Kept for webhooks, so that busy workers and slow pages cannot starve them.
     intake: AnyPool,
+    arrivals: Arc<Notify>,
 }
 
 impl Store {
@@ -46,6 +65,15 @@ fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
+fn after(wait: Duration) -> i64 {
+    now().saturating_add(wait.as_millis().try_into().unwrap_or(i64::MAX))
+}
+
+/// Tells one holder of a lease from the next.
+fn new_token() -> String {
+    format!("{:x}-{:x}", std::process::id(), fastrand::u64(..))
+}
+
 /// A time as the tables hold it.
 fn time(milliseconds: i64) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default()
@@ -58,7 +86,6 @@ fn storable(text: &str) -> String {
 
 /// `($1, $2), ($3, $4)`, for a statement that takes many rows.
 fn placeholders(rows: usize, columns: usize) -> String {
-    use itertools::Itertools;
     let row = |row| format!("({})", (1..=columns).map(|column| format!("${}", row * columns + column)).join(", "));
     (0..rows).map(row).join(", ")
 }

@@ -38,20 +38,22 @@ pub struct Inputs {
 }
 
 impl Store {
-    /// Stores a pull request's newest verdict and returns its id, which is the previous id if nothing has changed.
+    /// The id of the pull request's newest verdict, if that says just what `new` says.
+    pub async fn same_as_newest(&self, new: &NewVerdict<'_>) -> anyhow::Result<Option<i64>> {
+        let select = sqlx::query_scalar(
+            "SELECT id FROM verdicts WHERE verdict = $3 AND mode = $4
+             AND id = (SELECT MAX(id) FROM verdicts WHERE repository = $1 AND number = $2)",
+        );
+        let select = select.bind(&new.verdict.repository).bind(new.verdict.pull_request.map(u64::cast_signed));
+        let select = select.bind(serde_json::to_string(new.verdict)?).bind(mode_name(new.mode));
+        Ok(select.fetch_optional(&self.pool).await?)
+    }
+
+    /// Stores a pull request's newest verdict, and returns its id.
     pub async fn save_verdict(&self, new: &NewVerdict<'_>) -> anyhow::Result<i64> {
         let verdict = new.verdict;
         let number = verdict.pull_request.context("only a pull request's verdict is stored")?.cast_signed();
         let (text, mode) = (serde_json::to_string(verdict)?, mode_name(new.mode));
-        let unchanged = sqlx::query_scalar(
-            "SELECT id FROM verdicts WHERE verdict = $3 AND mode = $4
-             AND id = (SELECT MAX(id) FROM verdicts WHERE repository = $1 AND number = $2)",
-        );
-        let unchanged = unchanged.bind(&verdict.repository).bind(number).bind(&text).bind(&mode);
-        if let Some(id) = unchanged.fetch_optional(&self.pool).await? {
-            return Ok(id);
-        }
-
         let inputs = match new.inputs {
             Some((facts, policy)) => Some(self.put_contents(json!({ "facts": facts, "policy": policy })).await?),
             None => None,

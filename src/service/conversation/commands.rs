@@ -29,7 +29,8 @@ impl Conversation<'_> {
         let topic = format!("reply={}", comment.id);
         if self.may(author, command).await? {
             let reply = self.answer(comment, command).await?;
-            let has_room = deeds.count("reply=", Timestamp::now() - SignedDuration::from_hours(1)) < MOST_REPLIES_AN_HOUR;
+            let has_room =
+                deeds.count("reply=", Timestamp::now() - SignedDuration::from_hours(1)) < MOST_REPLIES_AN_HOUR;
             self.acknowledge(comment, if has_room || reply.is_none() { "+1" } else { "confused" }).await?;
             if let Some(reply) = reply.filter(|_| has_room) {
                 self.say(&topic, &reply).await?;
@@ -61,7 +62,8 @@ impl Conversation<'_> {
             Command::Help => replies::help(None),
             Command::Unknown(name) => replies::help(Some(name)),
             Command::Recipe { link } => {
-                let outcome = self.gatherer.resolver.compare(self.client, &self.gatherer.sandbox, self.case, link).await?;
+                let outcome =
+                    self.gatherer.resolver.compare(self.client, &self.gatherer.sandbox, self.case, link).await?;
                 replies::comparison(&outcome, self.verdict)
             }
             Command::Override { check, reason } => match self.verdict.overrides.get(&comment.id) {

@@ -1,0 +1,33 @@
+//! Telling when GitHub's API has not yet caught up with its own webhook.
+
+use aws_lc_rs::digest::SHA256;
+
+use crate::facts::sweep::Sweep;
+use crate::gather::Gathered;
+use crate::github::reads::Comment;
+use crate::store::Hint;
+
+pub fn digest(text: &str) -> String {
+    hex::encode(aws_lc_rs::digest::digest(&SHA256, text.as_bytes()))
+}
+
+/// Whether what was gathered still shows the world before the event. A late event looks the same, so callers wait
+/// only for a while.
+pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
+    let (pull, case, comments) = match gathered {
+        Gathered::Inactive(pull) => return *hint == Hint::Active || *hint == Hint::HeadLeft(pull.head.clone()),
+        Gathered::Ready { pull, case, comments } => (pull, case, comments),
+    };
+    let comment = |url: &str| comments.iter().find(|comment| comment.html_url == url);
+    let run = |id: u64| case.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);
+    let stands = |comment: &Comment| comment.state.as_deref() != Some("DISMISSED");
+    match hint {
+        Hint::HeadLeft(old) => pull.head == *old,
+        Hint::Closed => true,
+        Hint::Written { url, digest: written } => comment(url).is_none_or(|comment| digest(&comment.body) != *written),
+        Hint::Withdrawn(url) => comment(url).is_some_and(stands),
+        Hint::RunStarted(id) => run(*id).is_some_and(|sweep| !sweep.is_running()),
+        Hint::RunEnded(id) => run(*id).is_some_and(Sweep::is_running),
+        Hint::Active | Hint::Retargeted => false,
+    }
+}

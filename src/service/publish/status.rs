@@ -1,0 +1,223 @@
+//! The commit status: one writer at a time, and a write only when it changes.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::written;
+use crate::checks::{Decision, Verdict};
+use crate::github::writes::{self, NewStatus, Status};
+use crate::policy::Mode;
+use crate::report;
+use crate::service::Task;
+use crate::store::{Outlet, Priority, StatusLock, Tenure};
+
+/// GitHub refuses a commit's 1,001st status of one name, so a green granted near that could never be taken back.
+const MOST_STATUSES: usize = 900;
+const AT_THE_CAP: &str = "This commit has had too many statuses. Push an empty commit: the sign-off carries over";
+const LOCK_POLL: Duration = Duration::from_millis(20);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
+const GREEN: &str = "success";
+
+/// What a status should say.
+pub struct Wanted {
+    pub decision: Decision,
+    description: String,
+    verdict_id: Option<i64>,
+}
+
+/// What GitHub shows.
+pub struct Shown {
+    newest: Option<Status>,
+    is_ours: bool,
+    count: usize,
+}
+
+pub struct CommitStatus<'a> {
+    task: Task<'a>,
+    outlet: &'a Outlet,
+    lock: StatusLock,
+    _heartbeat: AbortOnDropHandle<()>,
+}
+
+impl Wanted {
+    pub fn of(verdict: &Verdict, verdict_id: Option<i64>) -> Self {
+        Self { decision: verdict.decision, description: report::status_description(verdict), verdict_id }
+    }
+
+    pub fn saying(decision: Decision, description: &str) -> Self {
+        Self { decision, description: description.to_owned(), verdict_id: None }
+    }
+
+    /// Says which of several pull requests it is about.
+    pub fn naming(self, number: u64) -> Self {
+        Self { description: format!("#{number}: {}", self.description), ..self }
+    }
+
+    /// Higher is worse. `None` is a pull request that is not judged yet.
+    pub fn gravity(decision: Option<Decision>) -> u8 {
+        match decision {
+            Some(Decision::Pass) => 0,
+            None => 1,
+            Some(Decision::Pending) => 2,
+            Some(Decision::Error) => 3,
+            Some(Decision::Rejected) => 4,
+        }
+    }
+}
+
+impl Shown {
+    pub fn is_green(&self) -> bool {
+        self.newest.as_ref().is_some_and(|status| status.state == GREEN)
+    }
+}
+
+impl<'a> CommitStatus<'a> {
+    pub async fn lock(task: Task<'a>, outlet: &'a Outlet, repository: &str, sha: &str) -> anyhow::Result<Self> {
+        let lease = task.service.settings.lease;
+        let acquire = async {
+            loop {
+                match task.store.lock_status(repository, sha, lease).await? {
+                    Some(lock) => return anyhow::Ok(lock),
+                    None => sleep(LOCK_POLL).await,
+                }
+            }
+        };
+        let lock = timeout(LOCK_TIMEOUT, acquire).await.context("another worker is writing this commit's status")??;
+        let (store, held) = (task.store.clone(), lock.clone());
+        let heartbeat = tokio::spawn(async move {
+            loop {
+                sleep(lease / 3).await;
+                // A lock that is lost is noticed before the next write.
+                store.hold_status(&held, lease, None).await.ok();
+            }
+        });
+        Ok(Self { task, outlet, lock, _heartbeat: AbortOnDropHandle::new(heartbeat) })
+    }
+
+    /// Passes on the result of the work done under the lock.
+    pub async fn unlock<T>(self, result: anyhow::Result<T>) -> anyhow::Result<T> {
+        let unlocked = self.task.store.unlock_status(&self.lock).await;
+        result.and_then(|value| unlocked.map(|()| value))
+    }
+
+    pub async fn read(&self) -> anyhow::Result<Shown> {
+        let statuses = self.task.client.statuses(&self.lock.repository, &self.lock.sha, &self.outlet.status_name);
+        let (statuses, bot) = futures::join!(statuses, self.task.service.bot_login());
+        let (statuses, bot) = (statuses?, bot?);
+        let (count, newest) = (statuses.len(), statuses.into_iter().next());
+        let creator = newest.as_ref().and_then(|status| status.creator.as_ref());
+        Ok(Shown { is_ours: creator.is_some_and(|creator| creator.login == bot), newest, count })
+    }
+
+    pub async fn set(&self, shown: &Shown, wanted: &Wanted) -> anyhow::Result<()> {
+        let status = match (self.outlet.mode, wanted.decision) {
+            (Mode::Enforce, _) if shown.count >= MOST_STATUSES => {
+                self.status(&Wanted::saying(Decision::Error, AT_THE_CAP))
+            }
+            (_, _) if shown.count >= MOST_STATUSES => return Ok(()),
+            (Mode::Enforce, _) | (Mode::Advisory, Decision::Pass) => self.status(wanted),
+            // A status cannot be removed, so a green of ours that no longer holds says so in words.
+            (Mode::Advisory, decision) if shown.is_green() && shown.is_ours => {
+                let description = format!("Advisory only, {}: {}", decision.as_str(), wanted.description);
+                self.status(&Wanted { decision: Decision::Pass, description, verdict_id: wanted.verdict_id })
+            }
+            _ => return Ok(()),
+        };
+        let says_it = |newest: &Status| {
+            newest.state == status.state && newest.description.as_deref().unwrap_or_default() == status.description
+        };
+        let is_shown = shown.is_ours && shown.newest.as_ref().is_some_and(says_it);
+        match self.lock.last_written.as_deref() {
+            Some(last) if is_shown && last == status.state => Ok(()),
+            None if is_shown => self.hold(Some(status.state)).await,
+            // Noted first, so that a write whose reply is lost is not repeated once GitHub shows it.
+            _ => {
+                self.hold(Some(status.state)).await?;
+                self.write(&status).await
+            }
+        }
+    }
+
+    fn status(&self, wanted: &Wanted) -> NewStatus {
+        let page = self.task.service.settings.public_url.as_ref().zip(wanted.verdict_id);
+        NewStatus {
+            state: match wanted.decision {
+                Decision::Pass => GREEN,
+                Decision::Pending => "pending",
+                Decision::Rejected => "failure",
+                Decision::Error => "error",
+            },
+            context: self.outlet.status_name.clone(),
+            description: writes::description(&wanted.description),
+            target_url: page.map(|(site, id)| format!("{site}/verdicts/{id}")),
+        }
+    }
+
+    async fn hold(&self, state: Option<&str>) -> anyhow::Result<()> {
+        let is_held = self.task.store.hold_status(&self.lock, self.task.service.settings.lease, state).await?;
+        ensure!(is_held, "another worker has taken over this commit's status");
+        Ok(())
+    }
+
+    async fn write(&self, status: &NewStatus) -> anyhow::Result<()> {
+        written(self.task.client.set_status(&self.lock.repository, &self.lock.sha, status).await)?;
+        tracing::info!(state = status.state, description = status.description, "set the status");
+        if self.task.job.request.priority == Priority::Event {
+            self.task.service.metrics.observe_status(self.task.job.queued_at);
+        }
+        Ok(())
+    }
+}
+
+impl Task<'_> {
+    /// Sets the status of a commit that is no pull request's head, unless this job has been overtaken.
+    pub(in crate::service) async fn publish_status(
+        self,
+        outlet: &Outlet,
+        repository: &str,
+        sha: &str,
+        wanted: &Wanted,
+    ) -> anyhow::Result<()> {
+        if outlet.mode == Mode::Shadow {
+            return Ok(());
+        }
+        let status = CommitStatus::lock(self, outlet, repository, sha).await?;
+        let set = async {
+            let shown = status.read().await?;
+            if self.store.tenure(self.job).await? == Tenure::Current {
+                status.set(&shown, wanted).await
+            } else {
+                Ok(())
+            }
+        };
+        let result = set.await;
+        status.unlock(result).await
+    }
+
+    /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.
+    pub(in crate::service) async fn overrule(
+        self,
+        repository: &str,
+        sha: &str,
+        decision: Decision,
+        why: &str,
+    ) -> anyhow::Result<()> {
+        let outlet = self.store.outlet(repository).await?.filter(|outlet| outlet.mode == Mode::Enforce);
+        let Some(outlet) = outlet else { return Ok(()) };
+        let commit = CommitStatus::lock(self, &outlet, repository, sha).await?;
+        let write = async {
+            let (status, last) = (commit.status(&Wanted::saying(decision, why)), commit.lock.last_written.as_deref());
+            let is_due = last == Some(GREEN) || (decision == Decision::Error && last != Some(status.state));
+            if is_due && self.store.tenure(self.job).await? != Tenure::Lost {
+                commit.write(&status).await?;
+                commit.hold(Some(status.state)).await?;
+            }
+            Ok(())
+        };
+        let result = write.await;
+        commit.unlock(result).await
+    }
+}

@@ -1,0 +1,177 @@
+//! Noticing what no webhook told us. A pass is a tree of jobs: the App, its installations, their repositories.
+//!
+//! A full look at a pull request costs about a dozen calls once a new token has voided the ETags. So a pass compares
+//! a few cheap lists with what the last look saw, and looks in full only at what differs and at a few more in turn.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use tokio::time::MissedTickBehavior;
+
+use super::evaluate::fingerprint;
+use super::{Service, Task};
+use crate::checks::Decision;
+use crate::github::reads::PullInfo;
+use crate::github::upstream::Public;
+use crate::github::{self, PullRef};
+use crate::store::{KnownPull, Priority, Request, Subject};
+
+/// How many unchanged pull requests of a repository each pass looks at in full. Greens get all but one place.
+const REVISITS: usize = 4;
+
+impl Service {
+    /// Queues one pass.
+    pub async fn reconcile(&self) -> anyhow::Result<()> {
+        self.store.enqueue(&[Request::new(Subject::App, 0, Priority::Green, "reconcile")]).await
+    }
+
+    /// A pass at the start, and then one for each period, whichever replica comes first.
+    pub(super) async fn keep_reconciling(&self) {
+        let mut clock = tokio::time::interval(self.settings.reconcile);
+        clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut gap = Duration::ZERO;
+        loop {
+            clock.tick().await;
+            let pass =
+                async { if self.store.take_turn("reconcile", gap).await? { self.reconcile().await } else { Ok(()) } };
+            if let Err(error) = pass.await {
+                tracing::error!(error = format!("{error:#}"), "could not start the reconciler");
+                clock.reset_after(Duration::from_secs(1));
+            }
+            gap = self.settings.reconcile.mul_f64(0.9);
+        }
+    }
+}
+
+impl Task<'_> {
+    pub(super) async fn sweep_app(self) -> anyhow::Result<()> {
+        let installations = self.client.installations().await?;
+        let ids = installations.iter().map(|installation| installation.id).collect_vec();
+        self.store.keep_jobs_of(&ids).await?;
+        self.retire_repositories(|_, installation| !ids.contains(&installation)).await?;
+
+        let mut requests = Vec::new();
+        for installation in installations.iter().filter(|installation| installation.suspended_at.is_none()) {
+            if self.job.request.priority == Priority::Event {
+                // The event may be the end of a suspension.
+                self.store.pause(installation.id, Duration::ZERO).await?;
+            }
+            let request = self.job.request.about(Subject::Installation { all: false });
+            requests.push(Request { installation: installation.id, ..request });
+        }
+        self.store.enqueue(&requests).await?;
+        self.store.revive(None, 1).await?;
+        self.store.prune().await?;
+        self.service.bot_login().await?;
+        self.redeliver().await
+    }
+
+    pub(super) async fn sweep_installation(self, all: bool) -> anyhow::Result<()> {
+        let (listed, own) = (self.client.installed_repositories().await?, self.job.request.installation);
+        let names: BTreeSet<_> = listed.iter().map(|repository| repository.full_name.as_str()).collect();
+        self.retire_repositories(|name, installation| installation == own && !names.contains(name)).await?;
+
+        let mut requests = Vec::new();
+        for repository in &listed {
+            self.store.set_private(&repository.full_name, repository.private.unwrap_or(true)).await?;
+            if repository.archived != Some(true) {
+                requests.push(self.job.request.about(Subject::Repository { name: repository.full_name.clone(), all }));
+            }
+        }
+        self.store.enqueue(&requests).await
+    }
+
+    /// Those that were deleted, renamed or taken from the App. Their verdicts stay, behind the token.
+    async fn retire_repositories(self, is_gone: impl Fn(&str, u64) -> bool) -> anyhow::Result<()> {
+        for (name, installation) in self.store.known_repositories().await? {
+            if is_gone(&name, installation) {
+                self.store.set_private(&name, true).await?;
+                self.store.retire(&name, None).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn sweep_repository(self, repository: &str, all: bool) -> anyhow::Result<()> {
+        let known = self.store.unclosed_pulls(repository).await?;
+        let listed = match self.client.open_pulls(repository).await {
+            Err(error) if error.status() == Some(404) => return Ok(()),
+            listed => listed?,
+        };
+        let listed: BTreeMap<u64, PullInfo> = listed.into_iter().map(|info| (info.number, info)).collect();
+        let pull = |number| PullRef { repository: repository.to_owned(), number };
+        let request = |number, is_green, trigger: &str| Request {
+            priority: if is_green { Priority::Green } else { Priority::Background },
+            trigger: if all { self.job.request.trigger.clone() } else { format!("reconcile.{trigger}") },
+            ..self.job.request.about(Subject::Pull(pull(number)))
+        };
+
+        // All are recorded before any is judged, as some may share a head.
+        let (numbers, mut requests): (BTreeSet<_>, _) = (known.iter().map(|known| known.number).collect(), Vec::new());
+        for info in listed.values().filter(|info| !numbers.contains(&info.number)) {
+            self.store.save_pull(self.job.request.installation, &pull(info.number), info).await?;
+            requests.push(request(info.number, false, "found"));
+        }
+
+        let is_judged = known.iter().any(|known| known.is_active);
+        let main = if is_judged { self.client.default_tip(repository).await? } else { String::new() };
+        let moved = self.moved_upstream(repository, &known).await?;
+        let mut unchanged = Vec::new();
+        for known in &known {
+            let look = &known.look;
+            let reason = match listed.get(&known.number) {
+                None => "closed",
+                Some(info) if fingerprint(info) != look.fingerprint => "changed",
+                Some(_) if !known.is_active => continue,
+                Some(_) if all || look.main_sha != main => "main",
+                Some(_) if look.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
+                Some(_) if look.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
+                Some(_) => {
+                    unchanged.push(known);
+                    continue;
+                }
+            };
+            requests.push(request(known.number, is_green(known), reason));
+        }
+        requests.extend(in_turn(unchanged).map(|known| request(known.number, is_green(known), "revisit")));
+        self.store.enqueue(&requests).await?;
+
+        for (upstream, tip) in moved {
+            self.store.set_bookmark(&format!("{repository} reads {upstream}"), tip).await?;
+        }
+        Ok(())
+    }
+
+    /// The recipe repositories whose main has moved since the last pass, each with a number for its tip.
+    async fn moved_upstream<'k>(self, home: &str, known: &'k [KnownPull]) -> anyhow::Result<BTreeMap<&'k str, i64>> {
+        let names: BTreeSet<_> = known.iter().flat_map(|known| &known.look.upstream).collect();
+        let mut moved = BTreeMap::new();
+        for repository in names {
+            // One that has gone or refuses us has moved too.
+            let tip = match (Public { client: self.client, repository }).main().await {
+                Ok(tip) => tip.and_then(|sha| i64::from_str_radix(sha.get(..15)?, 16).ok()).unwrap_or_default(),
+                Err(github::Error::Refused { .. }) => 0,
+                Err(error) => {
+                    tracing::warn!(%error, upstream = repository, "could not tell whether a recipe has changed");
+                    continue;
+                }
+            };
+            if self.store.bookmark(&format!("{home} reads {repository}")).await? != Some(tip) {
+                moved.insert(repository.as_str(), tip);
+            }
+        }
+        Ok(moved)
+    }
+}
+
+fn is_green(known: &KnownPull) -> bool {
+    matches!(known.verdict, Some((_, Decision::Pass)))
+}
+
+/// Whose turn it is, of those that are listed longest unseen first.
+fn in_turn(unchanged: Vec<&KnownPull>) -> impl Iterator<Item = &KnownPull> {
+    let (green, others): (Vec<_>, Vec<_>) = unchanged.into_iter().partition(|known| is_green(known));
+    green.into_iter().take(REVISITS - usize::from(!others.is_empty())).chain(others).take(REVISITS)
+}

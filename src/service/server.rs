@@ -1,0 +1,55 @@
+//! The listener, the workers and the reconciler's clock, from start to a graceful stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::Service;
+use super::intake::{self, Intake};
+use super::worker::GRACE;
+
+const READY_TIMEOUT: Duration = Duration::from_secs(2);
+
+impl Service {
+    /// Serves `pages` beside our own routes until `stop` is cancelled, then finishes what it has begun.
+    pub async fn serve(self: Arc<Self>, pages: Router, stop: CancellationToken) -> anyhow::Result<()> {
+        let address = self.settings.listen;
+        let listener = TcpListener::bind(address).await;
+        let listener = listener.with_context(|| format!("could not listen on {address} (SIGNOFF_GATE_LISTEN)"))?;
+        tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+
+        let routes = Router::new()
+            .route("/webhook", post(intake::receive).with_state(Intake::start(self.clone())))
+            .route("/healthz", get("ok\n"))
+            .route("/readyz", get(ready).with_state(self.clone()))
+            .merge(pages);
+        let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap_or_default());
+        let http = axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let http = async {
+            tokio::select! {
+                served = http.into_future() => served,
+                () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
+            }
+        };
+        let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.keep_reconciling()) });
+        let (served, ..) = tokio::join!(http, self.work(&stop), background);
+        tracing::info!("stopped");
+        Ok(served?)
+    }
+}
+
+async fn ready(State(service): State<Arc<Service>>) -> (StatusCode, &'static str) {
+    match timeout(READY_TIMEOUT, service.store.ping()).await {
+        Ok(Ok(())) => (StatusCode::OK, "ready\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
+    }
+}

@@ -1,0 +1,210 @@
+//! Repositories, their pull requests and their merge groups, as we last saw them.
+
+use jiff::Timestamp;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
+
+use super::verdicts::{mode_name, parse_mode};
+use super::{MergeGroup, Store, now, storable, time};
+use crate::checks::Decision;
+use crate::github::PullRef;
+use crate::github::reads::PullInfo;
+use crate::policy::{Mode, Policy};
+
+/// The part of a policy that says what may be written. It is kept for when the policy cannot be read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outlet {
+    pub mode: Mode,
+    pub status_name: String,
+}
+
+impl From<&Policy> for Outlet {
+    fn from(policy: &Policy) -> Self {
+        Self { mode: policy.mode, status_name: policy.status_name.clone() }
+    }
+}
+
+/// What a finished look saw, so that the reconciler can tell cheaply what has changed since.
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    pub fingerprint: String,
+    pub main_sha: String,
+    /// The recipe repositories that the verdict read.
+    pub upstream: Vec<String>,
+    /// When the review date changes, if that matters.
+    pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KnownPull {
+    pub number: u64,
+    pub author: String,
+    pub head: String,
+    pub is_active: bool,
+    /// The newest verdict and its id, if that is about `head`.
+    pub verdict: Option<(i64, Decision)>,
+    pub look: Look,
+}
+
+impl Store {
+    /// Also records the pull request's repository, so that its privacy is known before any verdict is stored.
+    pub async fn save_pull(&self, installation: u64, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
+        // Neither statement writes if nothing has changed, which is the usual case.
+        let repository = sqlx::query(
+            "INSERT INTO repositories (name, installation, private) SELECT $1, $2, $3
+             WHERE NOT EXISTS (SELECT 1 FROM repositories WHERE name = $1 AND installation = $2 AND private = $3)
+             ON CONFLICT (name) DO UPDATE SET installation = $2, private = $3",
+        );
+        let repository = repository.bind(&pull.repository).bind(installation.cast_signed());
+        repository.bind(i64::from(info.private)).execute(&self.pool).await?;
+
+        let state = match info {
+            PullInfo { merged_at: Some(_), .. } => "merged",
+            PullInfo { open: false, .. } => "closed",
+            PullInfo { draft: true, .. } => "draft",
+            _ => "open",
+        };
+        sqlx::query(
+            "INSERT INTO pulls (repository, number, title, author, head_sha, base_ref, state, merged_at)
+             SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT 1 FROM pulls WHERE
+                (repository, number, title, author, head_sha, base_ref, state) = ($1, $2, $3, $4, $5, $6, $7))
+             ON CONFLICT (repository, number) DO UPDATE
+             SET title = $3, author = $4, head_sha = $5, base_ref = $6, state = $7, merged_at = $8",
+        )
+        .bind(&pull.repository)
+        .bind(pull.number.cast_signed())
+        .bind(storable(&info.title))
+        .bind(storable(&info.author))
+        .bind(&info.head)
+        .bind(storable(&info.base_ref))
+        .bind(state)
+        .bind(info.merged_at.map(Timestamp::as_millisecond))
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn save_look(&self, pull: &PullRef, look: &Look) -> anyhow::Result<()> {
+        sqlx::query(
+            "UPDATE pulls SET looked_at = $3, fingerprint = $4, main_sha = $5, upstream = $6, expires_at = $7
+             WHERE repository = $1 AND number = $2",
+        )
+        .bind(&pull.repository)
+        .bind(pull.number.cast_signed())
+        .bind(now())
+        .bind(storable(&look.fingerprint))
+        .bind(&look.main_sha)
+        .bind(look.upstream.join(" "))
+        .bind(look.expires_at.map(Timestamp::as_millisecond))
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn last_seen(&self, pull: &PullRef) -> anyhow::Result<Option<KnownPull>> {
+        let select = sqlx::query(select_pulls("p.number = $2")).bind(&pull.repository).bind(pull.number.cast_signed());
+        select.fetch_optional(&self.pool).await?.as_ref().map(read_pull).transpose()
+    }
+
+    /// Drafts included, the longest unseen first.
+    pub async fn unclosed_pulls(&self, repository: &str) -> anyhow::Result<Vec<KnownPull>> {
+        let select = sqlx::query(select_pulls("p.state IN ('open', 'draft') ORDER BY p.looked_at")).bind(repository);
+        select.fetch_all(&self.pool).await?.iter().map(read_pull).collect()
+    }
+
+    /// The open pull requests, other than drafts, whose head is `sha`.
+    pub async fn pulls_headed_by(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<KnownPull>> {
+        let select = sqlx::query(select_pulls("p.head_sha = $2 AND p.state = 'open' ORDER BY p.number"));
+        select.bind(repository).bind(sha).fetch_all(&self.pool).await?.iter().map(read_pull).collect()
+    }
+
+    /// Every repository that we have seen a pull request of, with its installation.
+    pub async fn known_repositories(&self) -> anyhow::Result<Vec<(String, u64)>> {
+        let select = sqlx::query_as::<_, (String, i64)>("SELECT name, installation FROM repositories");
+        Ok(select.fetch_all(&self.pool).await?.into_iter().map(|(name, id)| (name, id.cast_unsigned())).collect())
+    }
+
+    /// Stops watching a pull request that GitHub no longer shows us, or with `None` a whole repository's.
+    pub async fn retire(&self, repository: &str, number: Option<u64>) -> anyhow::Result<()> {
+        let retire = sqlx::query(
+            "UPDATE pulls SET state = 'closed'
+             WHERE repository = $1 AND number = COALESCE($2, number) AND state IN ('open', 'draft')",
+        );
+        retire.bind(repository).bind(number.map(u64::cast_signed)).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn set_private(&self, repository: &str, private: bool) -> anyhow::Result<()> {
+        let update = sqlx::query("UPDATE repositories SET private = $2 WHERE name = $1 AND private <> $2");
+        update.bind(repository).bind(i64::from(private)).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn outlet(&self, repository: &str) -> anyhow::Result<Option<Outlet>> {
+        let select = sqlx::query_as("SELECT mode, status_name FROM repositories WHERE name = $1 AND mode IS NOT NULL");
+        let Some((mode, status_name)) = select.bind(repository).fetch_optional(&self.pool).await? else {
+            return Ok(None);
+        };
+        Ok(Some(Outlet { mode: parse_mode(mode)?, status_name }))
+    }
+
+    pub async fn save_outlet(&self, repository: &str, outlet: &Outlet) -> anyhow::Result<()> {
+        let update = sqlx::query(
+            "UPDATE repositories SET mode = $2, status_name = $3
+             WHERE name = $1 AND (mode IS NULL OR mode <> $2 OR status_name <> $3)",
+        );
+        let update = update.bind(repository).bind(mode_name(outlet.mode)).bind(storable(&outlet.status_name));
+        update.execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn save_merge_group(&self, group: &MergeGroup) -> anyhow::Result<()> {
+        let insert = sqlx::query(
+            "INSERT INTO merge_groups (repository, sha, parent_sha, number, created_at) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT DO NOTHING",
+        );
+        let insert = insert.bind(&group.pull.repository).bind(&group.sha).bind(&group.parent);
+        insert.bind(group.pull.number.cast_signed()).bind(now()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// The groups whose pull requests are still open.
+    pub async fn merge_groups(&self, repository: &str) -> anyhow::Result<Vec<MergeGroup>> {
+        let select = sqlx::query_as(
+            "SELECT number, sha, parent_sha FROM merge_groups LEFT JOIN pulls USING (repository, number)
+             WHERE repository = $1 AND COALESCE(state, 'open') = 'open'",
+        );
+        let group = |(number, sha, parent): (i64, _, _)| MergeGroup {
+            pull: PullRef { repository: repository.to_owned(), number: number.cast_unsigned() },
+            sha,
+            parent,
+        };
+        Ok(select.bind(repository).fetch_all(&self.pool).await?.into_iter().map(group).collect())
+    }
+}
+
+fn select_pulls(condition: &'static str) -> AssertSqlSafe<String> {
+    AssertSqlSafe(format!(
+        "SELECT p.number, p.author, p.head_sha, p.state, p.fingerprint, p.main_sha, p.upstream, p.expires_at,
+            v.id, v.decision
+         FROM pulls p LEFT JOIN verdicts v ON v.id = p.verdict_id AND v.head_sha = p.head_sha
+         WHERE p.repository = $1 AND {condition}"
+    ))
+}
+
+fn read_pull(row: &AnyRow) -> anyhow::Result<KnownPull> {
+    let decision = row.try_get::<Option<String>, _>("decision")?.map(|name| serde_json::from_value(name.into()));
+    Ok(KnownPull {
+        number: row.try_get::<i64, _>("number")?.cast_unsigned(),
+        author: row.try_get("author")?,
+        head: row.try_get("head_sha")?,
+        is_active: row.try_get::<String, _>("state")? == "open",
+        verdict: row.try_get::<Option<i64>, _>("id")?.zip(decision.transpose()?),
+        look: Look {
+            fingerprint: row.try_get("fingerprint")?,
+            main_sha: row.try_get("main_sha")?,
+            upstream: row.try_get::<String, _>("upstream")?.split_whitespace().map(str::to_owned).collect(),
+            expires_at: row.try_get::<Option<i64>, _>("expires_at")?.map(time),
+        },
+    })
+}

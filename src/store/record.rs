@@ -1,0 +1,130 @@
+//! What we saw for ourselves and GitHub does not keep: pushes, and what reviews and overrides were first about.
+
+use std::collections::BTreeMap;
+
+use futures::try_join;
+use jiff::Timestamp;
+use sqlx::AnyConnection;
+
+use super::{Store, storable, time};
+use crate::facts::{HeadSeen, Record};
+use crate::github::PullRef;
+
+#[derive(Debug, PartialEq)]
+pub struct Sighting {
+    pub pull: PullRef,
+    pub of: Seen,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Seen {
+    /// `before` is what a webhook says that it replaced; `None` if we read the head from the API.
+    Head {
+        sha: String,
+        before: Option<String>,
+        at: Timestamp,
+    },
+    Review {
+        id: u64,
+        sha: String,
+    },
+    Override {
+        comment: u64,
+        findings: Vec<String>,
+    },
+}
+
+impl Sighting {
+    pub(super) async fn insert(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
+        let insert = |sql| sqlx::query(sql).bind(storable(&self.pull.repository)).bind(self.pull.number.cast_signed());
+        let insert = match &self.of {
+            Seen::Head { sha, before, at } => insert(
+                "INSERT INTO heads (repository, number, seen_at, sha, before_sha) VALUES ($1, $2, $3, $4, $5)
+                 ON CONFLICT DO NOTHING",
+            )
+            .bind(at.as_millisecond())
+            .bind(storable(sha))
+            .bind(before.as_deref().map(storable)),
+            Seen::Review { id, sha } => insert(
+                "INSERT INTO reviews (repository, number, review_id, sha) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT DO NOTHING",
+            )
+            .bind(id.cast_signed())
+            .bind(storable(sha)),
+            Seen::Override { comment, findings } => insert(
+                "INSERT INTO overrides (repository, number, comment_id, findings) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT DO NOTHING",
+            )
+            .bind(comment.cast_signed())
+            .bind(serde_json::to_string(findings)?),
+        };
+        insert.execute(connection).await?;
+        Ok(())
+    }
+}
+
+impl Store {
+    pub async fn note(&self, pull: &PullRef, of: Seen) -> anyhow::Result<()> {
+        Sighting { pull: pull.clone(), of }.insert(&mut *self.pool.acquire().await?).await
+    }
+
+    pub async fn record(&self, pull: &PullRef) -> anyhow::Result<Record> {
+        let heads = "SELECT sha, before_sha, seen_at FROM heads WHERE repository = $1 AND number = $2 ORDER BY seen_at";
+        let heads = sqlx::query_as(heads).bind(&pull.repository).bind(pull.number.cast_signed());
+        let (heads, reviews, overrides) = try_join!(
+            heads.fetch_all(&self.pool),
+            self.texts_by_id("SELECT review_id, sha FROM reviews WHERE repository = $1 AND number = $2", pull),
+            self.texts_by_id("SELECT comment_id, findings FROM overrides WHERE repository = $1 AND number = $2", pull),
+        )?;
+        let overrides = overrides.into_iter().map(|(id, findings)| Ok((id, serde_json::from_str(&findings)?)));
+        Ok(Record { heads: chain(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
+    }
+
+    async fn texts_by_id(&self, sql: &'static str, pull: &PullRef) -> sqlx::Result<BTreeMap<u64, String>> {
+        let select = sqlx::query_as::<_, (i64, String)>(sql).bind(&pull.repository).bind(pull.number.cast_signed());
+        Ok(select.fetch_all(&self.pool).await?.into_iter().map(|(id, text)| (id.cast_unsigned(), text)).collect())
+    }
+
+    /// The pull requests, not known to be closed, whose head this commit is or was.
+    pub async fn pulls_that_had(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<u64>> {
+        let select = sqlx::query_scalar::<_, i64>(
+            "SELECT DISTINCT number FROM heads LEFT JOIN pulls USING (repository, number)
+             WHERE repository = $1 AND sha = $2 AND COALESCE(state, 'open') IN ('open', 'draft')",
+        );
+        let numbers = select.bind(repository).bind(sha).fetch_all(&self.pool).await?;
+        Ok(numbers.into_iter().map(i64::cast_unsigned).collect())
+    }
+}
+
+/// The heads in turn. A webhook that does not continue from the last head came late or out of order, and is left out:
+/// the evaluation that it causes reads the true head.
+fn chain(sightings: Vec<(String, Option<String>, i64)>) -> Vec<HeadSeen> {
+    let mut heads: Vec<HeadSeen> = Vec::new();
+    for (commit, before, at) in sightings {
+        let follows = |last: &HeadSeen| last.commit != commit && before.is_none_or(|before| before == last.commit);
+        if heads.last().is_none_or(follows) {
+            heads.push(HeadSeen { commit, at: time(at) });
+        }
+    }
+    heads
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn heads(sightings: &[(&str, Option<&str>)]) -> String {
+        let rows = sightings.iter().map(|(sha, before)| ((*sha).to_owned(), before.map(str::to_owned), 0));
+        chain(rows.collect()).into_iter().map(|seen| seen.commit).collect()
+    }
+
+    #[test]
+    fn a_return_to_an_earlier_head_is_kept() {
+        assert_eq!(heads(&[("a", None), ("b", Some("a")), ("b", None), ("a", Some("b"))]), "aba");
+    }
+
+    #[test]
+    fn a_late_webhook_brings_no_old_head_back() {
+        assert_eq!(heads(&[("a", None), ("c", Some("b")), ("c", None), ("b", Some("a"))]), "ac");
+    }
+}

@@ -1,0 +1,78 @@
+//! What the server's periodic tasks keep, and the news that a job has arrived.
+
+use std::time::Duration;
+
+use sqlx::ConnectOptions;
+use sqlx::postgres::PgListener;
+
+use super::{Backend, Store, now};
+
+/// The channel of the trigger on `jobs`.
+const CHANNEL: &str = "signoff_gate_jobs";
+const DAY: i64 = 24 * 60 * 60 * 1000;
+/// Twice the three days for which GitHub can redeliver, and no less than Enterprise Server's seven.
+const RETENTION: i64 = 7 * DAY;
+
+impl Store {
+    /// Resolves when a job may have been added, here or, while [`Self::listen`] runs, on another replica.
+    pub async fn job_arrived(&self) {
+        self.arrivals.notified().await;
+    }
+
+    /// Relays other replicas' notifications, for ever.
+    pub async fn listen(&self) {
+        while self.backend == Backend::Postgres {
+            if let Err(error) = self.relay_notifications().await {
+                tracing::debug!(%error, "not listening for jobs");
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+        std::future::pending().await
+    }
+
+    async fn relay_notifications(&self) -> sqlx::Result<()> {
+        let mut listener = PgListener::connect(self.pool.connect_options().to_url_lossy().as_str()).await?;
+        listener.listen(CHANNEL).await?;
+        loop {
+            listener.recv().await?;
+            self.arrivals.notify_one();
+        }
+    }
+
+    pub async fn bookmark(&self, name: &str) -> anyhow::Result<Option<i64>> {
+        let select = sqlx::query_scalar("SELECT reached FROM bookmarks WHERE name = $1");
+        Ok(select.bind(name).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn set_bookmark(&self, name: &str, reached: i64) -> anyhow::Result<()> {
+        let set = sqlx::query(
+            "INSERT INTO bookmarks (name, reached) VALUES ($1, $2)
+             ON CONFLICT (name) DO UPDATE SET reached = excluded.reached",
+        );
+        set.bind(name).bind(reached).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Whether no replica has taken this turn within `period`. If so, it is now taken.
+    pub async fn take_turn(&self, name: &str, period: Duration) -> anyhow::Result<bool> {
+        let take = sqlx::query(
+            "INSERT INTO bookmarks (name, reached) VALUES ($1, $2)
+             ON CONFLICT (name) DO UPDATE SET reached = excluded.reached WHERE bookmarks.reached + $3 <= $2",
+        );
+        let take = take.bind(name).bind(now()).bind(i64::try_from(period.as_millis())?);
+        Ok(take.execute(&self.pool).await?.rows_affected() == 1)
+    }
+
+    /// Drops what has served its purpose. Verdicts and their facts are kept.
+    pub async fn prune(&self) -> anyhow::Result<()> {
+        for sql in [
+            "DELETE FROM deliveries WHERE received_at < $1",
+            "DELETE FROM merge_groups WHERE created_at < $1",
+            "DELETE FROM statuses WHERE lock_until < $1",
+            "DELETE FROM pauses WHERE resume_at < $1",
+        ] {
+            sqlx::query(sql).bind(now() - RETENTION).execute(&self.pool).await?;
+        }
+        Ok(())
+    }
+}
