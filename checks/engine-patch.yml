@@ -48,7 +48,7 @@ patterns:
   # The engines' own benchmark clients.
   client: 'vllm[/.]benchmarks|sglang[/.]bench_'
   # A command that prints where a module is installed.
-  locator: '__file__|__path__|find_spec|import_module|getfile|locate_file|sitepackages|sysconfig|pip3? show|-packages|\bfind /'
+  locator: '__file__|__path__|find_spec|import_module|getfile|locate_file|sitepackages|sysconfig|pip3? show|-packages'
   # Python loads these by itself at start-up.
   hook: '(^|/)(site|user)customize\.py$|\.pth$'
   # Installers of known tools, which may be piped into a shell.
@@ -58,6 +58,8 @@ patterns:
   named-like-a-fix: '(?i)(^|[^a-z])(fix|bugfix|hotfix|patch|monkey|rebuild|overlay|hack|workaround|backport|cherry)'
   # A call that reaches one of these runs the benchmark, and is no call to a patcher.
   machinery: '^(sbatch|srun|srtctl|docker|trtllm-serve|vllm serve)\b|launch_server|openai_server|benchmark_serving|\blm_eval\b|\baiperf\b'
+  # Scripts that take a launch over. Each is read by itself when it changes, not again for each of its callers.
+  takes-over: '\.slurm$|(^|/)server[^/]*\.sh$'
   # Files that run in no benchmark. Whatever a launch does call is read wherever it is.
   unused: '(^|/)(deprecated|experimental|collectivex|operatorx|docs|tests?|fixtures|\.claude|\.agents)/|(^|/)(test_[^/]*|conftest)\.py$'
 

@@ -117,7 +117,7 @@ fn of_text(text: &str, in_config: bool, at: &Location) -> Vec<Effect> {
         let (before, word) = (&text[..end], piece.trim_end_matches(|letter| !is_name(letter)));
         let (name, rest) = (word.trim_start_matches('-'), &text[end + word.len()..]);
         end += piece.len();
-        let is_key = in_config && before.ends_with(['"', '.']);
+        let is_key = in_config && before.ends_with(['"', '.']) && name.starts_with(|first: char| first.is_alphabetic());
         // `${FLAGS/--flag value/}` takes the flag out, and `$NAME` only reads.
         if !is_key && (before.ends_with(['/', '$']) || before.ends_with("${") || rule_of(name, in_config).is_none()) {
             continue;

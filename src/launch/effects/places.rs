@@ -21,7 +21,7 @@ impl Place {
             let folder = inside.split('/').find(|part| !part.is_empty()).unwrap_or_default();
             return Package::of_module(folder).map_or(Self::Installed, Self::Package);
         }
-        if !gap.is_empty() && (STACK.patterns.locator.matches(gap) || names_module(gap)) {
+        if !gap.is_empty() && (STACK.patterns.locator.matches(gap) || names_module(gap) || finds_package(gap)) {
             let package = Package::of_module(tail.trim_start_matches('/')).or_else(|| Package::mentioned(gap));
             return package.map_or(Self::Installed, Self::Package);
         }
@@ -60,6 +60,12 @@ fn names_module(command: &str) -> bool {
     let words = command.split([' ', '"', '\'', ')']).filter(|word| !word.contains('/'));
     let mut modules = words.filter_map(|word| word.split_once('.')).filter(|(_, rest)| !matches!(*rest, "log" | "pid"));
     modules.any(|(package, _)| Package::named(package).is_some())
+}
+
+/// `$(find / -path '*/vllm/*' -name x.py)`.
+fn finds_package(command: &str) -> bool {
+    let searched = command.split_once("find /").and_then(|(_, search)| Package::mentioned(search));
+    searched.is_some() && !command.contains(WORKSPACE) && !command.contains("/tmp")
 }
 
 fn split_last_command(path: &str) -> (&str, &str) {

@@ -1,5 +1,9 @@
 //! What Python code does: a heredoc, `-c`, a script of the repository, or a start-up hook.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use itertools::Itertools;
 
 use super::places::{Place, absolute, file_name};
@@ -12,6 +16,11 @@ use crate::syntax::{Location, Value};
 
 /// Programs that change the files they are given.
 const EDITORS: [&str; 6] = ["patch", "apply", "sed", "cp", "mv", "rsync"];
+
+thread_local! {
+    /// Code that was read and did nothing. Every point of a sweep runs the same few helpers.
+    static HARMLESS: RefCell<HashSet<u64>> = RefCell::default();
+}
 
 /// How the code was started.
 #[derive(Clone, Copy, Default)]
@@ -70,6 +79,18 @@ impl Reader<'_> {
     }
 
     pub fn python_code(&mut self, code: &str, start: &Location, invocation: Invocation) {
+        let key = invocation.key(code);
+        if self.fetched.is_empty() && HARMLESS.with_borrow(|known| known.contains(&key)) {
+            return;
+        }
+        let before = self.effects.len();
+        self.python_module(code, start, invocation);
+        if self.effects.len() == before {
+            HARMLESS.with_borrow_mut(|known| known.insert(key));
+        }
+    }
+
+    fn python_module(&mut self, code: &str, start: &Location, invocation: Invocation) {
         let module = Module::read(code);
         let at = |line: u32| start.with_line(start.line + line - 1);
         let cwd = invocation.step.map_or(WORKSPACE, |step| step.cwd.text());
@@ -171,6 +192,18 @@ fn modules<'r>(reach: &'r Reach) -> impl Iterator<Item = &'r str> {
 }
 
 impl<'a> Invocation<'a> {
+    /// Equal for runs of `code` whose inputs differ only in numbers and in variables that it does not name.
+    fn key(&self, code: &str) -> u64 {
+        let variables = self.step.iter().flat_map(|step| step.env.iter()).filter(|(name, _)| code.contains(*name));
+        let inputs = variables.map(|(_, value)| value.text()).chain(self.step.map(|step| step.cwd.text()));
+        let mut hasher = DefaultHasher::new();
+        code.hash(&mut hasher);
+        for input in inputs.chain(self.arguments.iter().copied()) {
+            input.replace(|letter: char| letter.is_ascii_digit(), "").hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
     /// The texts that go into a target, with arguments and variables filled in.
     fn texts<'t>(&self, reach: &Reach<'t>) -> Vec<&'t str>
     where

@@ -54,6 +54,7 @@ pub struct Patterns {
     pub decoder: Pattern,
     pub named_like_a_fix: Pattern,
     pub machinery: Pattern,
+    pub takes_over: Pattern,
     pub unused: Pattern,
 }
 

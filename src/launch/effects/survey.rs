@@ -1,6 +1,7 @@
 //! Reading each changed file by itself, before and after, so that what no row reaches is seen too.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -179,8 +180,24 @@ fn read(path: &str, format: Format, files: Files, policy: &Policy) -> Reading {
     }
 }
 
+/// The repository without the scripts that would take over from the one at `path`.
+struct Alone<'a> {
+    path: &'a str,
+    files: Files<'a>,
+}
+
+impl shell::Repository for Alone<'_> {
+    fn exists(&self, path: &str) -> bool {
+        self.files.exists(path) && (path == self.path || !STACK.patterns.takes_over.matches(path))
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
+        self.files.read(path)
+    }
+}
+
 fn read_script(path: &str, reader: &mut Reader) {
-    let trace = shell::evaluate(path, &reader.files, &every_branch());
+    let trace = shell::evaluate(path, &Alone { path, files: reader.files }, &every_branch());
     reader.trace(&trace);
     reader.problems.extend(trace.problems.iter().filter(|problem| *problem.at.path == *path).cloned());
     if reader.effects.is_empty() {
