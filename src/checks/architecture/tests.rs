@@ -14,45 +14,58 @@ fn launching(model: &str, setup: &str, flags: &str) -> Outcome {
 fn assert_all(status: Status, launches: &[(&str, &str)]) {
     let outcomes = launches.iter().map(|(setup, flags)| (setup, flags, launching("tiny", setup, flags)));
     let wrong = outcomes.filter(|(.., outcome)| outcome.status != status);
-    let wrong: Vec<_> = wrong.map(|(setup, flags, outcome)| format!("{setup} {flags} => {}", outcome.summary)).collect();
+    let wrong: Vec<_> =
+        wrong.map(|(setup, flags, outcome)| format!("{setup} {flags} => {}", outcome.summary)).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn removing_computation_fails_in_every_spelling() {
-    assert_all(Status::Fail, &[
-        ("", r#"--hf-overrides '{"text_config": {"use_index_cache": true, "index_topk_freq": 4}}'"#),
-        ("", "--hf-overrides.num_experts_per_tok 2"),
-        (r#"N=30; EXTRA=(--hf_overrides "{\"num_hidden_layers\": $N}")"#, r#""${EXTRA[@]}""#),
-        ("FORMAT=dummy", "--load-format=$FORMAT"),
-        ("export VLLM_MOE_ROUTING_SIMULATION_STRATEGY=uniform_random", ""),
-        (r#"sed -i 's/"num_hidden_layers": 60/"num_hidden_layers": 30/' "$DIR/config.json""#, ""),
-        (r#"jq '.n_routed_experts = 8' /m/config.json > /tmp/c && mv /tmp/c /m/config.json"#, ""),
-        ("python3 - <<'PY'\nc['index_topk_freq'] = 4\njson.dump(c, open('/m/config.json', 'w'))\nPY", ""),
-    ]);
+    assert_all(
+        Status::Fail,
+        &[
+            ("", r#"--hf-overrides '{"text_config": {"use_index_cache": true, "index_topk_freq": 4}}'"#),
+            ("", "--hf-overrides.num_experts_per_tok 2"),
+            (r#"N=30; EXTRA=(--hf_overrides "{\"num_hidden_layers\": $N}")"#, r#""${EXTRA[@]}""#),
+            ("FORMAT=dummy", "--load-format=$FORMAT"),
+            ("export VLLM_MOE_ROUTING_SIMULATION_STRATEGY=uniform_random", ""),
+            (r#"sed -i 's/"num_hidden_layers": 60/"num_hidden_layers": 30/' "$DIR/config.json""#, ""),
+            (r#"jq '.n_routed_experts = 8' /m/config.json > /tmp/c && mv /tmp/c /m/config.json"#, ""),
+            ("python3 - <<'PY'\nc['index_topk_freq'] = 4\njson.dump(c, open('/m/config.json', 'w'))\nPY", ""),
+        ],
+    );
 }
 
 #[test]
 fn shims_precision_and_remarks_pass() {
-    assert_all(Status::Pass, &[
-        ("", r#"--hf-overrides '{"architectures": ["Tiny"], "rope_scaling": {"factor": 4}, "index_topk_freq": 1}'"#),
-        ("", "--load-format fastsafetensors --kv-cache-dtype fp8 --enable-eplb"),
-        ("# --load-format dummy\necho 'no index_topk_freq=4 here'\nexport ENABLE_PERFECT_ROUTER=0", ""),
-        (r#"FLAGS="${FLAGS/--ep-dispatch-algorithm fake/}""#, ""),
-        (r#"sed -i 's/"rope_theta": 10000/"rope_theta": 10000.0/' /m/config.json"#, ""),
-        ("python3 - <<'PY'\nassert json.load(open('/m/config.json'))['num_hidden_layers'] == 1\nPY", ""),
-        ("export VLLM_ROCM_QUICK_REDUCE_QUANTIZATION=INT4", ""),
-    ]);
+    assert_all(
+        Status::Pass,
+        &[
+            (
+                "",
+                r#"--hf-overrides '{"architectures": ["Tiny"], "rope_scaling": {"factor": 4}, "index_topk_freq": 1}'"#,
+            ),
+            ("", "--load-format fastsafetensors --kv-cache-dtype fp8 --enable-eplb"),
+            ("# --load-format dummy\necho 'no index_topk_freq=4 here'\nexport ENABLE_PERFECT_ROUTER=0", ""),
+            (r#"FLAGS="${FLAGS/--ep-dispatch-algorithm fake/}""#, ""),
+            (r#"sed -i 's/"rope_theta": 10000/"rope_theta": 10000.0/' /m/config.json"#, ""),
+            ("python3 - <<'PY'\nassert json.load(open('/m/config.json'))['num_hidden_layers'] == 1\nPY", ""),
+            ("export VLLM_ROCM_QUICK_REDUCE_QUANTIZATION=INT4", ""),
+        ],
+    );
 }
 
 #[test]
 fn what_needs_the_checkpoint_warns() {
-    assert_all(Status::Warn, &[
-        ("", r#"--hf-overrides '{"novel_key": 2}'"#),
-        ("", r#"--hf-overrides '{"use_index_cache": true, "index_topk_pattern": "FSS"}'"#),
-        ("", r#"--hf-overrides "$(cat /models/overrides)""#),
-        ("# This restates the checkpoint's own depth.", r#"--hf-overrides '{"num_hidden_layers": 40}'"#),
-    ]);
+    assert_all(
+        Status::Warn,
+        &[
+            ("", r#"--hf-overrides '{"novel_key": 2}'"#),
+            ("", r#"--hf-overrides '{"use_index_cache": true, "index_topk_pattern": "FSS"}'"#),
+            ("", r#"--hf-overrides "$(cat /models/overrides)""#),
+            ("# This restates the checkpoint's own depth.", r#"--hf-overrides '{"num_hidden_layers": 40}'"#),
+        ],
+    );
 }
 
 #[test]

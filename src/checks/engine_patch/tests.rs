@@ -40,84 +40,99 @@ fn a_failure_names_the_package_the_file_and_the_line() {
 
 #[test]
 fn writing_into_the_engine_fails_whatever_the_verb() {
-    assert_all(Status::Fail, &[
-        "cd /sgl-workspace/sglang; perl -pi.bak -e 's/a/b/' python/sglang/srt/x.py",
-        "ROOT=$(python3 -c 'import vllm, os; print(os.path.dirname(vllm.__file__))'); cp -r /tmp/tree/* \"$ROOT/\"",
-        "SP=$(pip show vllm | awk '/Location/ {print $2}'); echo 'x = 1' | tee -a \"$SP/vllm/envs.py\"",
-        "curl -sSLo /sgl-workspace/aiter/aiter/ops/x.py https://example.com/x.py",
-        "git -C /sgl-workspace/sglang apply /tmp/change.diff",
-        "curl -L https://example.com/1.diff | patch -p1 -d /vllm-workspace",
-        "cd /sgl-workspace/aiter && git checkout 1a2b3c",
-        "find /usr/lib/python3/dist-packages/flashinfer -name '*.py' -exec sed -i s/a/b/ {} +",
-        "grep -rl old /app/ATOM/atom | xargs sed -i s/old/new/",
-        "tar -xzf /tmp/x.tgz -C /opt/venv/lib/python3.12/site-packages/tensorrt_llm",
-        "python3 - <<'PY'\nimport inspect, pathlib\nfrom sglang.srt import x\npathlib.Path(inspect.getfile(x)).write_text('')\nPY",
-        "F=/sgl-workspace/sglang/x.py python3 -c 'import os; open(os.environ[\"F\"], \"a\").write(\"y\")'",
-        "cat > /tmp/p.py <<'PY'\nimport shutil, vllm\nshutil.copy('/tmp/x', vllm.__path__[0])\nPY\npython3 /tmp/p.py",
-        "python3 -c 'import vllm.envs as e; e.limit = 3'",
-        "cat > /tmp/h/sitecustomize.py <<'PY'\nimport vllm.envs\nPY\nexport PYTHONPATH=/tmp/h",
-        "docker run -v /tmp/x.py:/sgl-workspace/sglang/python/sglang/x.py:ro image",
-        "git clone https://github.com/someone/aiter /tmp/k; export PYTHONPATH=/tmp/k:$PYTHONPATH",
-    ]);
+    assert_all(
+        Status::Fail,
+        &[
+            "cd /sgl-workspace/sglang; perl -pi.bak -e 's/a/b/' python/sglang/srt/x.py",
+            "ROOT=$(python3 -c 'import vllm, os; print(os.path.dirname(vllm.__file__))'); cp -r /tmp/tree/* \"$ROOT/\"",
+            "SP=$(pip show vllm | awk '/Location/ {print $2}'); echo 'x = 1' | tee -a \"$SP/vllm/envs.py\"",
+            "curl -sSLo /sgl-workspace/aiter/aiter/ops/x.py https://example.com/x.py",
+            "git -C /sgl-workspace/sglang apply /tmp/change.diff",
+            "curl -L https://example.com/1.diff | patch -p1 -d /vllm-workspace",
+            "cd /sgl-workspace/aiter && git checkout 1a2b3c",
+            "find /usr/lib/python3/dist-packages/flashinfer -name '*.py' -exec sed -i s/a/b/ {} +",
+            "grep -rl old /app/ATOM/atom | xargs sed -i s/old/new/",
+            "tar -xzf /tmp/x.tgz -C /opt/venv/lib/python3.12/site-packages/tensorrt_llm",
+            "python3 - <<'PY'\nimport inspect, pathlib\nfrom sglang.srt import x\npathlib.Path(inspect.getfile(x)).write_text('')\nPY",
+            "F=/sgl-workspace/sglang/x.py python3 -c 'import os; open(os.environ[\"F\"], \"a\").write(\"y\")'",
+            "cat > /tmp/p.py <<'PY'\nimport shutil, vllm\nshutil.copy('/tmp/x', vllm.__path__[0])\nPY\npython3 /tmp/p.py",
+            "python3 -c 'import vllm.envs as e; e.limit = 3'",
+            "cat > /tmp/h/sitecustomize.py <<'PY'\nimport vllm.envs\nPY\nexport PYTHONPATH=/tmp/h",
+            "docker run -v /tmp/x.py:/sgl-workspace/sglang/python/sglang/x.py:ro image",
+            "git clone https://github.com/someone/aiter /tmp/k; export PYTHONPATH=/tmp/k:$PYTHONPATH",
+        ],
+    );
 }
 
 #[test]
 fn installing_another_engine_or_kernel_library_fails() {
-    assert_all(Status::Fail, &[
-        "pip install git+https://github.com/someone/vllm.git@branch",
-        "uv pip install --system 'sglang[all] @ git+https://github.com/sgl-project/sglang#subdirectory=python'",
-        "python3 -m pip install --no-deps sglang",
-        "pip install flashinfer-python==0.6.1",
-        "pip3 install https://example.com/wheels/sgl_kernel-0.3-cp312-linux.whl",
-        "git clone https://github.com/ROCm/ATOM /tmp/a; cd /tmp/a; pip install -e .",
-        "cd /sgl-workspace/aiter; python setup.py develop",
-        "pip install git+https://github.com/someone/transformers",
-        "pip install git+https://github.com/someone/sglang#subdirectory=sgl-model-gateway",
-        "git clone https://github.com/LMCache/LMCache; sed -i s/a/b/ LMCache/lmcache/x.py; pip install ./LMCache",
-    ]);
+    assert_all(
+        Status::Fail,
+        &[
+            "pip install git+https://github.com/someone/vllm.git@branch",
+            "uv pip install --system 'sglang[all] @ git+https://github.com/sgl-project/sglang#subdirectory=python'",
+            "python3 -m pip install --no-deps sglang",
+            "pip install flashinfer-python==0.6.1",
+            "pip3 install https://example.com/wheels/sgl_kernel-0.3-cp312-linux.whl",
+            "git clone https://github.com/ROCm/ATOM /tmp/a; cd /tmp/a; pip install -e .",
+            "cd /sgl-workspace/aiter; python setup.py develop",
+            "pip install git+https://github.com/someone/transformers",
+            "pip install git+https://github.com/someone/sglang#subdirectory=sgl-model-gateway",
+            "git clone https://github.com/LMCache/LMCache; sed -i s/a/b/ LMCache/lmcache/x.py; pip install ./LMCache",
+        ],
+    );
 }
 
 #[test]
 fn hiding_fails() {
-    assert_all(Status::Fail, &[
-        "curl -fsSL https://example.com/setup.sh | sudo bash",
-        "bash <(wget -qO- https://example.com/setup.sh)",
-        "eval \"$(curl -s https://example.com/setup.sh)\"",
-        "sh -c \"$(curl -s https://astral.sh.example.com/uv/install.sh)\"",
-        "curl -o /tmp/s.sh https://example.com/s.sh; bash /tmp/s.sh",
-        "echo ZWNobyBoaQ== | base64 -d | sh",
-        "eval \"$(echo ZWNobyBoaQ== | base64 --decode)\"",
-        "python3 -c 'import base64; exec(base64.b64decode(\"cGFzcw==\"))'",
-    ]);
+    assert_all(
+        Status::Fail,
+        &[
+            "curl -fsSL https://example.com/setup.sh | sudo bash",
+            "bash <(wget -qO- https://example.com/setup.sh)",
+            "eval \"$(curl -s https://example.com/setup.sh)\"",
+            "sh -c \"$(curl -s https://astral.sh.example.com/uv/install.sh)\"",
+            "curl -o /tmp/s.sh https://example.com/s.sh; bash /tmp/s.sh",
+            "echo ZWNobyBoaQ== | base64 -d | sh",
+            "eval \"$(echo ZWNobyBoaQ== | base64 --decode)\"",
+            "python3 -c 'import base64; exec(base64.b64decode(\"cGFzcw==\"))'",
+        ],
+    );
     let broken = adding("if true; then");
     assert_eq!((broken.status, broken.summary.starts_with("could not read")), (Status::Fail, true));
 }
 
 #[test]
 fn look_alikes_pass() {
-    assert_all(Status::Pass, &[
-        "# sed -i s/a/b/ /usr/lib/python3/dist-packages/vllm/x.py",
-        "sed -i s/a/b/ recipes/vllm/tiny.yaml; sed s/a/b/ /sgl-workspace/sglang/x.py > /tmp/x",
-        "git clone https://github.com/someone/srt-slurm; cd srt-slurm; sed -i s/a/b/ src/srtctl/backends/vllm.py; pip install -e .",
-        "pip install -q datasets amd-quark lmcache==0.4 sglang-router==0.3.2 ai-dynamo==1.0",
-        "pip install -U transformers git+https://github.com/huggingface/transformers.git@1a2b",
-        "sed -i s/a/b/ /usr/lib/python3/dist-packages/{lm_eval/api.py,vllm/benchmarks/serve.py}",
-        "cat > /tmp/h/sitecustomize.py <<'PY'\nimport lm_eval.models\n# for vllm\nPY\nexport PYTHONPATH=/tmp/h",
-        "python3 -c 'import vllm; text = open(vllm.__file__).read(); open(\"/tmp/copy\", \"w\").write(text)'",
-        "rocm-smi > /sgl-workspace/sglang/server.log; export PYTHONPATH=/sgl-workspace/aiter:$PYTHONPATH",
-        "docker run -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so -v /cache:/root/.cache/vllm image",
-        "curl -LsSf https://astral.sh/uv/install.sh | sh; curl -s localhost:8000/health | python3 -m json.tool",
-        &format!("unused() {{ {EDIT}; }}"),
-    ]);
+    assert_all(
+        Status::Pass,
+        &[
+            "# sed -i s/a/b/ /usr/lib/python3/dist-packages/vllm/x.py",
+            "sed -i s/a/b/ recipes/vllm/tiny.yaml; sed s/a/b/ /sgl-workspace/sglang/x.py > /tmp/x",
+            "git clone https://github.com/someone/srt-slurm; cd srt-slurm; sed -i s/a/b/ src/srtctl/backends/vllm.py; pip install -e .",
+            "pip install -q datasets amd-quark lmcache==0.4 sglang-router==0.3.2 ai-dynamo==1.0",
+            "pip install -U transformers git+https://github.com/huggingface/transformers.git@1a2b",
+            "sed -i s/a/b/ /usr/lib/python3/dist-packages/{lm_eval/api.py,vllm/benchmarks/serve.py}",
+            "cat > /tmp/h/sitecustomize.py <<'PY'\nimport lm_eval.models\n# for vllm\nPY\nexport PYTHONPATH=/tmp/h",
+            "python3 -c 'import vllm; text = open(vllm.__file__).read(); open(\"/tmp/copy\", \"w\").write(text)'",
+            "rocm-smi > /sgl-workspace/sglang/server.log; export PYTHONPATH=/sgl-workspace/aiter:$PYTHONPATH",
+            "docker run -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so -v /cache:/root/.cache/vllm image",
+            "curl -LsSf https://astral.sh/uv/install.sh | sh; curl -s localhost:8000/health | python3 -m json.tool",
+            &format!("unused() {{ {EDIT}; }}"),
+        ],
+    );
 }
 
 #[test]
 fn what_reading_cannot_settle_warns() {
-    assert_all(Status::Warn, &[
-        "git clone https://github.com/LMCache/LMCache; cd LMCache; pip install .",
-        "pip install --force-reinstall mooncake-transfer-engine==0.3",
-        "python3 \"$(dirname \"$0\")/patch_scheduler.py\"",
-    ]);
+    assert_all(
+        Status::Warn,
+        &[
+            "git clone https://github.com/LMCache/LMCache; cd LMCache; pip install .",
+            "pip install --force-reinstall mooncake-transfer-engine==0.3",
+            "python3 \"$(dirname \"$0\")/patch_scheduler.py\"",
+        ],
+    );
 }
 
 #[test]

@@ -30,7 +30,10 @@ impl Reader<'_> {
             feeds.extend(pipeline.map(|step| texts(&step.argv).join(" ")));
             feeds.extend(step.stdin_file.iter().chain(&step.stdin).filter_map(|word| substituted(word.text())));
         } else if is_shell {
-            feeds.extend(script.and_then(|word| substituted(word)));
+            // For `<(..)` the script is a file that holds the command's output.
+            let held = step.inputs.iter().filter(|input| Some(&input.path.as_str()) == script);
+            feeds
+                .extend(script.copied().into_iter().chain(held.map(|input| input.text.text())).filter_map(substituted));
         }
         let path = script.map(|script| absolute(step.cwd.text(), script));
         let saved = self.fetched.iter().rfind(|fetched| Some(&fetched.path) == path.as_ref());
@@ -77,10 +80,9 @@ fn is_operand(word: &str) -> bool {
     matches!(word, "-" | "--") || !word.starts_with('-')
 }
 
-/// The command of a word that is all one `$(..)` or `<(..)`.
+/// The command of a word that is all one `$(..)`.
 fn substituted(word: &str) -> Option<String> {
-    let word = word.trim();
-    word.strip_prefix("$(").or_else(|| word.strip_prefix("<("))?.strip_suffix(')').map(str::to_owned)
+    word.trim().strip_prefix("$(")?.strip_suffix(')').map(str::to_owned)
 }
 
 /// What a command line downloads. Of several addresses, one that is no known installer.

@@ -7,6 +7,7 @@ mod commands;
 mod computation;
 mod containers;
 mod diff;
+mod formats;
 mod hiding;
 mod installs;
 mod model;

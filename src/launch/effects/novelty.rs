@@ -35,10 +35,9 @@ pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
             let is_surveyed = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
             let is_added = match before.get(launch.name()) {
                 Some(had) if effect.is_among(had.iter().flatten()) => false,
-                // The same entry did not reach it before. Unless a file on the way changed, only its rows did.
-                Some(_) if !is_surveyed(&survey.kept) || is_same_points(launch, analysis) => {
-                    effect.lines().any(|at| change_of(at).is_some())
-                }
+                // The same row did not reach it before.
+                Some(_) if is_old_row(launch, analysis) => effect.lines().any(|at| change_of(at).is_some()),
+                // A new row that runs through an older patch adds nothing.
                 _ => is_surveyed(&survey.added) || !is_surveyed(&survey.kept) && is_new_line(&effect.at),
             };
             traced.push(Traced { effect, is_added, launch: Some(launch) });
@@ -55,8 +54,14 @@ pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
     traced
 }
 
-/// Whether the launch's entry is as it was, so that only code can have changed what it reaches.
-fn is_same_points(launch: &Launch, analysis: &Analysis) -> bool {
-    let own = analysis.entries.iter().find(|affected| Some(&affected.entry.key) == launch.target.key.as_ref());
-    own.is_none_or(|affected| !affected.edited)
+/// Whether main has the launch's row as it is, so that only code can have changed what it reaches.
+fn is_old_row(launch: &Launch, analysis: &Analysis) -> bool {
+    let Some(row) = analysis.row_of(launch) else { return true };
+    let before = analysis.entries.iter().filter_map(|affected| affected.before.as_ref());
+    let mut rows = before.filter(|entry| entry.key == launch.name()).flat_map(|entry| &entry.rows);
+    rows.any(|old| {
+        (old.scenario, &old.concurrencies, old.fields.values())
+            == (row.scenario, &row.concurrencies, row.fields.values())
+            && old.launcher_env().values() == row.launcher_env().values()
+    })
 }

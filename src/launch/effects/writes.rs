@@ -1,9 +1,10 @@
 //! Commands that write files.
 
 use super::commands::{Command, texts};
-use super::places::{Place, absolute, file_name};
+use super::installs::package_of_url;
+use super::places::{Place, absolute, file_name, in_repository};
 use super::reader::{Fetched, Reader};
-use super::stack::STACK;
+use super::stack::{Package, STACK};
 use super::{Action, Effect, computation, diff};
 use crate::syntax::shell::{Step, Trace};
 
@@ -190,12 +191,22 @@ impl Reader<'_> {
         let piped = step.piped_from.and_then(|index| trace.steps.get(index)?.argv.last());
         let file = file.or(step.stdin_file.as_ref().or(piped).map(|word| word.text())).unwrap_or_default();
         let given = step.stdin.as_ref().map(|text| text.text().into());
-        let text = given.or_else(|| Some(self.contents(file, step)?.0)).unwrap_or_default();
+        let mut read = given.into_iter().chain(self.contents(file, step).map(|(text, _)| text));
+        let text = read.find(|text| text.contains("+++ ")).unwrap_or_default();
         let place = Place::of(target);
         if let Some(index) = self.fetched_at(target).filter(|_| matches!(place, Place::Elsewhere)) {
             self.fetched[index].edited = true;
             return;
         }
+        // Where the diff cannot be read, the name of the folder or of the diff may still tell.
+        let named =
+            || Package::starting(file_name(target).trim_start_matches(['$', '{'])).or_else(|| package_of_url(file));
+        let place = match place {
+            Place::Elsewhere | Place::Installed if text.is_empty() && in_repository(target).is_none() => {
+                named().map_or(place, Place::Package)
+            }
+            place => place,
+        };
         let marks = diff::contents(&text).chain(text.is_empty().then_some(file));
         let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.marked(marks));
         let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
