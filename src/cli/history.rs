@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::output::{print, print_json};
 use crate::github::PullRef;
 use crate::report::plain;
+use crate::service;
 use crate::store::Store;
 use crate::store::history::{Cause, Decided, Disagreement, Filter, Merge, Overridden, TimeToGreen};
 use crate::syntax::text::{short_sha, shorten};
@@ -49,8 +50,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let url = std::env::var("DATABASE_URL").unwrap_or_else(|_| crate::store::DEFAULT_DATABASE_URL.to_owned());
-    let store = Store::open_existing(&url).await?;
+    let store = Store::open_existing(&service::database_url()?).await?;
     let since = args.since.map(|day| TimeZone::UTC.to_timestamp(day.into())).transpose()?;
     let (repository, pull_request) = args.place.clone().unzip();
     // One row more than is shown tells whether any were left out.

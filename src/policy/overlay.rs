@@ -89,9 +89,11 @@ fn scalar(key: &str, node: &Node, schema: &Json) -> Result<Json, String> {
     let choices = schema["enum"].as_array().into_iter().flatten().filter_map(Json::as_str).collect_vec();
     let value = match (schema["type"].as_str(), node.scalar()) {
         (Some("boolean"), Some(text)) => switch(&text).map(Json::from),
-        (Some("string"), Some(text)) if !choices.is_empty() && !choices.contains(&text.as_str()) => {
-            let hint = or_else_listed(&text, &choices);
-            return Err(format!("{} cannot be {}; {hint}", described(key), quoted(&text)));
+        (Some("string"), Some(text)) if !choices.is_empty() => {
+            let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text));
+            let refusal =
+                || format!("{} cannot be {}; {}", described(key), quoted(&text), or_else_listed(&text, &choices));
+            Some(Json::from(*chosen.ok_or_else(refusal)?))
         }
         (Some("string"), _) => node.as_str().filter(|text| !text.trim().is_empty()).map(Json::from),
         _ => None,

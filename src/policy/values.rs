@@ -30,7 +30,11 @@ enum PathKind {
 /// Brings values to the form that the checks compare, and lists those that cannot be used.
 pub fn settle(policy: &mut Policy) -> Vec<Mistake> {
     let hardware = policy.hardware.established.iter_mut().chain(&mut policy.hardware.new);
-    hardware.chain(policy.image_owners.values_mut().flatten()).for_each(|name| *name = name.trim().to_lowercase());
+    let scenarios = policy.rules.iter_mut().flat_map(|rule| &mut rule.scenario);
+    hardware
+        .chain(scenarios)
+        .chain(policy.image_owners.values_mut().flatten())
+        .for_each(|name| *name = name.trim().to_lowercase());
     policy.comments.visualizer = policy.comments.visualizer.trim_end_matches('/').to_owned();
 
     let mut mistakes = settle_paths(policy);

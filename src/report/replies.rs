@@ -39,11 +39,17 @@ pub fn run_links(case: &Case, run: u64) -> String {
     let site = case.policy.comments.visualizer.trim_end_matches('/');
     let page = |title: &str, path: &str| format!("- {title}: {site}/{path}?unofficialRun={run}");
     let name = link(&format!("run {run}"), &case.facts.run_url(run));
-    format!("Unofficial results of the newest sweep, {name}:\n\n{}\n{}", page("Benchmarks", "inference"), page("Evals", "evaluation"))
+    format!(
+        "Unofficial results of the newest sweep, {name}:\n\n{}\n{}",
+        page("Benchmarks", "inference"),
+        page("Evals", "evaluation")
+    )
 }
 
 pub fn help(unknown: Option<&str>) -> String {
-    let preface = unknown.map(|name| format!("There is no command {}.\n\n", code(format!("/signoff {name}")))).unwrap_or_default();
+    let preface = unknown
+        .map(|name| format!("There is no command {}.\n\n", code(format!("/signoff {name}"))))
+        .unwrap_or_default();
     format!("{preface}{COMMANDS}")
 }
 
@@ -58,7 +64,9 @@ pub fn refusal(login: &str, command: &Command) -> String {
 /// Why an admin's override excused nothing.
 pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
     let why = match check {
-        None => format!("name a check by its number or its id: {}", CHECKS.iter().map(|check| code(check.id)).join(", ")),
+        None => {
+            format!("name a check by its number or its id: {}", CHECKS.iter().map(|check| code(check.id)).join(", "))
+        }
         Some(_) if reason.is_empty() => "give a reason, which is recorded with the verdict".to_owned(),
         Some(check) => format!("Check {} has no failure here that this comment could excuse", check.number),
     };
@@ -72,10 +80,17 @@ pub fn explanation(case: &Case, verdict: &Verdict) -> String {
     let mut steps = Vec::new();
     if verdict.signoff.is_none() {
         let how = format!("post the checklist, starting with `{OPENING}`. `/signoff template` prepares it");
-        steps.push(format!("- **The sign-off.** {}\n  - Who: {}\n  - How: {how}", message(&verdict.summary), owners(case)));
+        steps.push(format!(
+            "- **The sign-off.** {}\n  - Who: {}\n  - How: {how}",
+            message(&verdict.summary),
+            owners(case)
+        ));
     }
     // Without a sign-off, the checks that wait for one add nothing to the step above.
-    let blocks = |row: &&Row| row.status == Status::Fail || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"));
+    let blocks = |row: &&Row| {
+        row.status == Status::Fail
+            || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"))
+    };
     steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, case, verdict)));
     let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
     let exception = if verdict.rows(Status::Fail).next().is_some() { exception } else { "" };
@@ -93,24 +108,34 @@ fn step(row: &Row, case: &Case, verdict: &Verdict) -> String {
     };
     let first = row.findings.first();
     let links = first.map(|finding| sources(finding, verdict)).unwrap_or_default();
-    let how = first.and_then(|finding| finding.fix.as_ref()).map(|fix| format!("\n  - How: {}", message(fix))).unwrap_or_default();
+    let how = first
+        .and_then(|finding| finding.fix.as_ref())
+        .map(|fix| format!("\n  - How: {}", message(fix)))
+        .unwrap_or_default();
     format!("- **Check {} ({}):** {}{links}\n  - Who: {who}{how}", row.number, row.name, message(&row.summary))
 }
 
 pub fn template(case: &Case) -> String {
     let run = case.facts.sweeps.judged.as_ref().map(|sweep| case.facts.run_url(sweep.id));
     match template::prepared(case, run.as_deref(), &recipe::published_links(case)) {
-        Some(text) => format!("The current checklist. Copy it, tick what you have verified, and post it as a comment or a review:\n\n{}", fenced(&text)),
+        Some(text) => format!(
+            "The current checklist. Copy it, tick what you have verified, and post it as a comment or a review:\n\n{}",
+            fenced(&text)
+        ),
         None => format!("The default branch has no checklist at {}.", code(&case.policy.paths.checklist)),
     }
 }
 
 /// The answer to `/signoff recipe`.
 pub fn comparison(outcome: &Outcome, verdict: &Verdict) -> String {
-    let head = format!("With that link, Check 3 would be **{}** — {}", outcome.status.label(), message(&outcome.summary));
-    let findings = outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MOST_FINDINGS).flat_map(|finding| {
-        let fix = finding.fix.as_ref().map(|fix| format!("\n- To mend: {}", message(fix))).unwrap_or_default();
-        [format!("- {}{}{fix}", message(&finding.message), sources(finding, verdict))].into_iter().chain(attachments(finding))
-    });
+    let head =
+        format!("With that link, Check 3 would be **{}** — {}", outcome.status.label(), message(&outcome.summary));
+    let findings =
+        outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MOST_FINDINGS).flat_map(|finding| {
+            let fix = finding.fix.as_ref().map(|fix| format!("\n- To mend: {}", message(fix))).unwrap_or_default();
+            [format!("- {}{}{fix}", message(&finding.message), sources(finding, verdict))]
+                .into_iter()
+                .chain(attachments(finding))
+        });
     [head].into_iter().chain(findings).join("\n\n")
 }

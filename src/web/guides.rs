@@ -13,7 +13,11 @@ macro_rules! guides {
     ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../docs/checks/", $id, ".md")))),*] };
 }
 
-const GUIDES: &[(&str, &str)] = guides!("deprecated" "description" "house-rules" "image" "policy-file" );
+const GUIDES: &[(&str, &str)] = guides!(
+    "append-only" "changelog" "chat-template" "codeowner" "consistency" "deprecated" "description" "draft-precision"
+    "dynamo-metrics" "evals" "golden-al" "house-rules" "image" "pareto" "policy-file" "recipe"
+    "reuse" "sweep" "template"
+);
 
 pub async fn index(visit: Visit) -> Response {
     let body = html! {

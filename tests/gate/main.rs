@@ -7,6 +7,7 @@ mod conversation;
 mod demo_command;
 mod faults;
 mod github_client;
+mod history;
 mod install;
 mod launch_command;
 mod limits;
