@@ -54,12 +54,12 @@ impl Analysis {
         self.problems.iter().chain(self.launches.iter().flat_map(|launch| &launch.problems))
     }
 
-    /// Whether a launch's row says that it speculates, while what it runs cannot be read far enough to see how.
+    /// Whether a launch's row, or else its name, says that it speculates, while it cannot be read far enough to see how.
     pub fn speculates_unseen(&self, launch: &Launch) -> bool {
         let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
         !launch.speculates()
             && (launch.servers.is_empty() || launch.servers.iter().any(is_opaque))
-            && self.row_of(launch).is_some_and(|row| row.spec_decoding() != "none")
+            && self.row_of(launch).map_or_else(|| launch.name().contains("_mtp"), |row| row.spec_decoding() != "none")
     }
 
     /// The search-space row that an affected launch runs.

@@ -54,6 +54,15 @@ fn simulated_at_fixed_length(launch: &Launch) -> Option<Finding> {
 }
 
 fn unseen(launch: &Launch) -> Finding {
+    // A file that is here but broken pins nothing. One that is elsewhere may.
+    if let Some(problem) = launch.problems.iter().find(|problem| launch.source.as_deref() == Some(&problem.at.path)) {
+        let message = format!(
+            "{} speculates, and pins no acceptance that can be read: {}",
+            code(launch.name()),
+            code(&problem.message)
+        );
+        return Finding::fail(message).at(&problem.at).fix("Mend the file, and then check its acceptance length.");
+    }
     let why = launch.unresolved.as_ref().map_or("its speculative flags were not found", |problem| &problem.message);
     Finding::warn(format!("{} speculates, and its acceptance cannot be read: {}", code(launch.name()), code(why)))
         .at(&launch.target.at)

@@ -121,7 +121,13 @@ fn a_fixed_length_launch_simulates_nothing() {
 }
 
 #[test]
-fn a_recipe_that_cannot_be_read_warns_and_a_repository_without_curves_is_not_judged() {
+fn a_file_that_does_not_parse_pins_nothing() {
+    let outcome = judge(&sglang("SGLANG_SIMULATE_ACC_LEN: 2.5").and_recipe("a: b: c"));
+    assert_eq!((outcome.status, outcome.findings[0].evidence[0].line), (Status::Fail, 6));
+}
+
+#[test]
+fn a_recipe_of_another_repository_warns_and_a_repository_without_curves_is_not_judged() {
     assert_eq!(judge(&sglang("").recipe("")).status, Status::Warn);
     assert_eq!(judge(&Submission::flat("sglang", AGENTIC, NEXTN, "")).status, Status::Na);
 }
