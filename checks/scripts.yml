@@ -13,6 +13,20 @@ plain-name-first: [h100, mi300x, mi325x]
 # Frameworks that always have their name in the script's.
 always-named: [trt, atom]
 library: benchmark_lib.sh
+# Its functions that wait, measure and report. They are most of the work of reading a script, and shape no server.
+# What a pull request adds to them is judged with the library itself.
+routines:
+  - wait_for_server_ready
+  - wait_for_ready
+  - wait_for_amd_gpu_clean
+  - start_gpu_monitor
+  - stop_gpu_monitor
+  - stop_background_process_tree
+  - run_benchmark_serving
+  - resolve_trace_source
+  - install_agentic_deps
+  - build_replay_cmd
+  - run_agentic_replay_and_write_outputs
 
 # The words that start each server.
 servers:
@@ -23,8 +37,11 @@ servers:
   other: [-m tilert.pd_vllm.decode_server]
 # Commands that only talk about the words that follow them.
 not-launchers: [echo, printf, pgrep, pkill, killall, grep, which, command, type, export, ":"]
+downloaders: [hf, huggingface-cli]
 
-clients: [run_benchmark_serving, benchmark_serving.py, bench serve, -m sglang.bench_serving, aiperf profile]
+clients: [run_benchmark_serving, benchmark_serving.py, bench serve, -m sglang.bench_serving, aiperf profile, build_replay_cmd]
+# The replay of agentic traces always goes to the chat endpoint.
+chat-clients: [build_replay_cmd]
 chat-flags: [use-chat-template, dsv4, apply-chat-template]
 chat-values:
   backend: [openai-chat, sglang-oai-chat, vllm-chat]

@@ -43,10 +43,11 @@ fn new_prefix_cache(launch: &Launch, before: &[Launch]) -> Option<Finding> {
     let is_fixed = |launch: &Launch| launch.target.scenario != Scenario::Agentic;
     let earlier = before.iter().filter(|old| old.name() == launch.name() && is_fixed(old));
     let earlier: Vec<Option<bool>> = earlier.flat_map(|old| &old.servers).map(caches_prefixes).collect();
-    if !is_fixed(launch) || earlier.iter().any(|cached| *cached != Some(false)) {
+    if !is_fixed(launch) || earlier.contains(&Some(true)) {
         return None;
     }
-    let enables = |server: &&Server| caches_prefixes(server).unwrap_or(!earlier.is_empty() && server.unread.is_empty());
+    let was_off = !earlier.is_empty() && !earlier.contains(&None);
+    let enables = |server: &&Server| caches_prefixes(server).unwrap_or(was_off && server.unread.is_empty());
     let server = launch.servers.iter().find(enables)?;
     let name = flags::canonical(server.engine, &RULES.prefix_caching.get(&server.engine)?.flag);
     let finding =
@@ -72,4 +73,66 @@ fn other_lengths(launch: &Launch) -> Vec<Finding> {
         }
     }
     findings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Status;
+
+    const COMPLETE: &str = "vllm serve $MODEL --trust-remote-code --block-size 16";
+
+    /// Each script belongs to an entry with this model prefix and hardware. The first is changed to `after`.
+    fn outcome(scripts: &[(&str, &str, &str)], after: &str) -> Outcome {
+        let entry = |(prefix, hardware, _): &(&str, &str, &str)| {
+            format!(
+                "{prefix}-{hardware}: {{model: m, model-prefix: {prefix}, precision: fp8, framework: vllm, runner: {hardware},\n  \
+                 seq-len-configs: [{{isl: 8192, osl: 1024, search-space: [{{tp: 8, conc-list: [4]}}]}}]}}\n"
+            )
+        };
+        let master: String = scripts.iter().map(entry).collect();
+        let path =
+            |(prefix, hardware, _): &(&str, &str, &str)| format!("benchmarks/single_node/{prefix}_fp8_{hardware}.sh");
+        let paths: Vec<String> = scripts.iter().map(path).collect();
+        let mut base: Vec<_> = paths.iter().zip(scripts).map(|(path, script)| (path.as_str(), script.2)).collect();
+        base.push(("configs/amd-master.yaml", &master));
+        check(&Case::of_files(&base, &[(&paths[0], after)]))
+    }
+
+    #[test]
+    fn a_flag_that_all_siblings_have_is_missed() {
+        let of_model = ["b200", "b300", "h100", "h200"].map(|hardware| ("a", hardware, COMPLETE));
+        let summary = outcome(&of_model, "vllm serve $MODEL").summary;
+        assert_eq!(summary, "`--trust-remote-code` is missing from `a-b200`; all 3 other scripts for `a` have it");
+        let of_engine = ["a", "b", "c", "d", "e"].map(|prefix| (prefix, "b200", COMPLETE));
+        let summary = outcome(&of_engine, "vllm serve $MODEL").summary;
+        assert!(summary.starts_with("`--block-size` is missing from `a-b200`; all 4 other"), "{summary}");
+    }
+
+    #[test]
+    fn two_siblings_or_one_dissenter_keep_it_quiet() {
+        let mut scripts = ["a", "b", "c", "d", "e"].map(|prefix| (prefix, "b200", COMPLETE));
+        assert_eq!(outcome(&scripts[..3], "vllm serve $MODEL").status, Status::Pass);
+        scripts[4].2 = "vllm serve $MODEL";
+        assert_eq!(outcome(&scripts, "vllm serve $MODEL").status, Status::Pass);
+    }
+
+    #[test]
+    fn only_new_prefix_caching_warns() {
+        let status = |before: &str, after: &str| {
+            outcome(&[("a", "b200", &format!("{COMPLETE} {before}"))], &format!("{COMPLETE} {after} --port 1")).status
+        };
+        assert_eq!(status("--no-enable-prefix-caching", "--enable-prefix-caching"), Status::Warn);
+        assert_eq!(status("--no-enable-prefix-caching", ""), Status::Warn);
+        assert_eq!(status("", "--enable-prefix-caching"), Status::Warn);
+        assert_eq!(status("--enable-prefix-caching", "--enable-prefix-caching"), Status::Pass);
+        assert_eq!(status("", ""), Status::Pass);
+    }
+
+    #[test]
+    fn the_client_uses_the_lengths_of_its_row() {
+        let script = format!("{COMPLETE}\nrun_benchmark_serving --input-len $ISL --output-len 128");
+        let summary = outcome(&[("a", "b200", COMPLETE)], &script).summary;
+        assert_eq!(summary, "the client of `a-b200` uses an output length of 128, but its row says 1024");
+    }
 }

@@ -15,7 +15,10 @@ pub fn of_trace(trace: &Trace) -> Vec<Client> {
             continue;
         }
         calls.push(&step.at);
-        let client = read(&step.at, arguments);
+        let mut client = read(&step.at, arguments);
+        if RULES.chat_clients.iter().any(|name| name == step.program()) {
+            client.chat_template = Some(true);
+        }
         if !clients.contains(&client) {
             clients.push(client);
         }

@@ -20,7 +20,7 @@ use super::effects::{self, Effect};
 use super::{Client, Engine, Launch, Scenario, Server, Target};
 use crate::facts::Files;
 use crate::policy::Policy;
-use crate::syntax::shell::{self, Options, Repository, Trace, Variable};
+use crate::syntax::shell::{self, Options, Repository, Routines, Trace, Variable};
 use crate::syntax::{Location, Problem};
 
 impl Repository for Files<'_> {
@@ -46,8 +46,7 @@ pub fn locate(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<St
     let Some(script) = names::script_of(entry, row, files, policy) else { return Vec::new() };
     let target = entry.target(row);
     let submission = Submission::of(&target, config_file(row), files, policy);
-    let library = format!("{}{}", policy.paths.benchmarks, RULES.library);
-    [script, library].into_iter().chain(submission.iter().flat_map(Submission::files)).collect()
+    [script, library(policy)].into_iter().chain(submission.iter().flat_map(Submission::files)).collect()
 }
 
 /// The launches of a row: one for each group of concurrencies that run the same.
@@ -97,6 +96,10 @@ fn framework_of(engine: Engine) -> Option<&'static str> {
     ["vllm", "sglang", "trt", "atom"].into_iter().find(|name| Engine::of_framework(name) == engine)
 }
 
+fn library(policy: &Policy) -> String {
+    format!("{}{}", policy.paths.benchmarks, RULES.library)
+}
+
 fn config_file(row: &Row) -> Option<&str> {
     row.exports().filter(|setting| setting.name == "CONFIG_FILE").last()?.value.known()
 }
@@ -131,7 +134,9 @@ impl Script<'_> {
 
     fn trace(&self, repository: &dyn Repository, unread_sets: Option<Vec<Variable>>) -> Trace {
         let variables = [&self.given[..], &self.chosen].concat();
-        let mut options = Options { variables, unread_sets, pairs_env: Some(servers::is_server), everything: false };
+        let routines = Some(Routines { library: library(self.policy), names: &RULES.routines });
+        let mut options =
+            Options { variables, unread_sets, routines, pairs_env: Some(servers::is_server), everything: false };
         let trace = shell::evaluate(&self.path, repository, &options);
         // What a script insists on and nothing here sets, its launcher must set.
         let demands = trace.steps.iter().filter(|step| step.program() == RULES.requirement && step.certain);
@@ -168,9 +173,10 @@ impl Reading {
     }
 
     fn into_launch(self, target: Target, path: &str) -> Launch {
-        let Self { servers, mut clients, effects, problems } = self;
+        let Self { mut servers, mut clients, effects, problems } = self;
+        servers.iter_mut().for_each(|server| servers::name_local_copy(server, target.model.as_deref()));
         let start = Location::new(path, 1);
-        // The replay of agentic traces always goes to the chat endpoint.
+        // Whatever replays agentic traces sends them as conversations.
         if target.scenario == Scenario::Agentic && clients.is_empty() {
             clients.push(Client { at: start.clone(), args: Default::default(), chat_template: Some(true) });
         }

@@ -21,6 +21,7 @@ pub fn is_server(argv: &[Word]) -> bool {
 
 /// What the workflow `gave` every script is left out of the servers' variables.
 pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
+    let downloads: Vec<_> = trace.steps.iter().filter_map(download).collect();
     let mut servers = Vec::new();
     for step in trace.steps.iter().filter(|step| !step.followed) {
         let Some((engine, start, arguments)) = command(&step.argv) else { continue };
@@ -32,7 +33,7 @@ pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
                 None => unread.push(Word { value: Value::Unknown(config.value.to_string()), at: config.at.clone() }),
             }
         }
-        typed.iter().for_each(|setting| args.set(setting.clone()));
+        typed.iter().for_each(|setting| args.set(by_hub_id(setting, &downloads)));
         let at = step.argv.get(start).map_or(&step.at, |word| &word.at).clone();
         let server = Server { engine, role: role(&args), at, args, env: environment(step, start, gave), unread };
         if !servers.contains(&server) {
@@ -40,6 +41,28 @@ pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
         }
     }
     servers
+}
+
+/// The folder into which a step downloads a checkpoint, and that checkpoint.
+fn download(step: &Step) -> Option<(Value, &str)> {
+    let [_, verb, checkpoint, options @ ..] = step.argv.as_slice() else { return None };
+    let downloads = RULES.downloaders.iter().any(|name| name == step.program()) && verb.text() == "download";
+    let (options, _) = downloads.then(|| flags::from_argv(Engine::Other, options))?;
+    Some((options.get("local-dir")?.value.clone(), checkpoint.value.known().filter(|id| !id.starts_with('-'))?))
+}
+
+fn by_hub_id(setting: &Setting, downloads: &[(Value, &str)]) -> Setting {
+    let downloaded = downloads.iter().find(|(folder, _)| *folder == setting.value);
+    downloaded.map_or_else(|| setting.clone(), |(_, id)| Setting::known(&setting.name, *id, setting.at.clone()))
+}
+
+/// A path that only some command knows, worked out from the entry's checkpoint, is a copy of that checkpoint.
+pub fn name_local_copy(server: &mut Server, checkpoint: Option<&str>) {
+    let path = server.args.get("model").filter(|model| model.value.known().is_none());
+    let Some((path, checkpoint)) = path.zip(checkpoint) else { return };
+    if [checkpoint, &checkpoint.replace('/', "--")].iter().any(|name| path.value.text().contains(name)) {
+        server.args.set(Setting::known("model", checkpoint, path.at.clone()));
+    }
 }
 
 fn environment(step: &Step, start: usize, gave: &[Variable]) -> Settings {

@@ -8,7 +8,8 @@ use brush_parser::ast;
 use super::choice::Choice;
 use super::files::source_text;
 use super::machine::{Attempt, Call, Jump, Machine};
-use super::parse::{self, Code, Function, Origin};
+use super::origin::Origin;
+use super::parse::{self, Code, Function};
 use super::redirect::Io;
 use super::state::{ARGUMENTS, Item, Space};
 use super::text::{Text, is_gap};
@@ -27,9 +28,9 @@ struct Loaded {
 
 impl Loaded {
     /// `None` if all of it is unknown.
-    fn of_text(text: Text, name: Rc<str>, at: &Location) -> Option<Self> {
+    fn of_text(text: &Text, name: Rc<str>, at: &Location) -> Option<Self> {
         let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_gap);
-        (!is_unknown).then(|| Self { text: text.as_str().to_owned(), origin: Origin::Built(text, at.clone()), name })
+        (!is_unknown).then(|| Self { text: text.as_str().to_owned(), origin: Origin::of_text(text, at), name })
     }
 }
 
@@ -57,20 +58,36 @@ impl Machine<'_> {
         if self.reaches_everything() && self.defined.iter().all(|(known, _)| *known != function) {
             self.defined.push((function.clone(), false));
         }
+        if self.options.routines.as_ref().is_some_and(|routines| routines.library != *self.at.path) {
+            self.own_functions.insert(definition.fname.value.clone());
+        }
         self.state.names.set(Space::Function, &definition.fname.value, Choice::Is(Item::Function(function)));
         self.set_status(0);
     }
 
+    /// A routine is read after all if the script has replaced something that it may call.
+    fn is_routine(&self, function: &Function) -> bool {
+        let name = &function.definition.fname.value;
+        self.options.routines.as_ref().is_some_and(|routines| routines.names.contains(name))
+            && !self.own_functions.iter().any(|own| function.code.script.mentions(own))
+    }
+
     pub fn call(&mut self, function: &Function, argv: &[Text], io: &Io) -> Attempt<()> {
+        if self.is_routine(function) {
+            return self.run_program_named(argv, io);
+        }
         let step = self.step(argv, io)?;
         self.record(Step { followed: true, ..step });
-        let mut running = self.calls.iter().filter(|call| call.function.as_ref() == Some(function));
-        // Recursion that only the outside world ends shows all that it does in its first two levels.
-        if running.nth(1).is_some_and(|call| call.undecided < self.undecided + self.jumps.len()) {
-            self.set_unknown_status();
-            return Ok(());
-        }
-        let arguments = Item::list(argv.iter().skip(1).cloned());
+        // Recursion that the outside world ends is read a few levels deep, the last time for any arguments.
+        let running = self.calls.iter().filter(|call| call.function.as_ref() == Some(function));
+        let arguments = match running.filter(|call| call.decisions < self.decisions.count()).count() {
+            0 | 1 => Item::list(argv.iter().skip(1).cloned()),
+            2 => Item::Vague,
+            _ => {
+                self.set_unknown_status();
+                return Ok(());
+            }
+        };
         self.writing(io, &|machine| machine.enter(function, arguments.clone()));
         Ok(())
     }
@@ -91,7 +108,7 @@ impl Machine<'_> {
             self.set_arguments(arguments);
         }
         let (mark, loops) = (self.jumps.len(), mem::take(&mut self.loops));
-        self.calls.push(Call { function, caller: self.code.name.clone(), undecided: self.undecided + mark, hidden });
+        self.calls.push(Call { function, caller: self.code.name.clone(), decisions: self.decisions.count(), hidden });
         self.callers.push(self.at.clone());
         body(self);
         self.land(mark, Jump::Return);
@@ -115,7 +132,9 @@ impl Machine<'_> {
 
     fn load(&mut self, path: &str) -> Attempt<Option<Loaded>> {
         Ok(match self.file(path)? {
-            Item::Text(text) => Loaded::of_text(Text::clone(&text), path.into(), &self.at),
+            Item::Text(text) => Loaded::of_text(&text, path.into(), &self.at),
+            // A batch job is a large script in its own right, and is read as one where it changes.
+            Item::Reference(path) if self.options.everything && path.ends_with(".slurm") => None,
             Item::Reference(path) => {
                 let text = self.repository.read(&path).map_err(|problem| self.report(problem)).ok();
                 if !self.trace.scripts.iter().any(|seen| **seen == *path) {
@@ -159,7 +178,7 @@ impl Machine<'_> {
 
     pub fn run_eval(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
         let text = Text::join(argv.iter().skip(1), " ", &self.at);
-        let code = Loaded::of_text(text, self.code.name.clone(), &self.at);
+        let code = Loaded::of_text(&text, self.code.name.clone(), &self.at);
         if code.is_none() {
             self.pass_unread_code();
         }
@@ -169,7 +188,7 @@ impl Machine<'_> {
     /// A handler is read where it is set, as one of the things that may happen.
     pub fn run_trap(&mut self, handler: &Text) {
         if !handler.as_str().starts_with('-') && self.traps.insert(handler.as_str().to_owned()) {
-            let origin = Origin::Built(handler.clone(), self.at.clone());
+            let origin = Origin::of_text(handler, &self.at);
             self.undecided += 1;
             self.subshell(|machine| machine.run_code(handler.as_str(), origin, machine.code.name.clone()));
             self.undecided -= 1;
@@ -182,10 +201,10 @@ impl Machine<'_> {
         let (code, arguments) = match wrappers::shell_operands(argv) {
             Some((true, [text, rest @ ..])) => {
                 let name = rest.first().map_or(program, Text::as_str);
-                (Loaded::of_text(text.clone(), name.into(), &self.at), rest.get(1..).unwrap_or_default())
+                (Loaded::of_text(text, name.into(), &self.at), rest.get(1..).unwrap_or_default())
             }
             Some((false, [path, arguments @ ..])) if path.as_str() != "-" => (self.load(path.as_str())?, arguments),
-            Some(_) => (self.input()?.and_then(|text| Loaded::of_text(text, program.into(), &self.at)), &[][..]),
+            Some(_) => (self.input()?.and_then(|text| Loaded::of_text(&text, program.into(), &self.at)), &[][..]),
             None if self.is_shell_script(program)? => (self.load(program)?, argv.get(1..).unwrap_or_default()),
             None => return Ok(false),
         };

@@ -9,7 +9,9 @@ use brush_parser::word::{BraceExpressionMember, BraceExpressionOrText, WordPiece
 use super::choice::Choice;
 use super::fields::{DEFAULT_IFS, Fields, Purpose};
 use super::machine::{Attempt, Machine};
-use super::parse::{self, Fault, Origin, Pieces};
+use super::origin::Origin;
+use super::parameter::Use;
+use super::parse::{self, Fault, Pieces};
 use super::state::{Item, State};
 use super::text::{Content, Text};
 use super::{limits, printf};
@@ -138,11 +140,7 @@ impl Machine<'_> {
                 WordPiece::ParameterExpansion(expression) => {
                     let after = source.get(piece.end_index..).unwrap_or_default().trim_start_matches('"');
                     let starts_path = index == 0 && after.starts_with('/');
-                    self.expand_parameter(
-                        expression,
-                        &super::parameter::Use { own_source, quoting, starts_path, at: &at },
-                        out,
-                    )?;
+                    self.expand_parameter(expression, &Use { own_source, quoting, starts_path, at: &at }, out)?;
                 }
                 WordPiece::CommandSubstitution(code) | WordPiece::BackquotedCommandSubstitution(code) => {
                     let text = self.substitute(code, &at)?;

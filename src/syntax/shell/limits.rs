@@ -16,5 +16,11 @@ pub const COSTLY_NESTING: usize = 12;
 
 /// How often one command is read again for other values of its variables. Further values count as unknown.
 pub const FORKS: usize = 64;
+/// The same when every command is reached, where values matter less than being reached.
+pub const FORKS_OF_EVERYTHING: usize = 8;
+/// Each time that this much work is done, commands are read again a quarter as often.
+pub const WORK_PER_TAPER: usize = 10_000;
+/// A command that takes more work than this is not read again for still more values.
+pub const COSTLY_COMMAND: usize = 500;
 /// Turns of a loop that asks the outside world, after which what it changes counts as unknown.
 pub const POLLS: usize = 32;

@@ -41,8 +41,8 @@ pub struct Call {
     pub function: Option<Function>,
     /// `BASH_SOURCE` of the caller.
     pub caller: Rc<str>,
-    /// How many undecided branches and pending jumps there were when it began.
-    pub undecided: usize,
+    /// How many decisions there were when it began.
+    pub decisions: usize,
     /// What its local variables hide.
     pub hidden: Hidden,
 }
@@ -72,6 +72,8 @@ pub struct Machine<'a> {
     pub jumps: Vec<(Jump, State)>,
     /// The functions that the script itself defines, and whether anything has called them.
     pub defined: Vec<(Function, bool)>,
+    /// The names of the functions that stand outside the library of `Options::routines`.
+    pub own_functions: BTreeSet<String>,
     pub traps: BTreeSet<String>,
     pub in_uncalled: bool,
     pub in_subshell: bool,
@@ -112,6 +114,7 @@ impl<'a> Machine<'a> {
             callers: Vec::new(),
             jumps: Vec::new(),
             defined: Vec::new(),
+            own_functions: BTreeSet::new(),
             traps: BTreeSet::new(),
             in_uncalled: false,
             in_subshell: false,
@@ -186,6 +189,7 @@ impl<'a> Machine<'a> {
         match self.decisions.resolve(choice, &self.state.path) {
             Ok(item) => Ok(item.clone()),
             Err(open) if self.statement.forks_left > 0 => Err(Split(open)),
+            Err(_) if self.options.everything => Ok(choice.any(&self.state.path).clone()),
             Err(_) => Ok(Item::Vague),
         }
     }
@@ -197,7 +201,9 @@ impl<'a> Machine<'a> {
 
     pub fn each_case_within(&mut self, forks: usize, run: &dyn Fn(&mut Self) -> Attempt<()>) {
         // Forks multiply when a command that is read many times calls a function.
-        let forks_left = forks.min((limits::FORKS >> (3 * self.repeated.min(2))).max(2));
+        let halvings = 3 * self.repeated + 2 * (self.work / limits::WORK_PER_TAPER) as u32;
+        let most = if self.options.everything { limits::FORKS_OF_EVERYTHING } else { limits::FORKS };
+        let forks_left = forks.min(most.checked_shr(halvings).unwrap_or(0).max(1));
         let outer = mem::replace(&mut self.statement, Statement { forks_left, ..Statement::default() });
         let (repeated, at) = (self.repeated, self.at.clone());
         self.attempt(run, repeated + 1, &at);
@@ -211,7 +217,13 @@ impl<'a> Machine<'a> {
         let before = self.state.clone();
         self.statement.next_substitution = 0;
         self.at = at.clone();
-        let Err(Split(assumption)) = run(self) else { return };
+        let work = self.work;
+        let Err(Split(assumption)) = run(self) else {
+            if self.work - work > limits::COSTLY_COMMAND {
+                self.statement.forks_left = 0;
+            }
+            return;
+        };
         self.state = before;
         self.statement.forks_left = self.statement.forks_left.saturating_sub(1);
         self.repeated = repeated;

@@ -18,12 +18,17 @@ mod glob;
 mod limits;
 mod loops;
 mod machine;
+mod origin;
 mod parameter;
 mod parse;
 mod printf;
+#[cfg(test)]
+mod properties;
 mod read;
 mod redirect;
 mod state;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 mod tools;
@@ -37,7 +42,8 @@ use std::sync::Arc;
 pub use trace::{Redirect, Step, Trace, Written};
 
 use self::machine::Machine;
-use self::parse::{Code, Origin};
+use self::origin::Origin;
+use self::parse::Code;
 use self::state::Item;
 use self::text::Text;
 use super::{Location, Problem, Value, Word};
@@ -59,8 +65,17 @@ pub struct Options {
     /// Reach every command of the script: each branch whatever its condition, and the functions that nothing calls.
     /// Variables that nothing sets are then unknown, not empty.
     pub everything: bool,
+    /// Functions that are not worth reading again for each script.
+    pub routines: Option<Routines>,
     /// The commands that get a step for each environment that undecided branches can give them.
     pub pairs_env: Option<fn(&[Word]) -> bool>,
+}
+
+/// Functions of a library that set nothing which matters. Calls to them are steps, and are not followed.
+#[derive(Clone)]
+pub struct Routines {
+    pub library: String,
+    pub names: &'static [String],
 }
 
 /// A variable that is set from outside the script. An unknown one is taken not to be empty.

@@ -1,16 +1,15 @@
 //! Scripts and words as brush parses them, remembered: every launch sources the same large library.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use brush_parser::word::{self, BraceExpressionOrText, WordPieceWithSource};
-use brush_parser::{ParseError, ParserOptions, SourcePosition, SourceSpan, Token, ast};
+use brush_parser::{ParseError, ParserOptions, SourceSpan, Token, ast};
 
-use super::text::Text;
+use super::origin::Origin;
 use super::{limits, tokens};
-use crate::syntax::Location;
 
 const CACHED_BYTES: usize = 2 << 20;
 
@@ -35,6 +34,7 @@ pub struct Script {
     pub program: ast::Program,
     /// Where the elements of each array stand, by the index at which its assignment starts. brush forgets them.
     elements: BTreeMap<usize, Vec<SourceSpan>>,
+    words: BTreeSet<String>,
     functions: RefCell<BTreeMap<usize, Rc<ast::FunctionDefinition>>>,
 }
 
@@ -44,14 +44,6 @@ pub struct Code {
     pub origin: Origin,
     /// What `BASH_SOURCE` says.
     pub name: Rc<str>,
-}
-
-#[derive(Clone)]
-pub enum Origin {
-    /// Consecutive lines of a file.
-    Lines(Location),
-    /// Text that the script put together, and the line that runs it.
-    Built(Text, Location),
 }
 
 #[derive(Clone)]
@@ -66,27 +58,14 @@ impl PartialEq for Function {
     }
 }
 
-impl Origin {
-    pub fn line(&self, line: u32) -> Location {
-        match self {
-            Self::Lines(first) => first.with_line(first.line + line.saturating_sub(1)),
-            Self::Built(text, at) => {
-                let before = text.as_str().split_inclusive('\n').take(line.saturating_sub(1) as usize);
-                text.origin(before.map(str::len).sum()).unwrap_or(at).clone()
-            }
-        }
-    }
-
-    pub fn locate(&self, position: &SourcePosition) -> Location {
-        let Self::Built(text, at) = self else { return self.line(position.line as u32) };
-        let offset = text.as_str().chars().take(position.index).map(char::len_utf8).sum();
-        text.origin(offset).unwrap_or(at).clone()
-    }
-}
-
 impl Script {
     pub fn element_spans(&self, assignment: &ast::Assignment) -> &[SourceSpan] {
         self.elements.get(&assignment.loc.start.index).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the script may run a command of this name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.words.contains(name)
     }
 
     /// A handle on a function's definition, copied out of the program only once.
@@ -173,7 +152,10 @@ fn parse_script(text: &str) -> Result<Script, Fault> {
         ParseError::ParsingNear(position) => Fault::syntax(position.line.min(last_line), "unexpected word or operator"),
         _ => Fault::syntax(last_line, "a block is never closed"),
     })?;
-    Ok(Script { program, elements: array_elements(&tokens), functions: RefCell::default() })
+    let is_plain = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let words =
+        tokens.iter().flat_map(|token| token.to_str().split(['(', ' '])).filter(is_plain).map(str::to_owned).collect();
+    Ok(Script { program, words, elements: array_elements(&tokens), functions: RefCell::default() })
 }
 
 fn array_elements(tokens: &[Token]) -> BTreeMap<usize, Vec<SourceSpan>> {

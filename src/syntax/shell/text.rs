@@ -123,6 +123,13 @@ impl Text {
         })
     }
 
+    /// Each run of characters with the line that supplied it.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Location>)> {
+        let later = || self.origins.iter().map(|(start, _)| *start).filter(|start| *start > 0);
+        let ranges = [0].into_iter().chain(later()).zip(later().chain([self.string.len()]));
+        ranges.map(|(start, end)| (self.string.get(start..end).unwrap_or_default(), self.origin(start)))
+    }
+
     pub fn without_final_newlines(&self) -> Self {
         self.slice(0..self.string.trim_end_matches('\n').len())
     }

@@ -121,6 +121,10 @@ impl Blocks {
             ("(", _) => self.open.push(Block::Parenthesis(self.mended.len())),
             (")", Some(Block::Parenthesis(opening))) => {
                 self.open.pop();
+                // brush takes `esac )` for one more pattern.
+                if self.mended.last().is_some_and(|last| last.to_str() == "esac") {
+                    self.mended.push(Token::Operator("\n".to_owned(), span.clone()));
+                }
                 self.part_subshells(opening, &span);
                 self.last_pair = Some((opening, self.mended.len()));
             }
