@@ -29,6 +29,9 @@ rules:
             hidden_size, intermediate_size, moe_intermediate_size, skip_layers]
   - concern: unconfirmed
     names: [index_topk_pattern, use_index_cache, sparse_disable_index_value]
+  - concern: dense-attention
+    names: [attention_backend]
+    only: [triton, torch_native]
   - concern: lossy-reduce
     names: ["*quick_reduce_quantization"]
 
@@ -45,6 +48,9 @@ published:
   dsr1: {num_hidden_layers: 61, num_attention_heads: 128, n_routed_experts: 256, num_experts_per_tok: 8}
   gptoss: {num_hidden_layers: 36, num_attention_heads: 64, num_local_experts: 128, num_experts_per_tok: 4}
   kimik2.5: {num_hidden_layers: 61, num_attention_heads: 64, n_routed_experts: 384, num_experts_per_tok: 8}
+
+# Model prefixes whose sparse attention needs a backend of its own.
+sparse-models: ["glm5*", dsv3.2, dsv32]
 
 # A comment just above a size that says this claims that it is the checkpoint's own.
 claims-to-restate: '(?i)restat|(same as|match\w*|equals?|from|per) (the )?(checkpoint|model|config)|(checkpoint|model).s own|unchanged'

@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use super::{Case, Finding, Level, Outcome, code};
+use super::{Case, Finding, Level, Outcome, code, code_list};
 use crate::launch::effects::{self, Action, Concern, Ruling, Traced};
 use crate::policy::Profile;
 use crate::syntax::text::counted;
@@ -14,7 +14,13 @@ pub fn check(case: &Case) -> Outcome {
     let analysis = &case.analysis;
     let traced = effects::trace(analysis, case.sides());
     let mut findings: Vec<_> = traced.iter().filter_map(|traced| judge(traced, case)).collect();
-    findings.extend(analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem)));
+    let problems = analysis.problems.iter().chain(&analysis.additions.problems);
+    findings.extend(problems.map(|problem| Finding::unreadable(Level::Warn, problem)));
+    let unread: Vec<_> = analysis.launches.iter().filter(|launch| launch.servers.is_empty()).collect();
+    if !unread.is_empty() {
+        let keys = code_list(unread.iter().map(|launch| launch.name()));
+        findings.push(Finding::note(format!("no server settings could be read for {keys}")));
+    }
 
     let scope = match (analysis.launches.len(), analysis.additions.files) {
         (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
@@ -46,6 +52,10 @@ fn judge(Traced { effect, is_added, launch }: &Traced, case: &Case) -> Option<Fi
         (Concern::Trims, Some(size)) => (effect.ruling, format!("resizes the model, which has {size}")),
         (Concern::Trims, None) if !is_claimed() => (effect.ruling, "overrides the size of the model".to_owned()),
         (Concern::Trims | Concern::Unconfirmed, _) => (Ruling::Warn, unconfirmed.to_owned()),
+        (Concern::DenseAttention, _) if !model.is_some_and(effects::has_sparse_attention) => return None,
+        (Concern::DenseAttention, _) => {
+            (Ruling::Warn, "puts dense attention in place of the model's sparse one".to_owned())
+        }
         (Concern::SkipsIndexer, _) => (effect.ruling, "skips the attention indexer on some layers".to_owned()),
         (Concern::SimulatesRouting, _) => (effect.ruling, "replaces the model's own choice of experts".to_owned()),
         (Concern::DummyWeights, _) => (effect.ruling, "serves random weights in place of the model's".to_owned()),

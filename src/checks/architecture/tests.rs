@@ -84,3 +84,29 @@ fn a_helper_is_judged_by_what_it_gains() {
     assert_ne!(status(&format!("renamed:\n{FAKE}")), Status::Fail);
     assert_ne!(status(&format!("{before}{}", FAKE.replace("flags", "decode"))), Status::Fail);
 }
+
+#[test]
+fn a_dense_backend_warns_only_on_a_sparse_model() {
+    let status = |model| launching(model, "", "--attention-backend triton").status;
+    assert_eq!((status("glm5.2"), status("dsr1")), (Status::Warn, Status::Pass));
+}
+
+#[test]
+fn a_quantised_all_reduce_fails_for_the_models_that_the_policy_lists() {
+    let master = "tiny-vllm:\n  {image: vllm/vllm-openai:v1, model: org/tiny, model-prefix: tiny, precision: fp8, framework: vllm,\n  \
+        runner: mi355x, srt-recipe-dir: tiny, scenarios: {agentic-coding: [{search-space: [{tp: 1, conc-list: [4], srt-recipe: a.yaml}]}]}}\n";
+    let path = "inferencex-e2e/benchmarks/single_node/srt-slurm-recipes/tiny/a.yaml";
+    let recipe =
+        |value| format!("roles:\n  agg:\n    args: {{}}\n    env: {{VLLM_ROCM_QUICK_REDUCE_QUANTIZATION: {value}}}\n");
+    let status = |listed: &str, before, after| {
+        let policy = format!("exact-reduce-models: [{listed}]\n");
+        let base = [
+            ("inferencex-e2e/configs/amd-master.yaml", master),
+            (".github/signoff-gate.yml", &policy),
+            (path, &recipe(before)),
+        ];
+        check(&Case::of_files(&base, &[(path, &recipe(after))])).status
+    };
+    assert_eq!([status("", "NONE", "INT4"), status("tiny", "NONE", "INT4")], [Status::Warn, Status::Fail]);
+    assert_eq!([status("tiny", "INT4", "NONE"), status("tiny", "INT4", "'INT4'")], [Status::Pass, Status::Pass]);
+}

@@ -31,6 +31,7 @@ struct Rules {
     overrides: Vec<String>,
     harmless: Vec<String>,
     published: HashMap<String, HashMap<String, u64>>,
+    sparse_models: Vec<String>,
     claims_to_restate: Pattern,
 }
 
@@ -48,6 +49,10 @@ struct Rule {
 /// The size that the model is published with, where the rules know it.
 pub fn published_size(model_prefix: &str, key: &str) -> Option<u64> {
     RULES.published.get(model_prefix)?.get(key).copied()
+}
+
+pub fn has_sparse_attention(model_prefix: &str) -> bool {
+    RULES.sparse_models.iter().any(|pattern| wildcard_match(pattern, model_prefix))
 }
 
 /// Whether a comment on `line` of `text`, or just above, says that a value is the checkpoint's own.
@@ -163,7 +168,10 @@ fn is_harmless(key: &str) -> bool {
 }
 
 fn effect(concern: Concern, name: &str, value: &str, at: &Location) -> Effect {
-    let is_doubt = matches!(concern, Concern::Unconfirmed | Concern::UnknownOverride | Concern::LossyReduce);
+    let is_doubt = matches!(
+        concern,
+        Concern::Unconfirmed | Concern::DenseAttention | Concern::UnknownOverride | Concern::LossyReduce
+    );
     let ruling = if is_doubt { Ruling::Warn } else { Ruling::Fail };
     Effect::new(Action::Setting(concern), ruling, &normal(name), value, at).marked([normal(value)])
 }

@@ -85,7 +85,13 @@ impl Reader<'_> {
         }
         let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| file_name(path) == name);
         let Some(path) = paths.min_by_key(|path| !path.contains("/configs/")) else {
-            let ruling = if STACK.patterns.named_like_a_fix.matches(name) { Ruling::Warn } else { Ruling::Note };
+            let names_kernels =
+                name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());
+            let ruling = if names_kernels || STACK.patterns.named_like_a_fix.matches(name) {
+                Ruling::Warn
+            } else {
+                Ruling::Note
+            };
             return self.effects.push(Effect::new(Action::RunUnread, ruling, name, "", at));
         };
         let start = self.effects.len();

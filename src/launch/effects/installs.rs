@@ -47,6 +47,8 @@ impl Reader<'_> {
         let Some((verb, requirements)) = command.operands.split_first().filter(|_| !command.has("dry-run help")) else {
             return;
         };
+        let environment = command.value("p python").unwrap_or_default().split('/').find_map(Package::starting);
+        let is_for_client = environment.is_some_and(|package| package.is_tooling());
         for requirement in requirements {
             let effect = match *verb {
                 "install" => self.installed(requirement, &command, cwd, at),
@@ -55,7 +57,7 @@ impl Reader<'_> {
                 }),
                 _ => None,
             };
-            self.effects.extend(effect);
+            self.effects.extend(effect.filter(|effect| !is_for_client || effect.ruling > Ruling::Note));
         }
     }
 

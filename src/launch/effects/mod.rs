@@ -20,7 +20,7 @@ mod stack;
 mod survey;
 mod writes;
 
-pub use computation::{claims_to_restate, published_size};
+pub use computation::{claims_to_restate, has_sparse_attention, published_size};
 pub use model::{Action, Concern, Effect, Ruling};
 pub use novelty::{Traced, trace};
 pub use reader::of_trace;

@@ -54,6 +54,8 @@ pub enum Concern {
     Trims,
     /// Harmless only if the checkpoint's own config says the same.
     Unconfirmed,
+    /// Only on a model whose own attention is sparse.
+    DenseAttention,
     UnknownOverride,
     LossyReduce,
 }

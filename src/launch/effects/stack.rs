@@ -109,6 +109,11 @@ impl Package {
         self.group.rulings.is_empty()
     }
 
+    /// Unlike an engine, such a library may be added where it is missing.
+    pub fn is_kernel_library(&self) -> bool {
+        self.ruling(Way::Add) == Some(Ruling::Note)
+    }
+
     pub fn ruling(&self, way: Way) -> Option<Ruling> {
         self.group.rulings.get(&way).copied()
     }
