@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::{Case, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{Duty, duties, is_rule_file};
-use crate::syntax::Location;
 
 pub fn check(case: &Case) -> Outcome {
     let facts = &case.facts;
@@ -46,8 +45,7 @@ fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
         Finding::fail(format!("{signers} may not sign for {paths}; that takes {owners}"))
             .fix("ask one of those owners to sign off")
     };
-    let at_head = duty.paths.iter().filter(|path| facts.snapshot.head.tree.files.contains_key(*path));
-    Some(at_head.take(3).fold(finding, |finding, path| finding.at(&Location::new(path.as_str(), 1))))
+    Some(finding.link(code(&duty.at), format!("{}#L{}", facts.url_on_main(&duty.at.path), duty.at.line)))
 }
 
 fn rule_changes(case: &Case) -> Option<Finding> {

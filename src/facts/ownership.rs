@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Snapshot, rule_files};
 use crate::policy::{POLICY_PATHS, Policy};
+use crate::syntax::Location;
 use crate::syntax::codeowners::{self, Codeowners};
 
 const DOC_ENDINGS: [&str; 8] = [".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".svg", "LICENSE"];
@@ -26,12 +27,15 @@ pub struct Duty {
     pub owners: Vec<String>,
     /// False for paths that only `*` matches, which anyone named in CODEOWNERS may sign for.
     pub specific: bool,
+    /// The line of CODEOWNERS, on main.
+    pub at: Location,
 }
 
 /// The duties that main's CODEOWNERS sets. `None` if there is no such file.
 pub fn duties(snapshot: &Snapshot) -> Option<Vec<Duty>> {
     let main = snapshot.sides().main;
-    let file = Codeowners::parse(&main.read(codeowners::PATHS.iter().find(|path| main.exists(path))?).ok()?);
+    let place = codeowners::PATHS.iter().find(|path| main.exists(path))?;
+    let file = Codeowners::parse(&main.read(place).ok()?);
     let mut duties: Vec<Duty> = Vec::new();
     for path in snapshot.changes.iter().flat_map(|change| change.paths()) {
         let Some(rule) = file.rule_for(path).filter(|rule| !rule.owners.is_empty()) else { continue };
@@ -40,7 +44,12 @@ pub fn duties(snapshot: &Snapshot) -> Option<Vec<Duty>> {
             Some(duty) => duty.paths.push(path.to_owned()),
             None => {
                 let owners = if specific { rule.owners.clone() } else { file.named().unique().cloned().collect() };
-                duties.push(Duty { paths: vec![path.to_owned()], owners, specific });
+                duties.push(Duty {
+                    paths: vec![path.to_owned()],
+                    owners,
+                    specific,
+                    at: Location::new(*place, rule.line),
+                });
             }
         }
     }

@@ -9,7 +9,6 @@ use crate::facts::Facts;
 use crate::facts::ownership::{is_doc, is_under};
 use crate::facts::sweep::{JobKind, RunFlaw, Sweep};
 use crate::launch::{Affected, Scenario};
-use crate::syntax::Location;
 use crate::syntax::text::{counted, short_sha};
 
 pub use coverage::scheduled_points;
@@ -36,7 +35,7 @@ pub fn check(case: &Case) -> Outcome {
     let faults = faults(case, sweep);
     // What a stale or broken run left out says nothing more.
     let gaps = if faults.is_empty() { coverage::gaps(case, sweep) } else { Vec::new() };
-    let findings = faults.into_iter().chain(gaps).chain([Finding::note("the run that was judged")]);
+    let findings = faults.into_iter().chain(gaps).chain([Finding::note(&fact)]);
     Outcome::pass(fact)
         .with(findings.map(|finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id))))
         .with(harness_edits(case))
@@ -123,8 +122,7 @@ fn harness_edits(case: &Case) -> Option<Finding> {
     let edited = case.facts.snapshot.changes.iter().flat_map(|change| change.paths()).filter(is_harness).collect_vec();
     let finding = Finding::warn(format!("the sweep ran under this pull request's own edits to {}", code_list(&edited)))
         .fix("check that they change neither what is measured nor how it is scored");
-    let at_head = edited.iter().find(|path| case.sides().head.exists(path)).map(|path| Location::new(*path, 1));
-    (!edited.is_empty()).then(|| at_head.iter().fold(finding, Finding::at))
+    (!edited.is_empty()).then_some(finding)
 }
 
 pub fn bad_pin(facts: &Facts) -> Option<Finding> {
