@@ -5,6 +5,7 @@
 
 pub mod cli;
 pub mod demo;
+pub mod install;
 pub mod web;
 
 pub mod service;

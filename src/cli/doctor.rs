@@ -1,10 +1,29 @@
-//! `signoff-gate doctor`.
+//! `signoff-gate doctor`: check an installation, and say how to mend it.
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use super::output::{print, print_json};
+use crate::install::doctor;
 
-pub async fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Args)]
+#[command(
+    after_help = "Reads the settings of `serve`, and changes nothing. Exits 1 on a fault, and 0 on warnings alone."
+)]
+pub struct Args {
+    /// Look at this repository only [default: all that the App is installed on]
+    #[arg(value_name = "OWNER/REPO")]
+    repository: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let report = doctor::examine(args.repository.as_deref().map(str::trim)).await;
+    if args.json {
+        print_json(&report)?;
+    } else {
+        print(&report.terminal())?;
+    }
+    Ok(if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -6,12 +6,19 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::reads::PullInfo;
+use super::registration::{Grant, Owner};
 use super::{Client, Error, Method};
 
 #[derive(Debug, Deserialize)]
 pub struct Installation {
     pub id: u64,
     pub suspended_at: Option<Timestamp>,
+    pub account: Option<Owner>,
+    /// The page where its owner accepts new permissions and picks repositories.
+    #[serde(default)]
+    pub html_url: String,
+    #[serde(flatten)]
+    pub grant: Grant,
 }
 
 #[derive(Debug, Deserialize)]
@@ -19,6 +26,10 @@ pub struct Repository {
     pub full_name: String,
     pub private: Option<bool>,
     pub archived: Option<bool>,
+    #[serde(default)]
+    pub html_url: String,
+    #[serde(default)]
+    pub default_branch: String,
 }
 
 /// One attempt to deliver a webhook. A redelivery has a new `id` and the same `guid`.

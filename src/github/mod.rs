@@ -5,6 +5,7 @@
 
 pub mod app;
 pub mod reads;
+pub mod registration;
 pub mod upstream;
 pub mod writes;
 

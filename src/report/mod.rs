@@ -9,5 +9,5 @@ mod terminal;
 
 pub use annotations::annotations;
 pub use comment::{MARKER, comment, flipped_comment, outdated_comment};
-pub use message::{Span, plain, spans, status_description};
-pub use terminal::{terminal, terminal_findings};
+pub use message::{Span, plain, printable, spans, status_description};
+pub use terminal::{colour, terminal, terminal_findings};

@@ -111,7 +111,7 @@ fn table(table: &Table) -> Vec<String> {
     rows.iter().enumerate().map(show).collect()
 }
 
-fn colour(status: Status) -> Style {
+pub fn colour(status: Status) -> Style {
     match status {
         Status::Na => DIM,
         Status::Pass => AnsiColor::Green.on_default().bold(),

@@ -6,6 +6,7 @@
 pub mod access;
 pub mod git;
 pub mod model;
+pub mod registration;
 pub mod render;
 
 mod listener;

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::Delivery;
 use super::access::Access;
 use super::git::{Change, Commit, Git};
+use super::registration::{Protection, Registration};
 
 pub const DEFAULT_BRANCH: &str = "main";
 
@@ -24,6 +25,7 @@ pub struct World {
     /// By `org/slug` and login, in lower case: `active` or `pending`.
     pub teams: BTreeMap<String, BTreeMap<String, String>>,
     pub access: Access,
+    pub registration: Registration,
     /// How long each reply takes to arrive.
     pub delay: Duration,
     /// The addresses that take webhooks in turn. With none, a delivery fails as if it could not connect.
@@ -54,6 +56,7 @@ pub struct Repository {
     pub runs: Vec<Run>,
     /// By commit, oldest first.
     pub statuses: BTreeMap<String, Vec<Status>>,
+    pub protection: Protection,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::access::{APP_ID, WEBHOOK_SECRET};
+use super::access::APP_ID;
 use super::model::{Comment, CommentKind, new_id};
 use super::{Hub, Shared, World, lock, render};
 
@@ -83,7 +83,7 @@ impl World {
             repository: repository.id,
             installation,
             payload: render::joined(fields, source).to_string().into(),
-            secret: WEBHOOK_SECRET.to_owned(),
+            secret: self.registration.webhook_secret.clone().unwrap_or_default(),
             is_redelivery: false,
             time: Timestamp::now(),
             status: 0,

@@ -12,7 +12,6 @@ use crate::demo::hub::model::{Repository, new_id};
 use crate::demo::hub::{Delivery, Reply, render};
 
 pub const ROUTES: &[Route] = &[
-    ("GET /app", |_| ok(render::app())),
     ("GET /app/installations", installations),
     ("GET ~/installation", |call| ok(found(installation(call, call.repository()))?)),
     ("POST /app/installations/{id}/access_tokens", mint_token),
@@ -23,13 +22,15 @@ pub const ROUTES: &[Route] = &[
 
 fn installation(call: &Call<'_>, repository: &Repository) -> Option<Value> {
     let id = repository.installation?;
-    Some(json!({
+    let shown = json!({
         "id": id,
+        "html_url": format!("{}/settings/installations/{id}", call.hub.url),
         "app_id": APP_ID,
         "app_slug": APP_SLUG,
         "account": render::repository(repository)["owner"],
         "suspended_at": call.world.access.suspended.contains(&id).then(|| render::time(Timestamp::UNIX_EPOCH)),
-    }))
+    });
+    Some(render::joined(shown, call.world.registration.accepted()))
 }
 
 fn installations(call: &mut Call<'_>) -> Handled {

@@ -13,7 +13,6 @@ const MAX_COMPARED_COMMITS: usize = 250;
 const LARGEST_INLINE_FILE: usize = 1 << 20;
 
 pub const ROUTES: &[Route] = &[
-    ("GET ~/branches/{*name}", branch),
     ("GET ~/git/refs?/{*name}", reference),
     ("GET ~/git/commits/{name}", |call| ok(render::git_commit(call.commit(call.parameter("name"))?))),
     ("GET ~/git/trees/{*name}", tree),
@@ -23,11 +22,6 @@ pub const ROUTES: &[Route] = &[
     ("GET ~/commits/{*name}", commit),
     ("GET ~/compare/{*range}", compare),
 ];
-
-fn branch(call: &mut Call<'_>) -> Handled {
-    let name = call.parameter("name");
-    ok(json!({"name": name, "commit": render::commit(call.commit(name)?)}))
-}
 
 fn reference(call: &mut Call<'_>) -> Handled {
     let name = call.parameter("name");

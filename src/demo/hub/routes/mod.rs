@@ -6,6 +6,7 @@ mod comments;
 mod git;
 mod people;
 mod pulls;
+mod registration;
 mod statuses;
 
 use std::sync::LazyLock;
@@ -23,8 +24,16 @@ type Route = (&'static str, fn(&mut Call<'_>) -> Handled);
 /// The error is a refusal.
 type Handled = Result<Reply, Reply>;
 
-const TABLES: [&[Route]; 7] =
-    [app::ROUTES, people::ROUTES, pulls::ROUTES, comments::ROUTES, statuses::ROUTES, actions::ROUTES, git::ROUTES];
+const TABLES: [&[Route]; 8] = [
+    app::ROUTES,
+    registration::ROUTES,
+    people::ROUTES,
+    pulls::ROUTES,
+    comments::ROUTES,
+    statuses::ROUTES,
+    actions::ROUTES,
+    git::ROUTES,
+];
 
 pub(super) fn answer(hub: &Shared, world: &mut World, request: &Request) -> Reply {
     static PATTERNS: LazyLock<Vec<(Regex, Route)>> =

@@ -1,0 +1,115 @@
+//! The App's key, what it asks for, and where it is installed.
+
+use itertools::Itertools;
+
+use super::SignedIn;
+use super::finding::{Finding, Topic};
+use crate::github::Client;
+use crate::github::app::{Installation, Repository};
+use crate::install::apps_url;
+use crate::install::needs::{Needs, spare_permissions};
+use crate::service::Settings;
+use crate::syntax::text::counted;
+
+const KEY: Topic = Topic::new("key");
+const PERMISSIONS: Topic = Topic::new("permissions");
+const EVENTS: Topic = Topic::new("events");
+const INSTALLATION: &str = "installation";
+
+pub async fn sign_in(settings: &Settings) -> Result<SignedIn, Finding> {
+    let new_key = "generate a private key on the App's settings page and point GITHUB_PRIVATE_KEY_PATH at it";
+    let app = settings.app().map_err(|error| KEY.fail(format!("{error:#}"), new_key))?;
+    let registration = app.client().registration().await.map_err(|error| match error.status() {
+        Some(401 | 404) => KEY.fail(
+            format!("the key was not accepted for App {}: {error}", settings.app_id),
+            format!("check GITHUB_APP_ID, GITHUB_API_URL and this machine's clock; failing that, {new_key}"),
+        ),
+        _ => KEY.unread(&error),
+    })?;
+    let site = app.client().site().map_err(|error| KEY.unread(&error))?;
+    let organisation = Some(&registration.owner).filter(|owner| !owner.is_user()).map(|owner| owner.login.as_str());
+    let settings_url = format!("{}/{}", apps_url(&site, organisation), registration.slug);
+    Ok(SignedIn { app, registration, settings_url })
+}
+
+pub fn identity(SignedIn { registration, .. }: &SignedIn) -> Finding {
+    KEY.pass(format!("signs in as {} (App {})", registration.slug, registration.id))
+}
+
+pub fn permissions(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
+    let missing = Needs::of(&registration.owner).missing_permissions(&registration.grant).join(", ");
+    let spare = spare_permissions(&registration.grant).join(", ");
+    if !missing.is_empty() {
+        let fix = format!("add that at {settings_url}/permissions, then accept the change on each installation");
+        PERMISSIONS.fail(format!("the App lacks {missing}"), fix)
+    } else if !spare.is_empty() {
+        let fix = format!("lower or remove that at {settings_url}/permissions");
+        PERMISSIONS.warn(format!("the App has more than the gate uses: {spare}"), fix)
+    } else {
+        PERMISSIONS.pass("all that the gate needs, and no more")
+    }
+}
+
+pub fn events(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
+    match Needs::of(&registration.owner).missing_events(&registration.grant).as_slice() {
+        [] => EVENTS.pass("subscribed to all that the gate acts on"),
+        missing => EVENTS.fail(
+            format!("the App is not subscribed to {}", missing.join(", ")),
+            format!("tick that under \"Subscribe to events\" at {settings_url}/permissions"),
+        ),
+    }
+}
+
+/// A finding for each installation, and the repositories that they cover.
+pub async fn installations(signed_in: &SignedIn) -> (Vec<Finding>, Vec<(Client, Repository)>) {
+    let topic = Topic::new(INSTALLATION);
+    let installations = match signed_in.app.client().installations().await {
+        Ok(installations) if !installations.is_empty() => installations,
+        Ok(_) => return (vec![topic.fail("the App is installed nowhere", install_it(signed_in))], Vec::new()),
+        Err(error) => return (vec![topic.unread(&error)], Vec::new()),
+    };
+    let (mut findings, mut covered) = (Vec::new(), Vec::new());
+    for installation in installations {
+        let client = signed_in.app.installation(installation.id);
+        let (finding, repositories) = examine_installation(signed_in, &client, &installation).await;
+        findings.push(finding);
+        covered.extend(repositories.into_iter().map(|repository| (client.clone(), repository)));
+    }
+    (findings, covered)
+}
+
+pub fn not_covered(signed_in: &SignedIn, repository: &str) -> Finding {
+    Topic::of(INSTALLATION, repository).fail("no working installation covers this repository", install_it(signed_in))
+}
+
+fn install_it(signed_in: &SignedIn) -> String {
+    format!("install the App on the repository at {}/installations/new", signed_in.registration.html_url)
+}
+
+async fn examine_installation(
+    signed_in: &SignedIn,
+    client: &Client,
+    installation: &Installation,
+) -> (Finding, Vec<Repository>) {
+    let account = installation.account.as_ref().unwrap_or(&signed_in.registration.owner);
+    let (topic, page) = (Topic::of(INSTALLATION, &account.login), &installation.html_url);
+    if installation.suspended_at.is_some() {
+        return (topic.fail("suspended", format!("unsuspend it at {page}")), Vec::new());
+    }
+    let repositories = match client.installed_repositories().await {
+        Ok(all) => all.into_iter().filter(|repository| repository.archived != Some(true)).collect_vec(),
+        Err(error) => return (topic.unread(&error), Vec::new()),
+    };
+    let needs = Needs::of(account);
+    let events = needs.missing_events(&installation.grant).into_iter().map(|event| format!("the {event} event"));
+    let lacking = needs.missing_permissions(&installation.grant).into_iter().chain(events).join(", ");
+    let finding = if !lacking.is_empty() {
+        let fix = format!("once {}/permissions asks for that, accept the request at {page}", signed_in.settings_url);
+        topic.fail(format!("has not granted {lacking}"), fix)
+    } else if repositories.is_empty() {
+        topic.fail("covers no repository", format!("select one at {page}"))
+    } else {
+        topic.pass(format!("covers {}", counted(repositories.len(), "repository")))
+    };
+    (finding, repositories)
+}

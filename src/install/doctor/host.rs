@@ -1,0 +1,44 @@
+//! What is on this machine: the settings and the database.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::finding::{Finding, Topic};
+use crate::service::{self, Settings};
+use crate::store::{Backend, Store};
+
+const SETTINGS: Topic = Topic::new("settings");
+const DATABASE: Topic = Topic::new("database");
+
+pub fn unloadable(error: &anyhow::Error) -> Finding {
+    let fix = "run doctor where `serve` runs, or point SIGNOFF_GATE_SETTINGS at its settings; \
+               `signoff-gate setup` creates the App and writes them";
+    SETTINGS.fail(format!("{error:#}"), fix)
+}
+
+/// A group may read the secrets, as that is how Kubernetes and systemd hand them to a service.
+pub fn privacy(settings: &Settings) -> Finding {
+    let file = service::settings_path();
+    let is_open = |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().mode() & 0o006 != 0);
+    let open = [file.as_path(), &settings.private_key_path].into_iter().filter(is_open).map(Path::display).join(" ");
+    if !open.is_empty() {
+        SETTINGS.warn(format!("every user of this machine can read {open}"), format!("chmod 600 {open}"))
+    } else if file.exists() {
+        SETTINGS.pass(format!("read from {} and the environment", file.display()))
+    } else {
+        SETTINGS.pass("read from the environment")
+    }
+}
+
+pub async fn database(settings: &Settings) -> Finding {
+    match Store::open_existing(&settings.database_url).await.map(|store| store.backend()) {
+        Ok(Backend::Sqlite) => DATABASE.pass("SQLite, which serves one replica"),
+        Ok(Backend::Postgres) => DATABASE.pass("Postgres"),
+        Err(error) => DATABASE.fail(
+            format!("{error}: {}", error.root_cause()),
+            "start `signoff-gate serve`, which creates the tables; if it has run, give doctor the same DATABASE_URL",
+        ),
+    }
+}
