@@ -186,7 +186,11 @@ impl Payload {
                     parent,
                 }))
             }
-            "push" => is_default(self.r#ref.as_ref()?.strip_prefix("refs/heads/")?).then(|| self.everything()),
+            "push" => {
+                let name = repository?.full_name.clone();
+                is_default(self.r#ref.as_ref()?.strip_prefix("refs/heads/")?)
+                    .then_some(Subject::Repository { name, all: false })
+            }
             "member" | "membership" | "organization" | "team" => Some(self.everything()),
             "repository" | "installation_repositories" => Some(Subject::Installation { all: false }),
             "installation" => Some(Subject::App),
@@ -215,7 +219,7 @@ impl Payload {
 
     fn hint(&self, event: &str) -> Option<Hint> {
         match (event, self.action()) {
-            ("pull_request", "synchronize") => self.before.clone().map(Hint::HeadLeft),
+            ("pull_request", "synchronize") | ("push", _) => self.before.clone().map(Hint::HeadLeft),
             ("pull_request", "reopened" | "ready_for_review") => Some(Hint::Active),
             ("pull_request", "closed") => Some(Hint::Closed),
             ("pull_request", "edited") => self.changes.as_ref()?.base.map(|_| Hint::Retargeted),
@@ -265,7 +269,7 @@ mod tests {
 
     #[test]
     fn only_the_default_branch_holds_rules() {
-        assert_eq!(job("push", json!({"ref": "refs/heads/main"})).unwrap(), "a/b:all");
+        assert_eq!(job("push", json!({"ref": "refs/heads/main"})).unwrap(), "a/b");
         assert_eq!(job("push", json!({"ref": "refs/heads/other"})), None);
         assert_eq!(job("push", json!({"ref": "refs/tags/main"})), None);
     }

@@ -5,12 +5,14 @@ mod evaluate;
 mod events;
 mod intake;
 mod lag;
+mod look;
 mod merge_queue;
 mod metrics;
 mod publish;
 mod reconcile;
 mod redeliver;
 mod server;
+mod setback;
 mod settings;
 mod shadow;
 mod worker;
@@ -24,6 +26,7 @@ pub use events::EVENTS;
 pub use settings::{Settings, database_url, settings_path};
 
 use crate::gather::Gatherer;
+use crate::gather::memo::Memo;
 use crate::gather::sandbox::Sandbox;
 use crate::github::{App, Client};
 use crate::store::{Job, Store};
@@ -36,6 +39,8 @@ pub struct Service {
     gatherer: Gatherer,
     metrics: metrics::Metrics,
     bot_login: OnceCell<String>,
+    /// [`look::ownership_digest`], by repository and commit.
+    ownership: Memo<[String; 2], String>,
 }
 
 /// One run of a job, with its installation's client.
@@ -56,6 +61,7 @@ impl Service {
             gatherer: Gatherer::new(sandbox),
             metrics: metrics::Metrics::default(),
             bot_login: OnceCell::new(),
+            ownership: Memo::new(1, String::len),
             settings,
         }))
     }

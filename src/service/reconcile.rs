@@ -10,13 +10,14 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use tokio::time::MissedTickBehavior;
 
-use super::evaluate::fingerprint;
+use super::look::{fingerprint, ownership_digest};
+use super::worker::Progress;
 use super::{Service, Task};
 use crate::checks::Decision;
 use crate::github::reads::PullInfo;
 use crate::github::upstream::Public;
 use crate::github::{self, PullRef};
-use crate::store::{KnownPull, Priority, Request, Subject};
+use crate::store::{Hint, KnownPull, Priority, Request, Subject};
 
 /// How many unchanged pull requests of a repository each pass looks at in full. Greens get all but one place.
 const REVISITS: usize = 4;
@@ -94,29 +95,30 @@ impl Task<'_> {
         Ok(())
     }
 
-    pub(super) async fn sweep_repository(self, repository: &str, all: bool) -> anyhow::Result<()> {
+    pub(super) async fn sweep_repository(self, repository: &str, all: bool) -> anyhow::Result<Progress> {
         let known = self.store.unclosed_pulls(repository).await?;
         let listed = match self.client.open_pulls(repository).await {
-            Err(error) if error.status() == Some(404) => return Ok(()),
+            Err(error) if error.status() == Some(404) => return Ok(Progress::Done),
             listed => listed?,
         };
         let listed: BTreeMap<u64, PullInfo> = listed.into_iter().map(|info| (info.number, info)).collect();
-        let pull = |number| PullRef { repository: repository.to_owned(), number };
+        let is_event = self.job.request.priority == Priority::Event;
         let request = |number, is_green, trigger: &str| Request {
             priority: if is_green { Priority::Green } else { Priority::Background },
-            trigger: if all { self.job.request.trigger.clone() } else { format!("reconcile.{trigger}") },
-            ..self.job.request.about(Subject::Pull(pull(number)))
+            trigger: if is_event { self.job.request.trigger.clone() } else { format!("reconcile.{trigger}") },
+            ..self.request_for(repository, number)
         };
 
         // All are recorded before any is judged, as some may share a head.
         let (numbers, mut requests): (BTreeSet<_>, _) = (known.iter().map(|known| known.number).collect(), Vec::new());
         for info in listed.values().filter(|info| !numbers.contains(&info.number)) {
-            self.store.save_pull(self.job.request.installation, &pull(info.number), info).await?;
+            let pull = PullRef { repository: repository.to_owned(), number: info.number };
+            self.store.save_pull(self.job.request.installation, &pull, info).await?;
             requests.push(request(info.number, false, "found"));
         }
 
         let is_judged = known.iter().any(|known| known.is_active);
-        let main = if is_judged { self.client.default_tip(repository).await? } else { String::new() };
+        let (tip, ownership) = if is_judged { self.read_main(repository).await? } else { Default::default() };
         let moved = self.moved_upstream(repository, &known).await?;
         let mut unchanged = Vec::new();
         for known in &known {
@@ -125,7 +127,7 @@ impl Task<'_> {
                 None => "closed",
                 Some(info) if fingerprint(info) != look.fingerprint => "changed",
                 Some(_) if !known.is_active => continue,
-                Some(_) if all || look.main_sha != main => "main",
+                Some(_) if all || (look.main_sha != tip && look.main_sha != ownership) => "main",
                 Some(_) if look.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
                 Some(_) if look.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
                 Some(_) => {
@@ -135,13 +137,26 @@ impl Task<'_> {
             };
             requests.push(request(known.number, is_green(known), reason));
         }
-        requests.extend(in_turn(unchanged).map(|known| request(known.number, is_green(known), "revisit")));
+        if !is_event {
+            requests.extend(in_turn(unchanged).map(|known| request(known.number, is_green(known), "revisit")));
+        }
         self.store.enqueue(&requests).await?;
 
         for (upstream, tip) in moved {
             self.store.set_bookmark(&format!("{repository} reads {upstream}"), tip).await?;
         }
-        Ok(())
+        Ok(if self.job.request.hint == Some(Hint::HeadLeft(tip)) { Progress::Lagging } else { Progress::Done })
+    }
+
+    /// The tip of main, and its [`ownership_digest`].
+    async fn read_main(self, repository: &str) -> Result<(String, String), github::Error> {
+        let tip = self.client.default_tip(repository).await?;
+        let digest = async {
+            let tree = self.client.whole_tree(repository, &tip).await;
+            tree.map(|tree| ownership_digest(&tree.unwrap_or_default()))
+        };
+        let ownership = self.service.ownership.get([repository.to_owned(), tip.clone()], digest).await?;
+        Ok((tip, ownership))
     }
 
     /// The recipe repositories whose main has moved since the last pass, each with a number for its tip.
@@ -174,4 +189,29 @@ fn is_green(known: &KnownPull) -> bool {
 fn in_turn(unchanged: Vec<&KnownPull>) -> impl Iterator<Item = &KnownPull> {
     let (green, others): (Vec<_>, Vec<_>) = unchanged.into_iter().partition(|known| is_green(known));
     green.into_iter().take(REVISITS - usize::from(!others.is_empty())).chain(others).take(REVISITS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn turn(decisions: &[Decision]) -> Vec<u64> {
+        let known = |(number, decision): (u64, &Decision)| KnownPull {
+            number,
+            author: String::new(),
+            head: String::new(),
+            is_active: true,
+            verdict: Some((1, *decision)),
+            look: Default::default(),
+        };
+        let pulls = (0..).zip(decisions).map(known).collect_vec();
+        in_turn(pulls.iter().collect()).map(|known| known.number).collect()
+    }
+
+    #[test]
+    fn greens_come_first_and_never_starve_the_others() {
+        use Decision::{Pass, Pending};
+        assert_eq!(turn(&[Pending, Pending, Pass, Pass, Pass, Pass]), [2, 3, 4, 0]);
+        assert_eq!(turn(&[Pass; 5]), [0, 1, 2, 3]);
+    }
 }

@@ -126,7 +126,7 @@ impl Service {
             Subject::Pull(pull) => return task.evaluate(pull).boxed().await,
             Subject::Commit { repository, sha, branch } => task.find_pulls(repository, sha, branch).await?,
             Subject::MergeGroup(group) => task.judge_group(group).boxed().await?,
-            Subject::Repository { name, all } => task.sweep_repository(name, *all).await?,
+            Subject::Repository { name, all } => return task.sweep_repository(name, *all).boxed().await,
             Subject::Installation { all } => task.sweep_installation(*all).await?,
             Subject::App => task.sweep_app().await?,
         }

@@ -42,7 +42,7 @@ pub struct MergeGroup {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Hint {
-    /// This commit is no longer the head.
+    /// This commit is no longer the head of the pull request, or of the repository's default branch.
     HeadLeft(String),
     /// The pull request is open and no draft.
     Active,
@@ -113,7 +113,7 @@ impl Request {
 
     /// A request for the same reason as this one.
     pub fn about(&self, subject: Subject) -> Self {
-        Self { subject, ..self.clone() }
+        Self { subject, hint: None, ..self.clone() }
     }
 }
 

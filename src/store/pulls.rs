@@ -28,6 +28,7 @@ impl From<&Policy> for Outlet {
 #[derive(Clone, Debug, Default)]
 pub struct Look {
     pub fingerprint: String,
+    /// The tip of main, or a digest of just the files on it that can change this status.
     pub main_sha: String,
     /// The recipe repositories that the verdict read.
     pub upstream: Vec<String>,

@@ -14,6 +14,9 @@ use super::{Backend, Job, Priority, Request, Store, after, new_token, now, place
 /// With the worker's back-off, about three minutes of failures.
 pub const MAX_ATTEMPTS: u32 = 20;
 const JOBS_PER_INSERT: usize = 64;
+/// These get one try during a pause, since the quota kept for writes can still withdraw a green.
+const MAY_REVOKE: &str =
+    "triggered_by LIKE '%.deleted' OR triggered_by LIKE '%.dismissed' OR triggered_by LIKE '%.edited'";
 
 /// How a run of a job ended.
 #[derive(Debug, Default)]
@@ -74,6 +77,7 @@ pub(super) async fn upsert<'a>(
                 queued_at = CASE WHEN excluded.priority < jobs.priority THEN excluded.queued_at ELSE jobs.queued_at END,
                 attempts = CASE WHEN jobs.dead = 0 THEN jobs.attempts
                     WHEN excluded.priority = 0 THEN 0 ELSE {MAX_ATTEMPTS} - 1 END,
+                last_error = CASE WHEN excluded.priority = 0 THEN NULL ELSE jobs.last_error END,
                 dead = 0",
             placeholders(batch.len(), 9),
             ["priority", "triggered_by", "delivery"].map(newest).join(", "),
@@ -110,7 +114,8 @@ impl Store {
                 doubted_at = CASE WHEN lease_token IS NULL THEN doubted_at ELSE $3 END
              WHERE lease_until <= $3 AND name = (
                 SELECT name FROM jobs WHERE dead = 0 AND priority <= $4 AND run_at <= $3 AND lease_until <= $3
-                AND installation NOT IN (SELECT installation FROM pauses WHERE resume_at > $3)
+                AND (installation NOT IN (SELECT installation FROM pauses WHERE resume_at > $3)
+                    OR last_error IS NULL AND ({MAY_REVOKE}))
                 ORDER BY priority, run_at LIMIT 1 {skip_locked})
              RETURNING name, subject, installation, priority, triggered_by, delivery, hint, queued_at, attempts,
                 doubted_at, lease_token, generation, events"

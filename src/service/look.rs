@@ -1,0 +1,49 @@
+//! What a look at a pull request depended on, in a form that the reconciler can compare cheaply.
+
+use itertools::Itertools;
+use jiff::{Timestamp, ToSpan};
+
+use super::lag::digest;
+use crate::checks::{Case, Decision, Verdict};
+use crate::facts::Tree;
+use crate::facts::upstream::State;
+use crate::github::reads::PullInfo;
+use crate::policy::{POLICY_PATHS, Profile};
+use crate::store::Look;
+use crate::syntax::codeowners;
+
+/// What changes in the list of pull requests when one of them needs another look.
+pub fn fingerprint(info: &PullInfo) -> String {
+    format!("{} {} {} {}", info.head, info.base_ref, info.draft, info.updated_at.unwrap_or_default())
+}
+
+/// The part of main that decides whether a sign-off is needed, and whose.
+pub fn ownership_digest(main: &Tree) -> String {
+    let files = POLICY_PATHS.iter().chain(&codeowners::PATHS).map(|path| main.files.get(*path)).collect_vec();
+    digest(&format!("{files:?} {}", Profile::of_layout(main).as_str()))
+}
+
+pub fn without_facts(info: &PullInfo, main_sha: String) -> Look {
+    Look { fingerprint: fingerprint(info), main_sha, ..Look::default() }
+}
+
+pub fn of_verdict(info: &PullInfo, case: &Case, verdict: &Verdict) -> Look {
+    let (facts, main) = (&case.facts, &case.facts.snapshot.main);
+    // Most open pull requests wait for a sign-off, and go on waiting whatever else lands on main, on any date.
+    if verdict.decision == Decision::Pending && facts.signoff().is_none() {
+        return without_facts(info, ownership_digest(&main.tree));
+    }
+    let followed = facts.upstream.links.iter().filter(|link| !matches!(link.state, State::Fork | State::Foreign));
+    Look {
+        upstream: followed.map(|link| link.repository.clone()).unique().collect(),
+        expires_at: facts.signoff().and_then(|_| end_of_day(case)),
+        ..without_facts(info, main.commit.clone())
+    }
+}
+
+/// When the review date ends in the policy's time zone. Every zone's midnight is on a quarter of an hour.
+fn end_of_day(case: &Case) -> Option<Timestamp> {
+    const QUARTER: i64 = 15 * 60;
+    let start = Timestamp::from_second(Timestamp::now().as_second() / QUARTER * QUARTER).ok()?;
+    start.series(QUARTER.seconds()).find(|moment| case.policy.date_of(*moment) > case.facts.date)
+}
