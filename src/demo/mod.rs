@@ -6,6 +6,7 @@ pub mod hub;
 pub mod postgres;
 pub mod scene;
 pub mod server;
+pub mod story;
 
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,6 @@ pub fn wait_for<T>(what: &str, patience: Duration, mut found: impl FnMut() -> Op
 }
 
 /// A loopback port that was free a moment ago.
-fn free_port() -> std::io::Result<u16> {
+pub fn free_port() -> std::io::Result<u16> {
     Ok(std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
 }

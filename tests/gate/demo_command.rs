@@ -1,1 +1,57 @@
-//! Tests.
+//! `signoff-gate demo`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use signoff_gate::demo::hub::Hub;
+use tempfile::TempDir;
+
+use crate::support::{BINARY, Ran};
+
+/// The demo among settings that it must ignore, with `temporary` for its files.
+fn demo(temporary: &TempDir) -> Command {
+    let mut command = Command::new(BINARY);
+    command.arg("demo").current_dir(temporary).env_clear().env("TMPDIR", temporary.path());
+    command.env("GITHUB_API_URL", "not an address").env("DATABASE_URL", "not a database");
+    command
+}
+
+fn is_empty(folder: &TempDir) -> bool {
+    folder.path().read_dir().unwrap().next().is_none()
+}
+
+#[test]
+fn tells_its_story_and_leaves_nothing_behind() {
+    let temporary = TempDir::new().unwrap();
+    let ran = Ran::of(&mut demo(&temporary));
+    assert_eq!(ran.code, 0, "{ran:?}");
+
+    let mut rest = ran.stdout.as_str();
+    for beat in
+        ["● pending", "REJECTED", "❌ Check 3", "● failure", "Verdict: PASS", "● success", "4. Main", "● success"]
+    {
+        rest = rest.split_once(beat).unwrap_or_else(|| panic!("no {beat:?} in its turn:\n{}", ran.stdout)).1;
+    }
+    assert!(is_empty(&temporary));
+}
+
+#[test]
+fn keeps_the_pages_up_until_it_is_stopped() {
+    let temporary = TempDir::new().unwrap();
+    let mut process = demo(&temporary).arg("--keep").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let invitation = lines.find(|line| line.contains("Ctrl-C")).unwrap();
+    let address = invitation.split(' ').find(|word| word.starts_with("http://127.0.0.1:")).unwrap();
+
+    let hub = Hub::start().unwrap();
+    let fetch = || {
+        let request = hub.http().get(address);
+        hub.block_on(async { request.send().await?.error_for_status()?.text().await })
+    };
+    let page = fetch();
+    kill_process(Pid::from_child(&process), Signal::TERM).unwrap();
+    assert!(process.wait().unwrap().success());
+    assert!(page.unwrap().contains("inference-bench"));
+    assert!(fetch().is_err() && is_empty(&temporary));
+}
