@@ -1,0 +1,42 @@
+//! Reading the stand-in's request log.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use signoff_gate::demo::hub::Logged;
+
+/// The requests that followed one stimulus, in order of arrival.
+#[derive(Clone)]
+pub struct Trace {
+    pub started: Instant,
+    pub requests: Vec<Logged>,
+}
+
+impl Trace {
+    pub fn new(started: Instant, requests: Vec<Logged>) -> Self {
+        Self { started, requests: requests.into_iter().sorted_by_key(|request| request.arrived).collect() }
+    }
+
+    /// Up to and with the first write of a status.
+    pub fn until_status(mut self) -> Option<Self> {
+        let status =
+            self.requests.iter().position(|request| request.is_write && request.target.contains("/statuses/"))?;
+        self.requests.truncate(status + 1);
+        Some(self)
+    }
+
+    /// The longest chain of requests in which each arrived after the one before it was answered.
+    pub fn round_trips(&self) -> u32 {
+        let mut depths: Vec<u32> = Vec::new();
+        for request in &self.requests {
+            let is_before = |earlier: &Logged| earlier.answered.is_some_and(|answered| answered <= request.arrived);
+            let before = self.requests.iter().zip(&depths).filter(|(earlier, _)| is_before(earlier));
+            depths.push(1 + before.map(|(_, depth)| *depth).max().unwrap_or(0));
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
+    pub fn count(&self, is_counted: impl Fn(&Logged) -> bool) -> f64 {
+        self.requests.iter().filter(|request| is_counted(request)).count() as f64
+    }
+}
