@@ -2,7 +2,7 @@
 
 use aws_lc_rs::digest::SHA256;
 
-use crate::facts::sweep::Sweep;
+use crate::facts::sweep::{JobKind, Results, Sweep};
 use crate::gather::Gathered;
 use crate::github::reads::Comment;
 use crate::store::Hint;
@@ -27,7 +27,14 @@ pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
         Hint::Written { url, digest: written } => comment(url).is_none_or(|comment| digest(&comment.body) != *written),
         Hint::Withdrawn(url) => comment(url).is_some_and(stands),
         Hint::RunStarted(id) => run(*id).is_some_and(|sweep| !sweep.is_running()),
-        Hint::RunEnded(id) => run(*id).is_some_and(Sweep::is_running),
+        Hint::RunEnded(id) => match &case.facts.sweeps.judged {
+            Some(_) => run(*id).is_some_and(|sweep| sweep.is_running() || lacks_results(sweep)),
+            None => case.facts.signoff().is_some(),
+        },
         Hint::Active | Hint::Retargeted => false,
     }
+}
+
+fn lacks_results(sweep: &Sweep) -> bool {
+    sweep.is_green() && sweep.ran(JobKind::Eval).next().is_some() && sweep.evals == Results::Missing
 }

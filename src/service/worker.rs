@@ -29,8 +29,8 @@ const JOB_TIMEOUT: Duration = Duration::from_secs(300);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 const SUSPENSION_PAUSE: Duration = Duration::from_secs(60);
-/// How often we look again for an API that lags, which is about fifteen seconds.
-const LAG_ATTEMPTS: u32 = 5;
+/// How often we look again for an API that lags. That takes about half a minute.
+const LAG_ATTEMPTS: u32 = 7;
 /// How long we read back after a write of unknown fate.
 const DOUBT: Duration = Duration::from_secs(90);
 

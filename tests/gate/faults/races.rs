@@ -41,6 +41,17 @@ fn f02_a_head_that_the_api_shows_late_is_judged_with_no_second_event() {
 }
 
 #[test]
+fn f02_results_that_the_api_shows_late_are_read_with_no_second_event() {
+    let (gate, pull, _) = signed();
+    let _server = serve_until(&gate, &pull, "success");
+    let mut late = Vec::new();
+    pull.sweep_with(|run| late = std::mem::take(&mut run.artifacts));
+    gate.expect_status(&pull, "failure");
+    gate.home.with(|repository| repository.runs.last_mut().unwrap().artifacts = late);
+    gate.expect_status(&pull, "success");
+}
+
+#[test]
 fn f03_a_signoff_that_is_heard_of_after_a_later_push_does_not_cover_it() {
     let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
