@@ -14,9 +14,9 @@ macro_rules! guides {
 }
 
 const GUIDES: &[(&str, &str)] = guides!(
-    "README" "append-only" "architecture" "changelog" "chat-template" "codeowner" "consistency" "deprecated"
-    "description" "draft-precision" "dynamo-metrics" "engine-patch" "evals" "golden-al" "house-rules" "image"
-    "pareto" "policy-file" "recipe" "reuse" "siblings" "sweep" "template"
+    "append-only" "architecture" "changelog" "chat-template" "codeowner" "consistency" "deprecated" "description"
+    "draft-precision" "dynamo-metrics" "engine-patch" "evals" "golden-al" "house-rules" "image" "pareto"
+    "policy-file" "recipe" "reuse" "siblings" "sweep" "template"
 );
 
 pub async fn index(visit: Visit) -> Response {
