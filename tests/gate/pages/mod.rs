@@ -3,12 +3,14 @@
 mod browser;
 
 use serde_json::{Value, json};
+use signoff_gate::checks::Verdict;
 use signoff_gate::demo::fixtures::SCRIPT;
 use signoff_gate::demo::scene::{ADMIN, HOME, Pull};
 use signoff_gate::demo::server::Server;
-use signoff_gate::store::Store;
+use signoff_gate::policy::Mode;
+use signoff_gate::store::{NewVerdict, Store};
 
-use crate::support::Gate;
+use crate::support::{Gate, postgres};
 use browser::Browser;
 
 const TOKEN: &str = "open-sesame-open-sesame-open-sesame";
@@ -118,10 +120,20 @@ fn a_private_repository_needs_the_token_and_is_not_served_without_one() {
 }
 
 #[tokio::test]
-async fn long_lists_are_paged_without_gaps_or_repeats() {
+async fn paging_on_sqlite() {
     let gate = Gate::new();
-    let store = Store::open(&gate.deployment.sqlite_url()).await.unwrap();
-    let server = gate.serve_with(&[("SIGNOFF_GATE_TOKEN", TOKEN)]);
+    long_lists_are_paged_without_gaps_or_repeats(&gate, &gate.deployment.sqlite_url()).await;
+}
+
+#[tokio::test]
+async fn paging_on_postgres() {
+    let Some(postgres) = postgres() else { return };
+    long_lists_are_paged_without_gaps_or_repeats(&Gate::new(), &postgres.url()).await;
+}
+
+async fn long_lists_are_paged_without_gaps_or_repeats(gate: &Gate, database: &str) {
+    let store = Store::open(database).await.unwrap();
+    let server = gate.serve_with(&[("SIGNOFF_GATE_TOKEN", TOKEN), ("DATABASE_URL", database)]);
     gate.settle();
     let many = "INSERT INTO repositories (name, installation) VALUES ('lab/a', 1), ('lab/b', 1);
         WITH RECURSIVE counted (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM counted WHERE number < 60)
@@ -129,18 +141,17 @@ async fn long_lists_are_paged_without_gaps_or_repeats() {
         SELECT name, number, '', '', '', '', 'open' FROM repositories, counted WHERE name LIKE 'lab/%'";
     sqlx::raw_sql(many).execute(store.pool()).await.unwrap();
     for attempt in 1..=60 {
-        let verdict = &signoff_gate::checks::Verdict::error("lab/a", Some(1), "", attempt.to_string());
-        let mode = signoff_gate::policy::Mode::Enforce;
-        let new = signoff_gate::store::NewVerdict { verdict, inputs: None, mode, trigger: "push", delivery: None };
+        let verdict = &Verdict::error("lab/a", Some(1), "", attempt.to_string());
+        let new = NewVerdict { verdict, inputs: None, mode: Mode::Enforce, trigger: "push", delivery: None };
         store.save_verdict(&new).await.unwrap();
     }
 
     let walk = |path: &str, cursor: &str, list: &str, field: &str| {
         let next = |page: &Value| {
             let place = page["next"].to_string().replace('"', "").replace('#', "%23");
-            (!page["next"].is_null()).then(|| api(&gate, &server, &format!("{path}?{cursor}={place}")))
+            (!page["next"].is_null()).then(|| api(gate, &server, &format!("{path}?{cursor}={place}")))
         };
-        let pages: Vec<_> = std::iter::successors(Some(api(&gate, &server, path)), next).collect();
+        let pages: Vec<_> = std::iter::successors(Some(api(gate, &server, path)), next).collect();
         let rows = pages.iter().flat_map(|page| page[list].as_array().unwrap());
         (pages.len(), rows.map(|row| row[field].clone()).collect::<Value>())
     };
@@ -148,7 +159,11 @@ async fn long_lists_are_paged_without_gaps_or_repeats() {
     assert_eq!(walk("/pulls", "after", "pull_requests", "pull_request"), (3, json!(descending.repeat(2))));
     assert_eq!(walk("/pulls/lab/a/1", "before", "verdicts", "verdict_id"), (3, json!(descending)));
 
+    assert_eq!(api(gate, &server, "/rejections")["all"]["total"], 0);
+    assert_eq!(get(gate, &server, "/verdicts/60", Some(TOKEN)).0, 200);
+    assert_eq!(get(gate, &server, "/verdicts/60", None).0, 404);
+
     let statuses = ["/api/pulls?after=x", "/api/rejections?until=soon", "/api/verdicts/x", "/verdicts/61", "/checks/x"]
-        .map(|path| get(&gate, &server, path, Some(TOKEN)).0);
+        .map(|path| get(gate, &server, path, Some(TOKEN)).0);
     assert_eq!(statuses, [400, 400, 404, 404, 404]);
 }
