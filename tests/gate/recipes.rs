@@ -131,6 +131,28 @@ fn the_usual_case_takes_five_calls() {
 }
 
 #[test]
+fn a_second_look_is_free_and_the_verdict_can_be_derived_offline() {
+    let gate = Gate::new();
+    let pull = gate.home.open_submission();
+    pull.prepare();
+    let signoff = pull.sign();
+    let server = gate.serve();
+    gate.expect_status(&pull, "success");
+    gate.settle();
+    gate.hub.take_requests();
+    pull.edit(signoff, OWNER, &pull.checklist(&format!("As before: {RIGHT_RECIPE}")));
+    let upstream = || gate.hub.requests().into_iter().filter(|request| request.target.contains(RECIPES));
+    gate.wait_until("a second look upstream", || upstream().count() >= 3);
+    gate.settle();
+    assert!(upstream().all(|request| request.status == 304));
+
+    drop(server);
+    gate.hub.intercept(|_, _| Reply::bad_gateway());
+    let verified = gate.run(&["verify", "1"]);
+    assert_eq!(verified.code, 0, "{verified:?}");
+}
+
+#[test]
 fn the_cookbook_is_found_at_either_root_by_page_redirect_or_snippet() {
     let cells = r#"export const config = { cells: [{ match: { hw: "mi355x" },
         flags: ["--model-path example-lab/Kestrel-120B-FP8"] }] };"#;
