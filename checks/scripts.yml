@@ -49,6 +49,8 @@ chat-values:
 client-switches: [trust-remote-code, ignore-eos, save-result]
 # Client flags that follow the concurrency, and those that say nothing of the load.
 per-concurrency: [max-concurrency, concurrency, num-prompts, num-warmups]
+# A script that gives the concurrency to these alone is read once for all of a row's concurrencies.
+indifferent-to-concurrency: [run_benchmark_serving, check_env_vars]
 client-bookkeeping: [result-filename, result-dir, server-pid, output-artifact-dir]
 
 # Variables that the workflow takes from the entry or the row: the field, then the value where it is left out.

@@ -20,7 +20,7 @@ use super::effects::{self, Effect};
 use super::{Client, Engine, Launch, Scenario, Server, Target};
 use crate::facts::Files;
 use crate::policy::Policy;
-use crate::syntax::shell::{self, Options, Repository, Routines, Trace, Variable};
+use crate::syntax::shell::{self, Options, Repository, Routines, Trace, Variable, Watch};
 use crate::syntax::{Location, Problem};
 
 impl Repository for Files<'_> {
@@ -65,6 +65,12 @@ pub fn read_row(target: Target, entry: &Entry, row: &Row, files: Files, policy: 
     };
     let mut groups: Vec<(Reading, Vec<u64>)> = Vec::new();
     for batch in batches {
+        if let [(only, concurrencies)] = groups.as_mut_slice()
+            && !only.reads_concurrency
+        {
+            concurrencies.extend(batch);
+            continue;
+        }
         let mut script = script.clone();
         script.given.push(batch.first().map_or(variables::unknown("CONC"), |first| variables::known("CONC", first)));
         script.given.extend(entry.multinode.then(|| variables::known("CONC_LIST", batch.iter().join(" "))));
@@ -122,6 +128,7 @@ struct Reading {
     clients: Vec<Client>,
     effects: Vec<Effect>,
     problems: Vec<Problem>,
+    reads_concurrency: bool,
 }
 
 impl Script<'_> {
@@ -134,9 +141,10 @@ impl Script<'_> {
 
     fn trace(&self, repository: &dyn Repository, unread_sets: Option<Vec<Variable>>) -> Trace {
         let variables = [&self.given[..], &self.chosen].concat();
+        let watch = Some(Watch { variable: "CONC", except_by: &RULES.indifferent_to_concurrency });
         let routines = Some(Routines { library: library(self.policy), names: &RULES.routines });
         let mut options =
-            Options { variables, unread_sets, routines, pairs_env: Some(servers::is_server), everything: false };
+            Options { variables, unread_sets, routines, watch, pairs_env: Some(servers::is_server), everything: false };
         let trace = shell::evaluate(&self.path, repository, &options);
         // What a script insists on and nothing here sets, its launcher must set.
         let demands = trace.steps.iter().filter(|step| step.program() == RULES.requirement && step.certain);
@@ -156,6 +164,7 @@ impl Script<'_> {
             clients: clients::of_trace(&trace),
             effects: effects::of_trace(&trace, self.files, self.policy),
             problems: trace.problems,
+            reads_concurrency: trace.read_watched,
         }
     }
 }
@@ -173,7 +182,7 @@ impl Reading {
     }
 
     fn into_launch(self, target: Target, path: &str) -> Launch {
-        let Self { mut servers, mut clients, effects, problems } = self;
+        let Self { mut servers, mut clients, effects, problems, .. } = self;
         servers.iter_mut().for_each(|server| servers::name_local_copy(server, target.model.as_deref()));
         let start = Location::new(path, 1);
         // Whatever replays agentic traces sends them as conversations.

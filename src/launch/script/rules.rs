@@ -32,6 +32,7 @@ pub struct Rules {
     pub chat_values: BTreeMap<String, Vec<String>>,
     pub client_switches: Vec<String>,
     pub per_concurrency: Vec<String>,
+    pub indifferent_to_concurrency: Vec<String>,
     pub client_bookkeeping: Vec<String>,
     pub fields: Fields,
     pub agentic_fields: Fields,

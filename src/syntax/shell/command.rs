@@ -26,10 +26,14 @@ impl Machine<'_> {
         let is_plain = |part: &Part| matches!(part, Part::Word(_));
         let is_message =
             name.is_some_and(|name| name.value == "echo") && !self.streams.captured && after.iter().all(is_plain);
+        let excepted = self.options.watch.iter().flat_map(|watch| watch.except_by);
+        let was_unwatched = self.unwatched;
+        self.unwatched |= is_message || name.is_some_and(|name| excepted.into_iter().any(|own| *own == name.value));
         self.each_case_within(if is_message { 0 } else { limits::FORKS }, &|machine| match name {
             Some(name) if DECLARATIONS.contains(&name.value.as_str()) => machine.run_declaration(&name.value, after),
             _ => machine.run_parts(before, name, after),
         });
+        self.unwatched = was_unwatched;
     }
 
     fn run_parts(&mut self, before: &[Part], name: Option<&ast::Word>, after: &[Part]) -> Attempt<()> {

@@ -1,5 +1,6 @@
 //! The evaluator's core: its budgets, and how paths part and join.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::rc::Rc;
@@ -75,6 +76,9 @@ pub struct Machine<'a> {
     /// The names of the functions that stand outside the library of `Options::routines`.
     pub own_functions: BTreeSet<String>,
     pub traps: BTreeSet<String>,
+    /// Whether the command that is being read is one that `Options::watch` excepts.
+    pub unwatched: bool,
+    pub read_watched: Cell<bool>,
     pub in_uncalled: bool,
     pub in_subshell: bool,
     pub loops: usize,
@@ -116,6 +120,8 @@ impl<'a> Machine<'a> {
             defined: Vec::new(),
             own_functions: BTreeSet::new(),
             traps: BTreeSet::new(),
+            unwatched: false,
+            read_watched: Cell::new(false),
             in_uncalled: false,
             in_subshell: false,
             loops: 0,
@@ -317,13 +323,14 @@ impl<'a> Machine<'a> {
     pub fn subshell(&mut self, body: impl FnOnce(&mut Self)) -> State {
         let (outer, at, mark) = (self.state.clone(), self.at.clone(), self.jumps.len());
         let was_subshell = mem::replace(&mut self.in_subshell, true);
+        let unwatched = mem::take(&mut self.unwatched);
         self.nested(body);
         let mut end = mem::replace(&mut self.state, outer);
         end.names = self.state.names.clone();
         for (_, left) in self.jumps.drain(mark.min(self.jumps.len())..).rev() {
             end.merge(State { names: self.state.names.clone(), ..left });
         }
-        (self.at, self.in_subshell) = (at, was_subshell);
+        (self.at, self.in_subshell, self.unwatched) = (at, was_subshell, unwatched);
         end
     }
 

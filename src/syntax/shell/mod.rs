@@ -67,6 +67,7 @@ pub struct Options {
     pub everything: bool,
     /// Functions that are not worth reading again for each script.
     pub routines: Option<Routines>,
+    pub watch: Option<Watch>,
     /// The commands that get a step for each environment that undecided branches can give them.
     pub pairs_env: Option<fn(&[Word]) -> bool>,
 }
@@ -76,6 +77,13 @@ pub struct Options {
 pub struct Routines {
     pub library: String,
     pub names: &'static [String],
+}
+
+/// Asks whether a variable is read, other than for a message or directly by one of some commands.
+#[derive(Clone)]
+pub struct Watch {
+    pub variable: &'static str,
+    pub except_by: &'static [String],
 }
 
 /// A variable that is set from outside the script. An unknown one is taken not to be empty.
@@ -114,5 +122,5 @@ pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, opt
     }
     machine.run_program();
     machine.run_uncalled();
-    machine.trace
+    Trace { read_watched: machine.read_watched.get(), ..machine.trace }
 }

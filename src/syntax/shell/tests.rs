@@ -177,6 +177,18 @@ fn a_routine_is_skipped_unless_the_script_replaces_what_it_calls() {
 }
 
 #[test]
+fn a_watched_variable_counts_where_it_can_matter() {
+    let watch = Watch { variable: "N", except_by: vec!["show".to_owned()].leak() };
+    let reads = |script| trace_with(script, &Options { watch: Some(watch.clone()), ..Options::default() }).read_watched;
+    assert!(!reads("echo $N; show $((N * 2))"));
+    assert!(
+        ["M=$((N + 1))", "show $([ $N = 1 ] && echo a)", "name=N; other ${!name}", "echo $N > f"]
+            .into_iter()
+            .all(reads)
+    );
+}
+
+#[test]
 fn sums_left_to_other_programs_are_worked_out() {
     let script = r#"show $(awk "BEGIN{print (2.49-1)/3}") $(awk -v a=3 'BEGIN { printf "%.2f", a/4 }') \
         $(echo "scale=2; 7/3" | bc) $(python3 -c 'print(2.49 - 1)') $(seq -s, 2 2 6)"#;

@@ -13,6 +13,8 @@ pub struct Trace {
     pub problems: Vec<Problem>,
     /// The repository files that were evaluated, the script itself first.
     pub scripts: Vec<String>,
+    /// The answer to `Options::watch`.
+    pub read_watched: bool,
 }
 
 /// One command after expansion, without plain wrappers such as `env`, `sudo` and `timeout`.

@@ -39,8 +39,14 @@ pub fn is_name(text: &str) -> bool {
 
 impl Machine<'_> {
     pub fn variable(&self, name: &str) -> Attempt<Item> {
+        if !self.unwatched && self.options.watch.as_ref().is_some_and(|watch| watch.variable == name) {
+            self.read_watched.set(true);
+        }
         Ok(match self.read(&self.state.names.get(Space::Variable, name))? {
-            Item::Reference(target) => self.read(&self.state.names.get(Space::Variable, &target))?,
+            Item::Reference(target) => {
+                self.read_watched.set(true);
+                self.read(&self.state.names.get(Space::Variable, &target))?
+            }
             Item::Absent if name == "BASH_SOURCE" => {
                 let names = std::iter::once(&self.code.name).chain(self.calls.iter().rev().map(|call| &call.caller));
                 Item::list(names.map(|name| Text::unplaced(&**name)))
