@@ -6,7 +6,7 @@ use super::rules::{Job, RULES};
 use super::variables::{known, unknown};
 use super::{Reading, Script};
 use crate::facts::Files;
-use crate::launch::{Role, Scenario, Target};
+use crate::launch::{Role, Scenario, Server, Target};
 use crate::policy::Policy;
 use crate::syntax::shell::{Repository, Variable, WORKSPACE};
 use crate::syntax::yaml::Node;
@@ -90,6 +90,11 @@ impl<'a> Submission<'a> {
                 .iter_mut()
                 .filter(|server| server.role == Role::Aggregated)
                 .for_each(|server| server.role = role);
+            // Reading cannot see that the table is mounted, so the branch for a missing one was kept as well.
+            let uses_table = |server: &Server| server.args.iter().any(|setting| *setting.at.path == *self.table);
+            if own.servers.iter().any(uses_table) {
+                own.servers.retain(uses_table);
+            }
             reading.add(own);
         }
         reading
