@@ -74,9 +74,10 @@ fn each_value_is_printed_with_its_line() {
     let lines = printed(&flat(), &["tiny-fp8-b200-vllm"]);
     for expected in [
         "tiny-fp8-b200-vllm: 8192 in, 1024 out, concurrency 4 8 configs/nvidia-master.yaml:12",
+        "--model lab/Tiny configs/nvidia-master.yaml:2",
         "NOTE= [2J benchmarks/tiny_fp8_b200.sh:3",
-        "--kv-cache-dtype fp8 benchmarks/tiny_fp8_b200.sh:1",
-        "--kv-cache-dtype $(probe) (unknown) benchmarks/tiny_fp8_b200.sh:2",
+        "--kv-cache-dtype fp8 benchmarks/tiny_fp8_b200.sh:4",
+        "--kv-cache-dtype $(probe) (unknown) benchmarks/tiny_fp8_b200.sh:4",
         "client, chat template benchmarks/tiny_fp8_b200.sh:5",
     ] {
         assert!(lines.iter().any(|line| line == expected), "no {expected:?} in {lines:#?}");
