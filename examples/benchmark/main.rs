@@ -37,7 +37,7 @@ struct Args {
     #[arg(long, default_value = "200")]
     pulls: NonZeroUsize,
     /// How long the idle hour really lasts; 3600 leaves every setting at its default
-    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(12..=3600))]
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(36..=3600))]
     idle_seconds: u64,
     /// Events in each run of `intake`
     #[arg(long, default_value = "4000")]

@@ -1,7 +1,8 @@
 //! Reading the stand-in's request log.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use itertools::Itertools;
 use signoff_gate::demo::hub::Logged;
 
@@ -18,11 +19,15 @@ impl Trace {
     }
 
     /// Up to and with the first write of a status.
-    pub fn until_status(mut self) -> Option<Self> {
-        let status =
-            self.requests.iter().position(|request| request.is_write && request.target.contains("/statuses/"))?;
+    pub fn until_status(mut self) -> anyhow::Result<Self> {
+        let is_status = |request: &Logged| request.is_write && request.target.contains("/statuses/");
+        let status = self.requests.iter().position(is_status).context("no status was written")?;
         self.requests.truncate(status + 1);
-        Some(self)
+        Ok(self)
+    }
+
+    pub fn until_last_arrival(&self) -> Duration {
+        self.requests.last().map_or(Duration::ZERO, |last| last.arrived - self.started)
     }
 
     /// The longest chain of requests in which each arrived after the one before it was answered.

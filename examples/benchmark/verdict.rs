@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use jiff::Timestamp;
 use serde_json::json;
 use signoff_gate::demo::hub::{Logged, render};
@@ -13,78 +12,74 @@ use crate::figure::{Report, Target, median, milliseconds};
 use crate::stage::{Size, Stage, timed};
 use crate::trace::Trace;
 
+/// What the server did for one pull request that it had already seen.
+struct Life {
+    signing: Trace,
+    /// The gate's own comment and status are changes, so this look is not yet free.
+    next_look: Trace,
+    unchanged_look: Trace,
+    revoking: Trace,
+}
+
 pub fn warm(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let stage = Stage::new(bench, Size::REAL)?;
-    let hub = &stage.scene.hub;
     let _server = stage.deployment.serve(&[])?;
-    let samples = bench.sample(|| {
-        hub.world().delay = Duration::ZERO;
-        let pull = stage.ready_pull();
-        stage.expect_status(&pull, "pending")?;
-        stage.settle()?;
+    let lives = bench.sample(|| live(bench, &stage))?;
 
-        hub.world().delay = bench.delay();
-        hub.take_requests();
-        let signed = pull.comment(pull.sign()).created;
-        let started = Instant::now() - Timestamp::now().duration_since(signed).unsigned_abs();
-        stage.expect_status(&pull, "success")?;
-        stage.settle()?;
-        let signing = Trace::new(started, hub.take_requests()).until_status().context("no status was written")?;
-
-        // The gate's own comment has changed the pull request, so it is the second look that finds nothing new.
-        let last_run = pull.repo.with(|home| home.runs.last().map(|run| render::run(home, run)));
-        let look_again = || {
-            pull.repo.emit("workflow_run", AUTHOR, json!({"action": "completed", "workflow_run": last_run}));
-            stage.settle().map(|()| Trace::new(started, hub.take_requests()))
-        };
-        let (after_comment, unchanged) = (look_again()?, look_again()?);
-        anyhow::ensure!(!unchanged.requests.is_empty(), "the server did not look again");
-        Ok([signing, after_comment, unchanged])
-    })?;
-
-    let middle = |measure: &dyn Fn(&[Trace; 3]) -> f64| median(samples.iter().map(measure));
-    // The status takes effect on arrival, but its round trip is counted whole.
-    let total = |trace: &Trace| {
-        trace.requests.last().map(|status| status.arrived - trace.started).unwrap_or_default() + bench.delay()
+    let delay = bench.delay();
+    // A status takes effect on arrival, but its round trip is counted whole.
+    let total = |trace: &Trace| milliseconds(trace.until_last_arrival() + delay);
+    let trips = |trace: &Trace| f64::from(trace.round_trips());
+    let own = |trace: &Trace| total(trace) - trips(trace) * milliseconds(delay);
+    let charged = |trace: &Trace| trace.count(Logged::is_charged);
+    let mut add = |name: &str, unit, target, measure: &dyn Fn(&Life) -> f64| {
+        report.add(name, median(lives.iter().map(measure)), unit, target);
     };
-    let own = |trace: &Trace| milliseconds(total(trace)) - milliseconds(bench.delay() * trace.round_trips());
-    let name = "Sign-off to status";
-    report.add(
-        format!("{name}: dependent round trips"),
-        middle(&|[it, ..]| it.round_trips().into()),
-        "trips",
-        Target::AtMost(6.0),
-    );
-    report.add(format!("{name}: time of our own"), middle(&|[it, ..]| own(it)), "ms", Target::AtMost(50.0));
-    report.add(
-        format!("{name}: in all, at {:?} a reply", bench.delay()),
-        middle(&|[it, ..]| milliseconds(total(it))),
-        "ms",
-        Target::None,
-    );
-    report.add(format!("{name}: calls"), middle(&|[it, ..]| it.count(|_| true)), "calls", Target::None);
-    report.add(
-        format!("{name}: calls charged"),
-        middle(&|[it, ..]| it.count(Logged::is_charged)),
-        "calls",
-        Target::None,
-    );
-    report.add(
-        "First look after our own comment: calls charged",
-        middle(&|[_, it, _]| it.count(Logged::is_charged)),
-        "calls",
-        Target::None,
-    );
-    report.add(
-        "Unchanged pull request: calls charged",
-        middle(&|[.., it]| it.count(Logged::is_charged)),
-        "calls",
-        Target::AtMost(2.0),
-    );
-    let writes = samples.iter().flat_map(|[_, looks @ ..]| looks).map(|look| look.count(|request| request.is_write));
-    report.add("Unchanged pull request: writes", writes.sum(), "writes", Target::AtMost(0.0));
-    report.traces.extend(samples.into_iter().last().map(|[signing, ..]| ("From a sign-off to its status", signing)));
+    add("Sign-off to status: dependent round trips", "trips", Target::AtMost(6.0), &|it| trips(&it.signing));
+    add("Sign-off to status: time of our own", "ms", Target::AtMost(50.0), &|it| own(&it.signing));
+    add(&format!("Sign-off to status: in all, at {delay:?} a reply"), "ms", Target::None, &|it| total(&it.signing));
+    add("Sign-off to status: calls", "calls", Target::None, &|it| it.signing.count(|_| true));
+    add("Sign-off to status: calls charged", "calls", Target::None, &|it| charged(&it.signing));
+    add("Deleted sign-off to pending: dependent round trips", "trips", Target::None, &|it| trips(&it.revoking));
+    add("Deleted sign-off to pending: time of our own", "ms", Target::None, &|it| own(&it.revoking));
+    add("First look after our own writes: calls charged", "calls", Target::None, &|it| charged(&it.next_look));
+    add("Unchanged pull request: calls charged", "calls", Target::AtMost(2.0), &|it| charged(&it.unchanged_look));
+
+    let looks = lives.iter().flat_map(|life| [&life.next_look, &life.unchanged_look]);
+    let writes = looks.map(|look| look.count(|request| request.is_write)).sum();
+    report.add("Unchanged pull request: writes", writes, "writes", Target::AtMost(0.0));
+    report.traces.extend(lives.into_iter().last().map(|life| ("From a sign-off to its status", life.signing)));
     Ok(())
+}
+
+fn live(bench: &Bench, stage: &Stage) -> anyhow::Result<Life> {
+    let hub = &stage.scene.hub;
+    hub.world().delay = Duration::ZERO;
+    let pull = stage.ready_pull();
+    stage.expect_status(&pull, "pending")?;
+    stage.settle()?;
+    hub.world().delay = bench.delay();
+    hub.take_requests();
+
+    let trace_from = |acted: Timestamp, state| {
+        let started = Instant::now() - Timestamp::now().duration_since(acted).unsigned_abs();
+        stage.expect_status(&pull, state)?;
+        stage.settle().map(|()| Trace::new(started, hub.take_requests()))
+    };
+    let signoff = pull.sign();
+    let signing = trace_from(pull.comment(signoff).created, "success")?.until_status()?;
+
+    let last_run = pull.repo.with(|home| home.runs.last().map(|run| render::run(home, run)));
+    let look_again = || {
+        pull.repo.emit("workflow_run", AUTHOR, json!({"action": "completed", "workflow_run": last_run}));
+        trace_from(Timestamp::now(), "success")
+    };
+    let (next_look, unchanged_look) = (look_again()?, look_again()?);
+    anyhow::ensure!(!unchanged_look.requests.is_empty(), "the server did not look again");
+
+    pull.delete(signoff);
+    let revoking = trace_from(pull.with(|pull| pull.updated), "pending")?.until_status()?;
+    Ok(Life { signing, next_look, unchanged_look, revoking })
 }
 
 pub fn cold(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
