@@ -48,7 +48,8 @@ impl Figure {
     pub fn measured(&self) -> String {
         let decimals =
             if self.value >= 100.0 || self.value.fract() == 0.0 { 0 } else { 1 + usize::from(self.value < 10.0) };
-        format!("{:.decimals$} {}", self.value, self.unit)
+        let is_one_thing = self.value == 1.0 && matches!(self.unit, "calls" | "trips" | "writes");
+        format!("{:.decimals$} {}", self.value, if is_one_thing { self.unit.trim_end_matches('s') } else { self.unit })
     }
 
     pub fn goal(&self) -> String {
