@@ -39,9 +39,10 @@ rules:
 overrides: [hf_overrides, json_model_override_args, model_override_args, model_kwargs]
 
 # Keys of the model's config that leave its computation alone: loader shims, context length, precision, tokens.
-harmless: [model_type, architectures, auto_map, transformers_version, _name_or_path, "rope_*", "*max_position_embeddings",
+harmless: [model_type, architectures, auto_map, transformers_version, _name_or_path, "*max_position_embeddings",
            max_model_len, "*dtype", "*quant*", "*_token", "*_token_id", "*_token_ids", use_cache, language_model_only,
-           num_nextn_predict_layers, mtp_num_hidden_layers, text_config]
+           num_nextn_predict_layers, mtp_num_hidden_layers, text_config,
+           "*rope*", partial_rotary_factor, factor, type, beta_fast, beta_slow, "mscale*"]
 
 # Sizes that models are published with, by model prefix. An override that repeats one changes nothing.
 published:
