@@ -33,11 +33,13 @@ pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
     for launch in &analysis.launches {
         for effect in effects_of(launch) {
             let is_surveyed = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
-            let in_new_source = launch.source.as_deref() == Some(&*effect.at.path)
-                && change_of(&effect.at).is_some_and(|change| change.before.is_none());
+            let may_be_copy = match launch.source.as_deref() == Some(&*effect.at.path) {
+                true => change_of(&effect.at).is_some_and(|change| change.before.is_none()),
+                false => effect.at.path.ends_with(".yaml"),
+            };
             let is_added = match before.get(launch.name()) {
-                // A copy in a new script or recipe, whichever entry runs it.
-                _ if in_new_source && is_surveyed(&survey.added) => true,
+                // A new script, recipe or entry of a shared table adds it, even for a config that had it elsewhere.
+                _ if may_be_copy && is_surveyed(&survey.added) => true,
                 Some(had) if effect.is_among(had.iter().flatten()) => false,
                 // The same row did not reach it before.
                 Some(_) if is_old_row(launch, analysis) => effect.lines().any(|at| change_of(at).is_some()),
