@@ -7,15 +7,15 @@ mod waiver;
 use self::waiver::Waiver;
 use super::{Case, Finding, Level, Outcome, code};
 use crate::launch::effects::{self, Action, Effect, Ruling, Traced};
-use crate::syntax::Problem;
 use crate::syntax::text::counted;
+use crate::syntax::{Location, Problem};
 
 pub fn check(case: &Case) -> Outcome {
     let analysis = &case.analysis;
     let mut traced = effects::trace(analysis, case.sides());
     traced.retain(|traced| !matches!(traced.effect.action, Action::Setting(_)));
     let waiver = Waiver::of(case);
-    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver)).collect();
+    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver, case)).collect();
     findings.extend(unreadable(case));
 
     let outcome = match (analysis.launches.len(), analysis.additions.files) {
@@ -26,8 +26,10 @@ pub fn check(case: &Case) -> Outcome {
     outcome.with(findings)
 }
 
-fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver) -> Finding {
-    let what = describe(effect);
+fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver, case: &Case) -> Finding {
+    // A call that the pull request makes is what to mend, not the older helper behind it.
+    let own = effect.lines().find(|at| is_changed(case, &at.path)).unwrap_or(&effect.at);
+    let what = describe(effect, own);
     let finding = match effect.ruling {
         _ if !is_added => Finding::note(format!("already on main: {what}")),
         _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {what}")),
@@ -38,11 +40,15 @@ fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver) -> Finding {
         }
         Ruling::Fail => waiver.rule_on(&what),
     };
-    effect.lines().take(2).fold(finding, Finding::at)
+    [own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at)
 }
 
-fn describe(effect: &Effect) -> String {
-    let (file, subject) = (code(effect.at.path.rsplit('/').next().unwrap_or_default()), code(&effect.subject));
+fn is_changed(case: &Case, path: &str) -> bool {
+    case.sides().changes.iter().any(|change| change.path == path)
+}
+
+fn describe(effect: &Effect, at: &Location) -> String {
+    let (file, subject) = (code(at.path.rsplit('/').next().unwrap_or_default()), code(&effect.subject));
     let detail = if effect.detail.is_empty() { String::new() } else { format!(" ({})", code(&effect.detail)) };
     match effect.action {
         Action::Edit => format!("{file} edits {subject}{detail}"),
@@ -65,7 +71,7 @@ fn unreadable(case: &Case) -> Vec<Finding> {
         let mut before = analysis.launches_before.iter().flat_map(|launch| &launch.problems);
         before.any(|old| (&old.at.path, &old.message) == (&problem.at.path, &problem.message))
     };
-    let is_changed = |path: &str| case.sides().changes.iter().any(|change| change.path == path);
+    let is_changed = |path: &str| is_changed(case, path);
     let of_launches = analysis.launches.iter().flat_map(|launch| {
         let is_touched = launch.source.as_deref().is_some_and(is_changed);
         launch

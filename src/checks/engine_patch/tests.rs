@@ -157,7 +157,7 @@ fn a_new_call_to_an_old_patcher_fails() {
     let base = [(SCRIPT, &*script(":")), (HELPER, &format!("mend() {{\n{EDIT}\n}}\n"))];
     let outcome = check(&case(&base, &[(SCRIPT, &script("mend"))]));
     let lines: Vec<_> = outcome.findings[0].evidence.iter().map(ToString::to_string).collect();
-    assert_eq!((outcome.status, lines), (Status::Fail, vec![format!("{HELPER}:2"), format!("{SCRIPT}:2")]));
+    assert_eq!((outcome.status, lines), (Status::Fail, vec![format!("{SCRIPT}:2"), format!("{HELPER}:2")]));
 }
 
 #[test]
