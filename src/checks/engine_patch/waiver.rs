@@ -17,6 +17,7 @@ const PARTS: [(&str, &[&str]); 4] = [
     ),
     ("the removal plan", &["remov", "exit", "sunset", "retire"]),
 ];
+const MOST_LINES: usize = 2000;
 const PLACEHOLDERS: [&str; 7] = ["", "todo", "tbd", "tba", "na", "none", "xxx"];
 
 /// A heading, or a label that is bold or ends in a colon.
@@ -83,7 +84,8 @@ fn lacking_parts(waiver: &str) -> Vec<&'static str> {
     let is_filled = |text: &str| {
         let text = text.split("<!--").map(|piece| piece.split_once("-->").map_or(piece, |(_, after)| after)).join(" ");
         let letters: String = text.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
-        !PLACEHOLDERS.contains(&letters.as_str()) && !(text.trim().starts_with('<') && !text.contains("://"))
+        let is_prompt = text.trim().starts_with('<') && !text.contains("://");
+        !(is_prompt || PLACEHOLDERS.contains(&letters.as_str()))
     };
     let is_given = |(part, words): &(&str, &[&str])| {
         let is_link = part.ends_with("link");
@@ -103,10 +105,11 @@ fn sections(waiver: &str) -> Vec<(String, String)> {
         Some((rank, label.iter().skip(2).flatten().next()?.as_str().to_lowercase(), &line[label.get(0)?.end()..]))
     };
     let lines = waiver.lines().map(|line| (labelled(line.trim()), line)).collect_vec();
-    let section = |(index, (label, _)): (usize, &(Option<(usize, String, &str)>, &str))| {
-        let (rank, label, rest) = label.as_ref()?;
+    let mut sections = Vec::new();
+    for (index, (label, _)) in lines.iter().enumerate().take(MOST_LINES) {
+        let Some((rank, label, rest)) = label else { continue };
         let body = lines[index + 1..].iter().take_while(|(next, _)| next.as_ref().is_none_or(|next| next.0 > *rank));
-        Some((label.clone(), [*rest].into_iter().chain(body.map(|(_, line)| *line)).join("\n")))
-    };
-    lines.iter().enumerate().take(2000).filter_map(section).collect()
+        sections.push((label.clone(), [*rest].into_iter().chain(body.map(|(_, line)| *line)).join("\n")));
+    }
+    sections
 }
