@@ -1,25 +1,32 @@
-//! The library behind the `signoff-gate` binary. It is internal: nothing here is public API.
+//! The library behind the `signoff-gate` binary. It has no public API: what is `pub` is so only for this package's own
+//! binary, tests and examples, and may change in any release.
 //!
 //! Imports run one way, from the first group of modules to the last. See `docs/architecture.md`.
 #![doc(hidden)]
 
 pub mod cli;
-pub mod demo;
-pub mod install;
-pub mod web;
 
-pub mod service;
+pub mod demo;
+mod install;
+mod web;
+
+mod service;
 
 pub mod gather;
-pub mod report;
+mod report;
 pub mod store;
 
 pub mod checks;
 pub mod github;
 
-pub mod facts;
-pub mod launch;
-pub mod policy;
 pub mod recipe;
 
-pub mod syntax;
+pub mod launch;
+
+pub mod facts;
+
+pub mod policy;
+
+mod snapshot;
+
+mod syntax;

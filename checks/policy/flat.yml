@@ -11,4 +11,4 @@ paths:
   golden-curves: golden_al_distribution/
   waivers: docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
-  harness: [.github/workflows/, benchmarks/benchmark_lib.sh, utils/evals/, utils/bench_serving/, utils/agentic/, utils/aiperf, utils/matrix_logic/, utils/collect_, utils/process_]
+  harness: [.github/workflows/, benchmarks/benchmark_lib.sh, utils/evals/, utils/bench_serving/, utils/agentic/, .gitmodules, utils/aiperf, utils/matrix_logic/, utils/collect_, utils/process_]

@@ -29,7 +29,7 @@ pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[Row]) -> (Decision, St
         );
     };
     if let Some(row) = with(Status::Fail).next() {
-        let fix = row.findings.first().and_then(|finding| finding.fix.as_deref()).map(sentence).unwrap_or_default();
+        let fix = row.findings.first().and_then(|finding| finding.fix.clone()).unwrap_or_default();
         let others = match with(Status::Fail).count() - 1 {
             0 => String::new(),
             1 => "One more check fails.".to_owned(),
@@ -72,9 +72,4 @@ fn why_not(Attempt { author, flaw }: &Attempt) -> String {
             format!("Waiting for a new sign-off: {} changed since {author} signed.", code_list(names))
         }
     }
-}
-
-fn sentence(text: &str) -> String {
-    let mut letters = text.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }

@@ -154,8 +154,11 @@ impl Finding {
         self
     }
 
+    /// The remedy, which is kept as a sentence.
     pub fn fix(mut self, advice: impl Into<String>) -> Self {
-        self.fix = Some(advice.into());
+        let advice = advice.into();
+        let mut letters = advice.trim_end_matches('.').chars();
+        self.fix = Some(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect());
         self
     }
 

@@ -2,11 +2,9 @@
 
 pub mod checklist;
 pub mod command;
-mod files;
 pub mod ownership;
 mod rule_files;
 mod signoff;
-mod snapshot;
 pub mod sweep;
 #[cfg(test)]
 pub mod testing;
@@ -15,10 +13,9 @@ pub mod upstream;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-pub use files::{BlobSource, Files, Sides, join_path};
+pub use crate::snapshot::*;
 pub use rule_files::{RuleFile, rule_files};
 pub use signoff::{Attempt, Exception, Flaw, HeadSeen, Record, Reuse, Signoff};
-pub use snapshot::{Blob, BlobId, Blobs, Change, MAX_FILE_BYTES, Revision, Snapshot, Tree};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {

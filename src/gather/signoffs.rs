@@ -84,11 +84,11 @@ async fn memberships(inquiry: &Inquiry<'_>, duties: &[Duty], signers: &[&str]) -
         let teams = duties.iter().filter(|duty| !named(duty, login)).filter(open).flat_map(Duty::teams);
         questions.extend(teams.unique().map(|team| (*login, team)));
     }
-    let ask = async |(login, team): (&str, &String)| {
+    let answers = questions.into_iter().map(|(login, team)| async move {
         let active = inquiry.repository.client.is_team_member(team, login).await?;
         Ok(Membership { login: login.to_owned(), team: team.clone(), active })
-    };
-    try_join_all(questions.into_iter().map(|question| ask(question)).collect_vec()).await
+    });
+    try_join_all(answers.collect_vec()).await
 }
 
 impl<'a> Cover<'a> {

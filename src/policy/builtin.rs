@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::de::DeserializeOwned;
 
 use super::{Paths, Policy, Profile};
-use crate::facts::Tree;
+use crate::snapshot::Tree;
 use crate::syntax::{Location, Problem, yaml};
 
 const E2E_FOLDER: &str = "inferencex-e2e/";

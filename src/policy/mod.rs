@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::facts::{Files, Tree};
+use crate::snapshot::{Files, Tree};
 use crate::syntax::{Location, Problem};
 use overlay::{Overlay, lay_over};
 

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::suggest::{did_you_mean, nearest, quoted};
 use super::{Policy, Profile, Rule};
-use crate::facts::join_path;
+use crate::snapshot::join_path;
 
 const LONGEST_STATUS_NAME: usize = 100;
 const SCENARIOS: [&str; 2] = ["agentic", "fixed-length"];

@@ -55,7 +55,7 @@ impl Pieces {
 
 fn ends_a_piece(key: &str) -> bool {
     let hash = key.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    (hash ^ (hash >> 16)) as usize % ENTRIES_PER_PIECE == 0
+    ((hash ^ (hash >> 16)) as usize).is_multiple_of(ENTRIES_PER_PIECE)
 }
 
 /// The hashes that `value` refers to.

@@ -21,13 +21,15 @@ impl Store {
 
     /// Relays other replicas' notifications, for ever.
     pub async fn listen(&self) {
-        while self.backend == Backend::Postgres {
+        if self.backend != Backend::Postgres {
+            return std::future::pending().await;
+        }
+        loop {
             if let Err(error) = self.relay_notifications().await {
                 tracing::debug!(%error, "not listening for jobs");
             }
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
-        std::future::pending().await
     }
 
     async fn relay_notifications(&self) -> sqlx::Result<()> {

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::likeness::without_links;
+use crate::checks::pattern::Pattern;
 use crate::policy::rule_data;
 
 /// Fewer words than this are a label for a link, not a reason.
@@ -19,12 +18,9 @@ pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../
 #[serde(rename_all = "kebab-case")]
 pub struct Rules {
     pub topics: Vec<Topic>,
-    #[serde(deserialize_with = "pattern")]
-    pub any_box: Regex,
-    #[serde(deserialize_with = "pattern")]
-    pub reason_marks: Regex,
-    #[serde(deserialize_with = "pattern")]
-    boilerplate: Regex,
+    pub any_box: Pattern,
+    pub reason_marks: Pattern,
+    boilerplate: Pattern,
     pub filler: BTreeSet<String>,
 }
 
@@ -32,21 +28,13 @@ pub struct Rules {
 #[serde(rename_all = "kebab-case")]
 pub struct Topic {
     pub name: String,
-    #[serde(deserialize_with = "pattern")]
-    item: Regex,
-    #[serde(deserialize_with = "pattern")]
-    pub reason: Regex,
+    item: Pattern,
+    pub reason: Pattern,
     pub check: Option<String>,
     #[serde(default)]
     pub optional: bool,
     #[serde(default)]
     pub links_run: bool,
-}
-
-/// ASCII classes compile many times faster than Unicode's, and these words are English.
-fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
-    let source = String::deserialize(deserializer)?.replace(r"\b", r"(?-u:\b)");
-    RegexBuilder::new(&source).case_insensitive(true).build().map_err(D::Error::custom)
 }
 
 impl Topic {

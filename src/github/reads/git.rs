@@ -56,15 +56,15 @@ impl Client {
             previous_filename: Option<String>,
         }
         let path = format!("/repos/{repository}/compare/{}...{}", encode(base), encode(head));
-        let page = async |number: usize| {
-            self.get_uncached::<Page>(&format!("{path}?per_page={COMMITS_PER_PAGE}&page={number}")).await
+        let page = |number: usize| {
+            let path = format!("{path}?per_page={COMMITS_PER_PAGE}&page={number}");
+            async move { self.get_uncached::<Page>(&path).await }
         };
         let first = page(1).await?;
         if first.total_commits > MAX_COMMITS {
             return Err(Error::TooManyPages { request: format!("GET {path}"), limit: MAX_COMMITS / COMMITS_PER_PAGE });
         }
-        let later =
-            try_join_all((2..=first.total_commits.div_ceil(COMMITS_PER_PAGE)).map(|number| page(number))).await?;
+        let later = try_join_all((2..=first.total_commits.div_ceil(COMMITS_PER_PAGE)).map(page)).await?;
         let commits = first.commits.into_iter().chain(later.into_iter().flat_map(|page| page.commits));
         Ok(Comparison {
             merge_base: first.merge_base_commit.sha,

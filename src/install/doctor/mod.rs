@@ -55,7 +55,7 @@ async fn on_github(settings: &Settings, only: Option<&str>) -> Vec<Finding> {
     let examine = async |(client, covered): &(Client, Repository)| {
         repository::examine(client, covered, &signed_in.registration).await
     };
-    findings.extend(stream::iter(&covered).map(|one| examine(one)).buffered(REPOSITORIES_AT_ONCE).concat().await);
+    findings.extend(stream::iter(&covered).map(examine).buffered(REPOSITORIES_AT_ONCE).concat().await);
     findings
 }
 

@@ -34,7 +34,7 @@ async fn read_policy_files(client: &Client, repository: &str) -> Result<Option<(
     let tip = client.default_tip(repository).await?;
     let Some(tree) = client.whole_tree(repository, &tip).await? else { return Ok(None) };
     let read = async |id: String| client.blob(repository, &id).await.map(|blob| (id, blob));
-    let blobs = try_join_all(tree.ids(POLICY_PATHS).into_iter().map(|id| read(id))).await?;
+    let blobs = try_join_all(tree.ids(POLICY_PATHS).into_iter().map(read)).await?;
     Ok(Some((tree, Blobs::from_iter(blobs))))
 }
 

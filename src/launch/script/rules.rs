@@ -79,7 +79,7 @@ pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Wo
             let folder = words.next().and_then(|word| word.text().strip_suffix(part));
             folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
         };
-        phrase.split(' ').all(is_next).then(|| (start, words.as_slice()))
+        phrase.split(' ').all(is_next).then_some((start, words.as_slice()))
     };
     let wants_help = |rest: &[Word]| rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");
     (0..argv.len()).find_map(starts_at).filter(|(_, rest)| is_launcher && !wants_help(rest))

@@ -26,6 +26,9 @@ struct Loaded {
     name: Rc<str>,
 }
 
+/// Runs a body of code in a scope of its choosing.
+type Runner<'a, M> = &'a dyn Fn(&mut M, &dyn Fn(&mut M));
+
 impl Loaded {
     /// `None` if all of it is unknown.
     fn of_text(text: &Text, name: Rc<str>, at: &Location) -> Option<Self> {
@@ -148,13 +151,7 @@ impl Machine<'_> {
     }
 
     /// Records the command, and runs its code if there is any to read.
-    fn follow(
-        &mut self,
-        argv: &[Text],
-        io: &Io,
-        code: Option<Loaded>,
-        run: &dyn Fn(&mut Self, &dyn Fn(&mut Self)),
-    ) -> Attempt<()> {
+    fn follow(&mut self, argv: &[Text], io: &Io, code: Option<Loaded>, run: Runner<Self>) -> Attempt<()> {
         let Some(code) = code else { return self.run_program_named(argv, io) };
         let step = self.step(argv, io)?;
         self.record(Step { followed: true, ..step });

@@ -1,9 +1,13 @@
 //! The repository at the three commits that a verdict reads.
 
+mod files;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+pub use files::{BlobSource, Files, Sides, join_path};
 
 /// A git object id, in hex.
 pub type BlobId = String;
