@@ -13,7 +13,7 @@ mod web;
 mod service;
 
 pub mod gather;
-mod report;
+pub mod report;
 pub mod store;
 
 pub mod checks;

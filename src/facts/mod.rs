@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use crate::snapshot::*;
-pub use rule_files::{RuleFile, rule_files};
+pub use rule_files::rule_files;
 pub use signoff::{Attempt, Exception, Flaw, HeadSeen, Record, Reuse, Signoff};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -67,10 +67,3 @@ pub struct Reading {
     /// That file, and what it imports.
     pub tree: Tree,
 }
-
-impl Upstream {
-    /// Whether a linked pull request is still open. No event announces its merge.
-    pub fn awaits_merge(&self) -> bool {
-        self.links.iter().any(|link| matches!(link.state, State::Open { .. }))
-    }
-}

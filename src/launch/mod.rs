@@ -20,7 +20,7 @@ pub mod testing;
 mod tests;
 
 pub use affected::Affected;
-pub use analysis::{Analysis, Listed, analyse};
+pub use analysis::{Analysis, analyse};
 pub use model::*;
 pub use rows::launches_of;
 pub use settings::{Setting, Settings};

@@ -50,10 +50,6 @@ impl Settings {
         }
     }
 
-    pub fn retain(&mut self, keep: impl FnMut(&Setting) -> bool) {
-        self.0.retain(keep);
-    }
-
     pub fn get(&self, name: &str) -> Option<&Setting> {
         self.0.iter().find(|setting| setting.name == name)
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::de::DeserializeOwned;
 
-use super::{Paths, Policy, Profile};
+use super::{Mode, Paths, Policy, Profile};
 use crate::snapshot::Tree;
 use crate::syntax::{Location, Problem, yaml};
 
@@ -47,6 +47,16 @@ impl Policy {
         let profile = self.profile.as_str();
         let message = format!("the {profile} profile finds no *-master.yaml; set \"paths.configs\" to their folder");
         (!self.has_layout(main)).then(|| Problem::new(at.cloned().unwrap_or_else(|| Location::new(path, 1)), message))
+    }
+}
+
+impl Mode {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Enforce => "enforce",
+            Self::Advisory => "advisory",
+            Self::Shadow => "shadow",
+        }
     }
 }
 

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use tokio::sync::OnceCell;
 
+#[cfg(test)]
 pub use events::EVENTS;
 pub use settings::{Settings, database_url, settings_path};
 

@@ -62,17 +62,6 @@ impl Service {
         while running.join_next().await.is_some() {}
     }
 
-    /// Runs jobs until none is due, for tests and benchmarks that keep time themselves.
-    pub async fn drain(self: &Arc<Self>) -> anyhow::Result<()> {
-        let (mut running, never) = (JoinSet::new(), CancellationToken::new());
-        loop {
-            self.fill(&mut running, &never).await?;
-            if running.join_next().await.is_none() {
-                return Ok(());
-            }
-        }
-    }
-
     async fn fill(self: &Arc<Self>, running: &mut JoinSet<()>, stop: &CancellationToken) -> anyhow::Result<()> {
         while running.len() < WORKERS {
             let least_urgent = if running.len() < BACKGROUND_WORKERS { Priority::Background } else { Priority::Event };

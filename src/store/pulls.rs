@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
-use super::verdicts::{mode_name, parse_mode};
+use super::verdicts::parse_mode;
 use super::{MergeGroup, Store, now, storable, time};
 use crate::checks::Decision;
 use crate::github::PullRef;
@@ -154,7 +154,7 @@ impl Store {
             "UPDATE repositories SET mode = $2, status_name = $3
              WHERE name = $1 AND (mode IS NULL OR mode <> $2 OR status_name <> $3)",
         );
-        let update = update.bind(repository).bind(mode_name(outlet.mode)).bind(storable(&outlet.status_name));
+        let update = update.bind(repository).bind(outlet.mode.as_str()).bind(storable(&outlet.status_name));
         update.execute(&self.pool).await?;
         Ok(())
     }

@@ -22,13 +22,9 @@ pub struct NewVerdict<'a> {
 
 #[derive(Clone, Debug)]
 pub struct StoredVerdict {
-    pub id: i64,
     pub verdict: Verdict,
-    pub mode: Mode,
-    pub trigger: String,
     /// The release that derived it.
     pub version: String,
-    pub created_at: Timestamp,
 }
 
 #[derive(Deserialize)]
@@ -45,7 +41,7 @@ impl Store {
              AND id = (SELECT MAX(id) FROM verdicts WHERE repository = $1 AND number = $2)",
         );
         let select = select.bind(&new.verdict.repository).bind(new.verdict.pull_request.map(u64::cast_signed));
-        let select = select.bind(serde_json::to_string(new.verdict)?).bind(mode_name(new.mode));
+        let select = select.bind(serde_json::to_string(new.verdict)?).bind(new.mode.as_str());
         Ok(select.fetch_optional(&self.pool).await?)
     }
 
@@ -53,7 +49,7 @@ impl Store {
     pub async fn save_verdict(&self, new: &NewVerdict<'_>) -> anyhow::Result<i64> {
         let verdict = new.verdict;
         let number = verdict.pull_request.context("only a pull request's verdict is stored")?.cast_signed();
-        let (text, mode) = (serde_json::to_string(verdict)?, mode_name(new.mode));
+        let (text, mode) = (serde_json::to_string(verdict)?, new.mode.as_str());
         let inputs = match new.inputs {
             Some((facts, policy)) => Some(self.put_contents(json!({ "facts": facts, "policy": policy })).await?),
             None => None,
@@ -95,15 +91,11 @@ impl Store {
     }
 
     pub async fn verdict(&self, id: i64) -> anyhow::Result<Option<StoredVerdict>> {
-        let select = sqlx::query("SELECT verdict, mode, triggered_by, version, created_at FROM verdicts WHERE id = $1");
+        let select = sqlx::query("SELECT verdict, version FROM verdicts WHERE id = $1");
         let Some(row) = select.bind(id).fetch_optional(&self.pool).await? else { return Ok(None) };
         Ok(Some(StoredVerdict {
-            id,
             verdict: serde_json::from_str(&row.try_get::<String, _>("verdict")?)?,
-            mode: parse_mode(row.try_get("mode")?)?,
-            trigger: row.try_get("triggered_by")?,
             version: row.try_get("version")?,
-            created_at: time(row.try_get("created_at")?),
         }))
     }
 
@@ -140,10 +132,6 @@ async fn insert_checks(connection: &mut AnyConnection, id: i64, verdict: &Verdic
             .bind(at);
     }
     insert.execute(connection).await.map(drop)
-}
-
-pub(super) fn mode_name(mode: Mode) -> String {
-    json!(mode).as_str().unwrap_or_default().to_owned()
 }
 
 pub(super) fn parse_mode(name: String) -> serde_json::Result<Mode> {

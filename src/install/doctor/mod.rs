@@ -58,11 +58,3 @@ async fn on_github(settings: &Settings, only: Option<&str>) -> Vec<Finding> {
     findings.extend(stream::iter(&covered).map(examine).buffered(REPOSITORIES_AT_ONCE).concat().await);
     findings
 }
-
-fn mode_name(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Enforce => "enforce",
-        Mode::Advisory => "advisory",
-        Mode::Shadow => "shadow",
-    }
-}

@@ -26,7 +26,7 @@ pub async fn examine(client: &Client, repository: &Repository, policy: &Policy, 
     let pin = format!("require `{status}` on {branch}, with {} as its source, at {page}", app.slug);
 
     if policy.mode != Mode::Enforce {
-        let mode = mode_name(policy.mode);
+        let mode = policy.mode.as_str();
         let fix = format!("set `mode: enforce`, or stop requiring it from this App at {page}");
         return match ours.map(|required| requires(required.rule)) {
             Some(rule) if policy.mode == Mode::Shadow => {

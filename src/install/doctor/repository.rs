@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::finding::{Finding, Topic};
-use super::{mode_name, protection};
+use super::protection;
 use crate::facts::{Blobs, Files, Tree};
 use crate::github::app::Repository;
 use crate::github::registration::Registration;
@@ -51,6 +51,6 @@ fn fit(topic: Topic<'_>, policy: &Policy, tree: &Tree) -> Finding {
         topic.warn("no benchmark layout is recognised, so most checks do not apply", fix)
     } else {
         let source = POLICY_PATHS.into_iter().find(has).unwrap_or("the built-in policy");
-        topic.pass(format!("{} mode, {} profile, from {source}", mode_name(policy.mode), policy.profile.as_str()))
+        topic.pass(format!("{} mode, {} profile, from {source}", policy.mode.as_str(), policy.profile.as_str()))
     }
 }

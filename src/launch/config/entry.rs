@@ -120,11 +120,6 @@ impl Entry {
 }
 
 impl Row {
-    /// The line of a field such as `decode.tp`, or of the row if it has no such field.
-    pub fn line_of(&self, field: &str) -> &Location {
-        self.fields.get(field).map_or(&self.at, |setting| &setting.at)
-    }
-
     /// The `additional-settings` of all workers, as the workflow exports them: the decode worker's last.
     pub fn exports(&self) -> impl Iterator<Item = &Setting> {
         let others = self.additional_settings.iter().filter(|(worker, _)| *worker != "decode");

@@ -39,7 +39,7 @@ mod wrappers;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use trace::{Redirect, Step, Trace, Written};
+pub use trace::{Step, Trace};
 
 use self::machine::Machine;
 use self::origin::Origin;
