@@ -1,12 +1,11 @@
 //! Verdicts, each with all that is needed to derive it again.
 
 use anyhow::Context;
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::json;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
-use super::{Store, now, placeholders, storable, time};
+use super::{Store, now, placeholders, storable};
 use crate::checks::Verdict;
 use crate::facts::Facts;
 use crate::policy::{Mode, Policy};

@@ -114,13 +114,18 @@ impl Ran {
     }
 }
 
-/// A throwaway Postgres. Where none is installed it says so and gives `None`, unless `CI=true`.
-pub fn postgres() -> Option<Postgres> {
-    if Postgres::find().is_none() && !std::env::var("CI").is_ok_and(|ci| ci == "true") {
+/// Whether to skip a test for lack of a program, which is then said aloud. With `CI=true` nothing is skipped.
+pub fn skips_without(program: &str, is_installed: bool) -> bool {
+    let skips = !is_installed && !std::env::var("CI").is_ok_and(|ci| ci == "true");
+    if skips {
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
         // Not `eprintln!`, which the test harness would swallow.
-        writeln!(std::io::stderr(), "SKIPPED {test}: no Postgres on PATH or under /usr/lib/postgresql").unwrap();
-        return None;
+        std::io::stderr().write_all(format!("SKIPPED {test}: {program} is not installed\n").as_bytes()).unwrap();
     }
-    Some(Postgres::start().unwrap())
+    skips
+}
+
+/// A throwaway Postgres, unless the test is to be skipped.
+pub fn postgres() -> Option<Postgres> {
+    (!skips_without("Postgres", Postgres::find().is_some())).then(|| Postgres::start().unwrap())
 }

@@ -14,7 +14,6 @@ use futures::{StreamExt, stream};
 use crate::github::app::Repository;
 use crate::github::registration::Registration;
 use crate::github::{App, Client};
-use crate::policy::Mode;
 use crate::service::Settings;
 use finding::Finding;
 

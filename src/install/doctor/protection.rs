@@ -1,7 +1,6 @@
 //! Whether the default branch requires our status, and from this App alone: any writer can set one of its name.
 
 use super::finding::{Finding, Topic};
-use super::mode_name;
 use crate::github::Client;
 use crate::github::app::Repository;
 use crate::github::registration::Registration;

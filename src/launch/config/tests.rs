@@ -33,7 +33,7 @@ fn rows_have_their_scenario_points_and_lines() {
     assert_eq!(rows, [(12, fixed, vec![4, 8, 16, 24]), (13, fixed, vec![]), (17, Scenario::Agentic, vec![3])]);
     assert_eq!((&*entry.hardware, entry.multinode, entry.at.line), ("gb200", true, 3));
     assert_eq!(entry.rows[2].fields.known("dram-utilization"), Some("0.5"));
-    assert_eq!(entry.rows[2].line_of("decode.tp").line, 18);
+    assert_eq!(entry.rows[2].fields.get("decode.tp").unwrap().at.line, 18);
 }
 
 #[test]
