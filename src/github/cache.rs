@@ -11,7 +11,7 @@ use super::credentials::Caller;
 use super::exchange::{Call, Reply};
 use super::{Client, Error};
 
-const CAPACITY_BYTES: u64 = 48 << 20;
+const CAPACITY_BYTES: u64 = 32 << 20;
 const ENTRY_OVERHEAD_BYTES: usize = 300;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
