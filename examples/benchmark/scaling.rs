@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use signoff_gate::demo::scene::HOME;
+use signoff_gate::demo::server::Server;
 use sqlx::{AssertSqlSafe, Connection};
 
 use crate::Bench;
@@ -16,7 +17,7 @@ const ALLOWED_GROWTH: Target = Target::AtMost(12.0);
 /// "No slower", with room for the noise in timing a few milliseconds.
 const ALLOWED_PAGE_GROWTH: Target = Target::AtMost(1.2);
 const STORED_VERDICTS: usize = 10_000;
-const LOADS_IN_A_SAMPLE: usize = 10;
+const PAGE_LOADS: usize = 101;
 
 pub fn measure(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let real = Size::REAL;
@@ -60,44 +61,42 @@ fn children(pid: u32) -> Vec<u32> {
     listed.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
+/// The two servers are asked in turn, so that a slow spell of the machine falls on both.
 fn stored_verdicts(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
+    let (_short_history, few) = serve_history(bench, STORED_VERDICTS)?;
+    let (_long_history, many) = serve_history(bench, STORED_VERDICTS * 10)?;
+    let load = |server: &Server, path: &str| {
+        let started = Instant::now();
+        let (status, _) = server.get(path)?;
+        anyhow::ensure!(status == 200, "{path} answered {status}");
+        Ok(milliseconds(started.elapsed()))
+    };
+    for (page, path) in [
+        ("front page", "/"),
+        ("pull request's page", &format!("/pulls/{HOME}/1")),
+        ("verdict's page", "/verdicts/1"),
+        ("rejections page", "/rejections"),
+    ] {
+        let turns = (0..PAGE_LOADS).map(|_| Ok((load(&few, path)?, load(&many, path)?)));
+        let (short, long): (Vec<f64>, Vec<f64>) = turns.collect::<anyhow::Result<_>>()?;
+        let (short, long) = (median(short), median(long));
+        let name = format!("Ten times the stored verdicts: {page}, from {short:.1} ms");
+        report.add(name, long / short, "times", ALLOWED_PAGE_GROWTH);
+    }
+    let resident = |server: &Server| memory(server.pid(), "VmRSS").context("memory is read from Linux's /proc");
+    report.add("Ten times the stored verdicts: memory", resident(&many)? / resident(&few)?, "times", ALLOWED_GROWTH);
+    Ok(())
+}
+
+fn serve_history(bench: &Bench, verdicts: usize) -> anyhow::Result<(Stage, Server)> {
     let stage = Stage::new(bench, Size::REAL)?;
     let pull = stage.ready_pull();
     pull.sign();
     let server = stage.deployment.serve(&[])?;
     stage.expect_status(&pull, "success")?;
     stage.settle()?;
-
-    let pages = [
-        ("front page", "/".to_owned()),
-        ("pull request's page", format!("/pulls/{HOME}/{}", pull.number)),
-        ("verdict's page", "/verdicts/1".to_owned()),
-        ("rejections page", "/rejections".to_owned()),
-    ];
-    let load = |path: &str| {
-        let started = Instant::now();
-        for _ in 0..LOADS_IN_A_SAMPLE {
-            let (status, _) = server.get(path)?;
-            anyhow::ensure!(status == 200, "{path} answered {status}");
-        }
-        Ok(milliseconds(started.elapsed()) / LOADS_IN_A_SAMPLE as f64)
-    };
-    let cost_with = |count| -> anyhow::Result<(Vec<f64>, f64)> {
-        copy_first_verdict(&stage, count)?;
-        let times = pages.iter().map(|(_, path)| bench.sample(|| load(path)).map(median)).collect::<Result<_, _>>()?;
-        Ok((times, memory(server.pid(), "VmRSS").context("memory is read from Linux's /proc")?))
-    };
-    let ((few, resident), (many, larger_resident)) = (cost_with(STORED_VERDICTS)?, cost_with(STORED_VERDICTS * 10)?);
-    for ((page, _), (few, many)) in pages.iter().zip(few.into_iter().zip(many)) {
-        report.add(
-            format!("Ten times the stored verdicts: {page}, from {few:.1} ms"),
-            many / few,
-            "times",
-            ALLOWED_PAGE_GROWTH,
-        );
-    }
-    report.add("Ten times the stored verdicts: memory", larger_resident / resident, "times", ALLOWED_GROWTH);
-    Ok(())
+    copy_first_verdict(&stage, verdicts)?;
+    Ok((stage, server))
 }
 
 /// Brings the database to `count` verdicts, by copying the first and its rows. A history grows by getting longer, so

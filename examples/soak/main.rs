@@ -135,7 +135,7 @@ fn play(scene: &Scene, crowd: &mut [Actor], args: &Args, played: &AtomicUsize, s
         }
         let due = Duration::from_secs(number as u64) / args.rate.get();
         thread::sleep(due.saturating_sub(started.elapsed()));
-        if number % EVENTS_PER_PUSH_TO_MAIN == 0 {
+        if number.is_multiple_of(EVENTS_PER_PUSH_TO_MAIN) {
             scene.home.land("Add a note", edits([(format!("docs/note-{number}.md"), "A note.\n")]));
         } else {
             crowd[dice.usize(..crowd.len())].act(&mut dice);
