@@ -7,6 +7,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::skips_without;
+
 const NAMES: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 /// The last one keeps it from reaching any host but ours.
 const FLAGS: [&str; 9] = [
@@ -38,12 +40,11 @@ fn find() -> Option<PathBuf> {
 impl Browser {
     /// Where none is installed it says so and gives `None`, unless `CI=true`.
     pub fn start() -> Option<Self> {
-        let Some(program) = find() else {
-            assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "CI needs Chromium on PATH");
-            // Not `eprintln!`, which the test harness would swallow.
-            writeln!(std::io::stderr(), "SKIPPED the pages in a browser: no Chromium on PATH").unwrap();
+        let program = find();
+        if skips_without("Chromium", program.is_some()) {
             return None;
-        };
+        }
+        let program = program.expect("CI needs Chromium on PATH");
         let profile = TempDir::new().unwrap();
         // Chromium reads commands from descriptor 3, and answers on 4.
         let mut command = Command::new("sh");
