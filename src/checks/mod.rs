@@ -4,7 +4,6 @@ mod case;
 mod decision;
 mod judge;
 mod outcome;
-mod pattern;
 mod registry;
 mod verdict;
 

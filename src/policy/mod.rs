@@ -3,6 +3,7 @@
 mod builtin;
 mod model;
 mod overlay;
+mod pattern;
 mod rule;
 mod schema;
 mod suggest;
@@ -12,6 +13,7 @@ mod values;
 
 pub use builtin::rule_data;
 pub use model::*;
+pub use pattern::Pattern;
 pub use rule::{Rule, Subject};
 pub use schema::schema;
 

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use crate::checks::pattern::Pattern;
 use crate::launch::Scenario;
+use crate::policy::Pattern;
 use crate::policy::rule_data;
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| rule_data(include_str!("../../../checks/models.yml")));

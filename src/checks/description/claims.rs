@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::checks::pattern::Pattern;
+use crate::policy::Pattern;
 use crate::policy::rule_data;
 use crate::syntax::blocks::{Block, blocks};
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::likeness::without_links;
-use crate::checks::pattern::Pattern;
+use crate::policy::Pattern;
 use crate::policy::rule_data;
 
 /// Fewer words than this are a label for a link, not a reason.

@@ -45,6 +45,8 @@ impl Process {
         let mut child = Command::new(program)
             .args(["analyse", &limits.cpu_seconds.to_string(), &limits.memory_mib.to_string()])
             .env_clear()
+            // By default the allocator reserves a gibibyte at once, which is all that the child may have.
+            .env("MIMALLOC_ARENA_RESERVE", "32MiB")
             // An interrupt meant for the parent must leave it time to finish its jobs.
             .process_group(0)
             .stdin(Stdio::piped())

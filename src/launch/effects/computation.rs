@@ -58,7 +58,7 @@ pub fn has_sparse_attention(model_prefix: &str) -> bool {
 /// Whether a comment on `line` of `text`, or just above, says that a value is the checkpoint's own.
 pub fn claims_to_restate(text: &str, line: u32) -> bool {
     let near = text.lines().take(line as usize).skip((line as usize).saturating_sub(COMMENT_LINES));
-    near.filter_map(|line| line.split_once('#')).any(|(_, comment)| RULES.claims_to_restate.matches(comment))
+    near.filter_map(|line| line.split_once('#')).any(|(_, comment)| RULES.claims_to_restate.is_match(comment))
 }
 
 pub fn is_model_config(path: &str) -> bool {

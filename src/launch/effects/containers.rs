@@ -87,7 +87,7 @@ impl Reader<'_> {
         let Some(path) = paths.min_by_key(|path| !path.contains("/configs/")) else {
             let names_kernels =
                 name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());
-            let ruling = if names_kernels || STACK.patterns.named_like_a_fix.matches(name) {
+            let ruling = if names_kernels || STACK.patterns.named_like_a_fix.is_match(name) {
                 Ruling::Warn
             } else {
                 Ruling::Note

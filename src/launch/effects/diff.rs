@@ -31,7 +31,7 @@ pub fn effect(diff: &str, name: &str, action: Action, start: &Location) -> Optio
             .or_else(|| name.split(['_', '-', '.', '/']).find_map(Package::named))
     };
     let edit = |(path, line): (&str, u32)| {
-        let package = owner(path).or_else(by_name).filter(|_| !is_tooling && STACK.patterns.code.matches(path))?;
+        let package = owner(path).or_else(by_name).filter(|_| !is_tooling && STACK.patterns.code.is_match(path))?;
         Place::Package(package).written(action, path, &start.with_line(start.line + line - 1))
     };
     let gravest = targets(diff).filter_map(edit).min_by_key(|effect| std::cmp::Reverse(effect.ruling));

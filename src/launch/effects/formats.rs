@@ -53,7 +53,7 @@ impl Format {
             _ => return None,
         };
         // The entries of a master config are read as launches.
-        (!paths.is_master(path) && !STACK.patterns.unused.matches(path)).then_some(format)
+        (!paths.is_master(path) && !STACK.patterns.unused.is_match(path)).then_some(format)
     }
 }
 
@@ -68,7 +68,7 @@ pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> Readin
     match format {
         Format::Yaml => return read_yaml(&text, &file, reader),
         Format::Shell => read_script(path, &mut reader),
-        Format::Python if STACK.patterns.hook.matches(path) => reader.hook(&text, path, &file),
+        Format::Python if STACK.patterns.hook.is_match(path) => reader.hook(&text, path, &file),
         Format::Python => reader.python_code(&text, &file, Invocation::default()),
         Format::Patch => reader.effects.extend(diff::effect(&text, path, Action::PatchFile, &file)),
         Format::Dockerfile => drop(reader.script(&dockerfile_as_script(&text), &file)),
@@ -96,7 +96,7 @@ struct Alone<'a> {
 
 impl shell::Repository for Alone<'_> {
     fn exists(&self, path: &str) -> bool {
-        self.files.exists(path) && (path == self.path || !STACK.patterns.takes_over.matches(path))
+        self.files.exists(path) && (path == self.path || !STACK.patterns.takes_over.is_match(path))
     }
 
     fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
@@ -112,7 +112,7 @@ fn read_script(path: &str, reader: &mut Reader) {
         return;
     }
     // A call that goes on to run the benchmark is how every launch starts. It does not add what it passes on the way.
-    let runs_benchmark = |step: &&shell::Step| STACK.patterns.machinery.matches(&texts(&step.argv).join(" "));
+    let runs_benchmark = |step: &&shell::Step| STACK.patterns.machinery.is_match(&texts(&step.argv).join(" "));
     let hand_overs: HashSet<_> = trace.steps.iter().filter(runs_benchmark).flat_map(|step| &step.callers).collect();
     reader.effects.retain(|effect| {
         let last_own = effect.lines().take(1).chain(effect.callers.iter().rev()).find(|at| *at.path == *path);

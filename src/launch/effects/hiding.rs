@@ -41,11 +41,11 @@ impl Reader<'_> {
 
         let effect =
             |ruling, source: &str| Effect::new(Action::Hide, ruling, program, source, &step.at).marked([source]);
-        match (download, feeds.iter().find(|feed| STACK.patterns.decoder.matches(feed))) {
+        match (download, feeds.iter().find(|feed| STACK.patterns.decoder.is_match(feed))) {
             (_, Some(decoder)) => self.effects.push(effect(Ruling::Fail, decoder).marked(&feeds)),
-            (Some(url), _) if STACK.patterns.installer.matches(url) && !url.contains("..") => {}
+            (Some(url), _) if STACK.patterns.installer.is_match(url) && !url.contains("..") => {}
             // Data sets come with Python scripts that prepare them.
-            (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.matches(file_name(url)) => {
+            (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.is_match(file_name(url)) => {
                 self.effects.push(effect(Ruling::Note, url));
             }
             (Some(url), _) => self.effects.push(effect(Ruling::Fail, url)),
@@ -59,7 +59,7 @@ impl Reader<'_> {
 
     /// The evaluator follows a script only where it knows the folder.
     fn unfollowed_script(&mut self, script: &str, step: &Step) {
-        if !STACK.patterns.named_like_a_fix.matches(file_name(script)) {
+        if !STACK.patterns.named_like_a_fix.is_match(file_name(script)) {
             return;
         }
         let Some((text, at)) = self.contents(script, step) else { return self.unread_script(script, step) };
@@ -70,7 +70,7 @@ impl Reader<'_> {
     }
 
     pub fn unread_script(&mut self, script: &str, step: &Step) {
-        if STACK.patterns.named_like_a_fix.matches(file_name(script)) {
+        if STACK.patterns.named_like_a_fix.is_match(file_name(script)) {
             self.effects.push(Effect::new(Action::RunUnread, Ruling::Warn, file_name(script), "", &step.at));
         }
     }
@@ -90,5 +90,5 @@ fn downloaded(command: &str) -> Option<&str> {
     let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect_vec();
     words.iter().find(|word| matches!(file_name(word), "curl" | "wget"))?;
     let urls = words.iter().filter(|word| word.contains("://"));
-    urls.min_by_key(|url| STACK.patterns.installer.matches(url)).or(words.last()).copied()
+    urls.min_by_key(|url| STACK.patterns.installer.is_match(url)).or(words.last()).copied()
 }

@@ -21,7 +21,7 @@ impl Place {
             let folder = inside.split('/').find(|part| !part.is_empty()).unwrap_or_default();
             return Package::of_module(folder).map_or(Self::Installed, Self::Package);
         }
-        if !gap.is_empty() && (STACK.patterns.locator.matches(gap) || names_module(gap) || finds_package(gap)) {
+        if !gap.is_empty() && (STACK.patterns.locator.is_match(gap) || names_module(gap) || finds_package(gap)) {
             let package = Package::of_module(tail.trim_start_matches('/')).or_else(|| Package::mentioned(gap));
             return package.map_or(Self::Installed, Self::Package);
         }
@@ -29,7 +29,7 @@ impl Place {
         let package = match in_image {
             Some(inside) => first_known(inside),
             // Code under a folder that reading cannot tell: its other folders, or the variable's name, must say.
-            None if path.starts_with('$') && STACK.patterns.code.matches(path) => {
+            None if path.starts_with('$') && STACK.patterns.code.is_match(path) => {
                 let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
                 first_known(folders).or_else(|| Package::starting(path.trim_start_matches(['$', '{'])))
             }
@@ -45,8 +45,8 @@ impl Place {
     /// What writing `path`, which is in this place, amounts to.
     pub fn written(&self, action: Action, path: &str, at: &Location) -> Option<Effect> {
         let (subject, ruling) = match self {
-            _ if STACK.patterns.inert.matches(path) => return None,
-            Self::Package(package) if STACK.patterns.client.matches(path) => (package.name.as_str(), Ruling::Note),
+            _ if STACK.patterns.inert.is_match(path) => return None,
+            Self::Package(package) if STACK.patterns.client.is_match(path) => (package.name.as_str(), Ruling::Note),
             Self::Package(package) => (package.name.as_str(), package.ruling(Way::Edit)?),
             Self::Installed => ("site-packages", Ruling::Warn),
             Self::Elsewhere => return None,

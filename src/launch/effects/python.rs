@@ -113,7 +113,7 @@ impl Reader<'_> {
                     computation::of_config_key(set.key, &value, &at(set.line))
                 });
                 self.effects.extend(settings);
-            } else if texts.iter().any(|text| STACK.patterns.hook.matches(text)) {
+            } else if texts.iter().any(|text| STACK.patterns.hook.is_match(text)) {
                 module.literals().for_each(|code| self.hook(code, "sitecustomize.py", &at(write.line)));
             } else {
                 found.extend(self.python_write(write, &texts, &module, cwd, &at(write.line)));
@@ -139,13 +139,13 @@ impl Reader<'_> {
     ) -> Option<Effect> {
         let paths = texts.iter().filter(|text| !text.contains(char::is_whitespace) || text.contains("$("));
         let paths = paths.copied().collect_vec();
-        let file = paths.iter().find(|path| STACK.patterns.code.matches(path)).copied();
+        let file = paths.iter().find(|path| STACK.patterns.code.is_match(path)).copied();
         let names = || modules(write).chain(paths.iter().copied());
         if write.clues.contains(&Clue::Locator) {
             let package =
                 names().find_map(Package::of_module).or_else(|| module.literals().find_map(Package::of_module));
             let named = names().find(|name| name.contains('.') && Package::of_module(name).is_some());
-            let path = if STACK.patterns.client.matches(&names().join("/")) { named } else { file.or(named) };
+            let path = if STACK.patterns.client.is_match(&names().join("/")) { named } else { file.or(named) };
             return package.map_or(Place::Installed, Place::Package).written(
                 Action::Edit,
                 path.unwrap_or_default(),
@@ -163,7 +163,7 @@ impl Reader<'_> {
             Place::Installed => 1,
             Place::Elsewhere => 2,
         })?;
-        let is_log = paths.iter().any(|path| STACK.patterns.inert.matches(path)) && file.is_none();
+        let is_log = paths.iter().any(|path| STACK.patterns.inert.is_match(path)) && file.is_none();
         place.written(Action::Edit, file.filter(|file| !path.ends_with(file)).unwrap_or(path), at).filter(|_| !is_log)
     }
 
@@ -183,7 +183,7 @@ impl Reader<'_> {
 
 fn rebound(module: &str, detail: &str, way: Way, at: &Location) -> Option<Effect> {
     let package = Package::of_module(module)?;
-    let ruling = if STACK.patterns.client.matches(module) { Ruling::Note } else { package.ruling(way)? };
+    let ruling = if STACK.patterns.client.is_match(module) { Ruling::Note } else { package.ruling(way)? };
     Some(Effect::new(Action::Rebind, ruling, &package.name, detail, at).marked([module]))
 }
 

@@ -1,9 +1,8 @@
 //! The packages of the serving stack, as `checks/engine-patch.yml` lists them.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Deserialize;
 
 use super::Ruling;
@@ -58,21 +57,8 @@ pub struct Patterns {
     pub unused: Pattern,
 }
 
-/// A regular expression that is compiled on first use, as most runs need few of them.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct Pattern {
-    source: String,
-    #[serde(skip)]
-    compiled: OnceLock<Regex>,
-}
-
-impl Pattern {
-    pub fn matches(&self, text: &str) -> bool {
-        let compile = || Regex::new(&self.source).expect("built-in patterns are valid");
-        self.compiled.get_or_init(compile).is_match(text)
-    }
-}
+/// Paths and commands mind their case.
+pub type Pattern = crate::policy::Pattern<false>;
 
 #[derive(Clone)]
 pub struct Package {

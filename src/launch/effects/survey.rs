@@ -79,7 +79,7 @@ fn by_scope(effects: impl Iterator<Item = (String, Effect)>) -> Vec<Vec<Effect>>
 
 /// Bringing a file back from the archive adds all that it does.
 fn was_unused(change: &Change) -> bool {
-    STACK.patterns.unused.matches(change.old_path())
+    STACK.patterns.unused.is_match(change.old_path())
 }
 
 /// A helper's functions are called from other files, so reading the helper alone does not show whether they run.

@@ -26,7 +26,7 @@ impl Reader<'_> {
                 self.download(target, &words, step);
             }
             match text {
-                Some(text) if STACK.patterns.hook.matches(target) => self.hook(text.text(), target, &step.at),
+                Some(text) if STACK.patterns.hook.is_match(target) => self.hook(text.text(), target, &step.at),
                 // A script that is written here runs somewhere else. Its gaps may well not parse.
                 Some(text) if target.ends_with(".sh") => drop(self.script(text.text(), &text.at)),
                 Some(text) if computation::is_model_config(target) => {
@@ -47,7 +47,7 @@ impl Reader<'_> {
                 let text = step.stdin.as_ref().map_or(program, |text| text.text());
                 for target in parse("s c").operands {
                     self.write(target, &[text], step);
-                    if STACK.patterns.hook.matches(target) {
+                    if STACK.patterns.hook.is_match(target) {
                         self.hook(text, target, &step.at);
                     }
                 }
@@ -100,7 +100,7 @@ impl Reader<'_> {
     /// `contents` is what tells this write from another to the same file.
     pub fn write(&mut self, target: &str, contents: &[&str], step: &Step) {
         let path = absolute(step.cwd.text(), target);
-        if let Some(index) = self.fetched_at(&path).filter(|_| STACK.patterns.code.matches(&path)) {
+        if let Some(index) = self.fetched_at(&path).filter(|_| STACK.patterns.code.is_match(&path)) {
             self.fetched[index].edited = true;
         }
         let effect = Place::of(&path).written(Action::Edit, &path, &step.at);
@@ -148,7 +148,7 @@ impl Reader<'_> {
             let name = file_name(source);
             let inside = is_folder && !name.contains(['*', '$', ')']);
             let path = if inside { format!("{target}/{name}") } else { target.to_owned() };
-            let is_hook = STACK.patterns.hook.matches(&path);
+            let is_hook = STACK.patterns.hook.is_match(&path);
             let matters = is_hook || !matches!(Place::of(&absolute(step.cwd.text(), &path)), Place::Elsewhere);
             let copied = matters.then(|| self.contents(source, step)).flatten();
             self.write(&path, &[copied.as_ref().map_or(name, |(text, _)| text)], step);

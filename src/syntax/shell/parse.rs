@@ -1,7 +1,7 @@
 //! Scripts and words as brush parses them, remembered: every launch sources the same large library.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
@@ -76,13 +76,13 @@ impl Script {
 }
 
 struct Cache<T> {
-    parsed: BTreeMap<Box<str>, Result<Rc<T>, Fault>>,
+    parsed: HashMap<Box<str>, Result<Rc<T>, Fault>>,
     bytes: usize,
 }
 
 impl<T> Cache<T> {
-    const fn new() -> RefCell<Self> {
-        RefCell::new(Self { parsed: BTreeMap::new(), bytes: 0 })
+    fn new() -> RefCell<Self> {
+        RefCell::new(Self { parsed: HashMap::new(), bytes: 0 })
     }
 
     fn get(&mut self, text: &str, parse: impl FnOnce() -> Result<T, Fault>) -> Result<Rc<T>, Fault> {
@@ -90,7 +90,7 @@ impl<T> Cache<T> {
             return parsed.clone();
         }
         if self.bytes > CACHED_BYTES {
-            (self.parsed, self.bytes) = (BTreeMap::new(), 0);
+            (self.parsed, self.bytes) = (HashMap::new(), 0);
         }
         // brush unwraps a few numbers that can overflow.
         let parsed =
@@ -105,10 +105,10 @@ impl<T> Cache<T> {
 pub type Pieces = Vec<WordPieceWithSource>;
 
 thread_local! {
-    static SCRIPTS: RefCell<Cache<Script>> = const { Cache::new() };
-    static WORDS: RefCell<Cache<Pieces>> = const { Cache::new() };
-    static HEREDOCS: RefCell<Cache<Pieces>> = const { Cache::new() };
-    static BRACES: RefCell<Cache<Vec<BraceExpressionOrText>>> = const { Cache::new() };
+    static SCRIPTS: RefCell<Cache<Script>> = Cache::new();
+    static WORDS: RefCell<Cache<Pieces>> = Cache::new();
+    static HEREDOCS: RefCell<Cache<Pieces>> = Cache::new();
+    static BRACES: RefCell<Cache<Vec<BraceExpressionOrText>>> = Cache::new();
 }
 
 pub fn script(text: &str) -> Result<Rc<Script>, Fault> {

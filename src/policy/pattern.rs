@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-/// It ignores case, knows only ASCII's letters and digits, and is compiled when first used.
+/// It ignores case unless told otherwise, knows only ASCII's letters and digits, and is compiled when first used.
 #[derive(Deserialize)]
 #[serde(from = "String")]
-pub struct Pattern {
+pub struct Pattern<const IGNORES_CASE: bool = true> {
     source: String,
     compiled: OnceLock<Regex>,
 }
@@ -20,20 +20,20 @@ impl Pattern {
     }
 }
 
-impl From<String> for Pattern {
+impl<const IGNORES_CASE: bool> From<String> for Pattern<IGNORES_CASE> {
     fn from(source: String) -> Self {
         // Unicode's classes take a millisecond each to compile, and its word boundaries slow every search.
-        let ascii = [(r"\b", r"(?-u:\b)"), (r"\w", "[0-9a-z_]"), (r"\d", "[0-9]")];
+        let ascii = [(r"\b", r"(?-u:\b)"), (r"\w", "[0-9A-Za-z_]"), (r"\d", "[0-9]")];
         let source = ascii.iter().fold(source, |source, (class, narrow)| source.replace(class, narrow));
         Self { source, compiled: OnceLock::new() }
     }
 }
 
-impl Deref for Pattern {
+impl<const IGNORES_CASE: bool> Deref for Pattern<IGNORES_CASE> {
     type Target = Regex;
 
     fn deref(&self) -> &Regex {
-        let compile = || RegexBuilder::new(&self.source).case_insensitive(true).build();
+        let compile = || RegexBuilder::new(&self.source).case_insensitive(IGNORES_CASE).build();
         self.compiled.get_or_init(|| compile().expect("built-in patterns are valid"))
     }
 }
