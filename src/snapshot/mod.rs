@@ -67,7 +67,8 @@ impl Blob {
         match bytes.len() {
             size if size > MAX_FILE_BYTES => Self::TooLarge,
             _ if first_line.contains(&0) => Self::Binary,
-            _ => Self::Text(String::from_utf8_lossy(bytes).into()),
+            // The strict reading is several times faster.
+            _ => Self::Text(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Arc::from)),
         }
     }
 

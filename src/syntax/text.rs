@@ -2,6 +2,10 @@
 
 /// Whether the whole of `text` matches `pattern`, in which only `*` is special: it stands for any run of characters.
 pub fn wildcard_match(pattern: &str, text: &str) -> bool {
+    // Rule lists are searched for every word of a script, and the first letter settles most of those searches.
+    if pattern.bytes().next().is_some_and(|first| first != b'*' && Some(first) != text.bytes().next()) {
+        return false;
+    }
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let Some(inner) = text.strip_prefix(first).and_then(|tail| tail.strip_suffix(last)) else { return false };

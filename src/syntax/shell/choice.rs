@@ -3,7 +3,7 @@
 //! Each such condition is a `Decision`. After an undecided `if`, a variable holds a small tree that names the
 //! decision, so two variables set in one branch stay paired, and the script goes on along one path, not two.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::state::Item;
@@ -100,7 +100,7 @@ impl Fork {
 pub struct Decisions {
     /// For a decision that combines others, the exit status that it stands for.
     meanings: Vec<Option<Choice>>,
-    questions: BTreeMap<String, Assumption>,
+    questions: HashMap<String, Assumption>,
 }
 
 impl Decisions {

@@ -1,7 +1,7 @@
 //! The evaluator's core: its budgets, and how paths part and join.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
@@ -53,7 +53,7 @@ pub struct Machine<'a> {
     pub options: &'a Options,
     pub trace: Trace,
     /// The steps of each line, to find repeats.
-    pub steps_at: BTreeMap<Location, Vec<usize>>,
+    pub steps_at: HashMap<Location, Vec<usize>>,
     /// The step that the latest command gave.
     pub last_step: Option<usize>,
     pub state: State,
@@ -104,7 +104,7 @@ impl<'a> Machine<'a> {
             repository,
             options,
             trace: Trace { scripts: vec![at.path.to_string()], ..Trace::default() },
-            steps_at: BTreeMap::new(),
+            steps_at: HashMap::new(),
             last_step: None,
             state: State { open: options.everything, ..State::default() },
             gaps: Gaps::default(),

@@ -153,10 +153,10 @@ impl Machine<'_> {
         if let Some(environment) = self.state.environment.as_ref().filter(|_| !paired) {
             return Ok(environment.clone());
         }
-        let mut environment = BTreeMap::new();
+        let mut environment = Vec::new();
         let mut names = self.state.names.names(Space::Export);
         self.spend(names.len() / 16);
-        names.sort();
+        names.sort_unstable();
         for name in names {
             let value = |space| {
                 let choice = self.state.names.get(space, &name);
@@ -170,8 +170,8 @@ impl Machine<'_> {
                 Item::Vague => Word { value: Value::Unknown(format!("${{{name}}}")), at: self.at.clone() },
                 _ => continue,
             };
-            environment.insert(name.to_string(), word);
+            environment.push((name.to_string(), word));
         }
-        Ok(self.state.environment.insert(Arc::new(environment)).clone())
+        Ok(self.state.environment.insert(Arc::new(BTreeMap::from_iter(environment))).clone())
     }
 }
