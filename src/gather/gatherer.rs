@@ -72,7 +72,7 @@ impl Gatherer {
             resolver: upstream::Resolver::default(),
             objects: Objects::default(),
             rules: Memo::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
-            readings: Memo::new(32, reading_bytes),
+            readings: Memo::new(24, reading_bytes),
             differences: Memo::new(2, |files| 128 * files.len()),
             runs: RunCache::default(),
         }

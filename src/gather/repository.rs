@@ -24,7 +24,7 @@ pub struct Objects {
 impl Default for Objects {
     fn default() -> Self {
         Self {
-            blobs: Memo::new(24, blob_bytes),
+            blobs: Memo::new(16, blob_bytes),
             trees: Memo::new(16, |tree| tree_bytes(tree)),
             comparisons: Memo::new(2, |found| 64 * found.commits.len() + 256 * found.renames.len()),
             pasts: Memo::new(1, |_| 0),

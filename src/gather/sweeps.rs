@@ -36,7 +36,7 @@ pub struct RunCache {
 impl Default for RunCache {
     fn default() -> Self {
         Self {
-            finished_jobs: Memo::new(12, |jobs| 200 * jobs.len()),
+            finished_jobs: Memo::new(8, |jobs| 200 * jobs.len()),
             evals: Artifacts::new("eval_results_all", "agg_eval_all.json"),
             benchmarks: Artifacts::new("results_bmk", "agg_bmk.json"),
         }

@@ -1,7 +1,7 @@
 //! Untrusted files are parsed in a child of our own binary.
 //!
 //! A stack overflow aborts a process and a thread cannot be cancelled, so only a process can be held to limits.
-//! The child has no environment, and asks the parent for each file. Hitting a limit gives a [`Problem`].
+//! The child inherits no environment, and asks the parent for each file. Hitting a limit gives a [`Problem`].
 
 mod child;
 mod process;
