@@ -87,6 +87,7 @@ fn f04_a_shared_head_gets_the_worst_verdict_of_writers_pull_requests() {
     gate.expect_status(&pull, "success");
 
     stranger.close();
+    idle(&gate);
     pull.close();
     assert_eq!(gate.expect_status(&pull, "pending").description, "#1 was closed without a merge");
 }
