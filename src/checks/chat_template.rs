@@ -105,6 +105,10 @@ mod tests {
         assert_eq!(status(recipe("")), Status::Pass);
         assert_eq!(status(recipe("env: {USE_CHAT_TEMPLATE: 'false'}")), Status::Fail);
         assert_eq!(status(recipe("env: {USE_CHAT_TEMPLATE: 'false', CLIENT_BACKEND: openai-chat}")), Status::Pass);
+        let shared = "command: bash /w/benchmarks/single_node/srt_fixed_sequence.sh --trust-remote-code";
+        assert_eq!(status(recipe(shared)), Status::Pass);
+        let ignored = format!("{shared}, env: {{USE_CHAT_TEMPLATE: 'false', CLIENT_BACKEND: openai-chat}}");
+        assert_eq!(status(recipe(&ignored)), Status::Fail);
         assert_eq!(status(recipe("command: python3 own_client.py")), Status::Warn);
     }
 }

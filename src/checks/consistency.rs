@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{Case, Finding, Level, Outcome, code, code_list};
-use crate::launch::Launch;
 use crate::launch::srt::Mismatch;
+use crate::launch::{Launch, Setting};
 use crate::syntax::text::counted;
 
 pub fn check(case: &Case) -> Outcome {
@@ -24,7 +24,27 @@ pub fn check(case: &Case) -> Outcome {
         .iter()
         .chain(of_recipes.iter().flat_map(|launch| &launch.problems).filter(|problem| is_recipe(&problem.at.path)));
     let unreadable = problems.map(|problem| Finding::unreadable(Level::Fail, problem));
-    outcome.with(unreadable.chain(of_recipes.iter().flat_map(|launch| judge(launch))))
+    let images = of_recipes.iter().flat_map(|launch| other_images(case, launch));
+    outcome.with(unreadable.chain(of_recipes.iter().flat_map(|launch| judge(launch))).chain(images))
+}
+
+/// Checks 2 and 6 go by the master config's image. A name without a tag is a cluster's alias for that image.
+fn other_images(case: &Case, launch: &Launch) -> Vec<Finding> {
+    let mut entries = case.analysis.entries.iter().map(|affected| &affected.entry);
+    let Some(entry) = entries.find(|entry| Some(&entry.key) == launch.target.key.as_ref()) else { return Vec::new() };
+    let is_other = |setting: &&Setting| {
+        let image = setting.value.text();
+        matches!(setting.name.split('.').collect_vec()[..], ["model", "container"] | ["roles", _, "container"])
+            && image.contains(':')
+            && image.replace('#', "/") != entry.image.replace('#', "/")
+    };
+    let finding = |setting: &Setting| {
+        let (name, image) = (code(launch.name()), code(&entry.image));
+        Finding::warn(format!("{name} has the image {image} in the master config, but {} in its recipe", code(setting)))
+            .at(&setting.at)
+            .fix("Remove it from the recipe, or confirm that this image may be benchmarked too.")
+    };
+    launch.orchestration.iter().filter(is_other).map(finding).collect()
 }
 
 fn judge(launch: &Launch) -> Vec<Finding> {
@@ -89,6 +109,9 @@ mod tests {
     const DISAGGREGATED: &str =
         "roles:\n  prefill: {workers: 2, args: {tensor_parallel_size: 4}}\n  decode: {workers: 1}\n";
 
+    const DEP4: &str = "data-parallel-size: 4, enable-expert-parallel: true";
+    const ONE_RANK: &str = "tp: 1, ep: 4, dp-attn: true";
+
     fn judge(submission: Submission) -> Outcome {
         check(&submission.read(Case::of_files))
     }
@@ -107,6 +130,12 @@ mod tests {
         for submission in [
             single("vllm", "tensor-parallel-size: 2, data-parallel-size: 4, enable-expert-parallel: true", row),
             single("sglang", "tp-size: 8, ep-size: 8, enable-dp-attention: true", row),
+            single("sglang", "tp-size: 8, dp-size: 8, enable-dp-attention: true, moe-a2a-backend: deepep", row),
+            single("sglang", "tp-size: 8, attn-cp-size: 8", "tp: 1, pcp-size: 8"),
+            Submission {
+                multinode: true,
+                ..single("vllm", DEP4, &format!("worker: {{{ONE_RANK}, gpus-per-worker: 4}}"))
+            },
             single("trt", "tensor_parallel_size: 8, moe_expert_parallel_size: 8, enable_attention_dp: true", row),
             multi("prefill: {num-worker: 2, tp: 4}, decode: {num-worker: 1, tp: 1}"),
             single("vllm", "", "srt-recipe: 'r.yaml:override_b'").recipe(LABELLED),
@@ -117,9 +146,24 @@ mod tests {
     }
 
     #[test]
+    fn an_image_of_the_recipes_own_warns() {
+        let status =
+            |role| judge(single("vllm", "", "").recipe(&format!("roles: {{agg: {{container: '{role}'}}}}"))).status;
+        assert_eq!(
+            ["vendor/engine:v1", "alias", "vendor/fork:v1"].map(status),
+            [Status::Pass, Status::Pass, Status::Warn]
+        );
+    }
+
+    #[test]
     fn each_disagreement_is_named() {
         for (submission, cause) in [
             (single("sglang", "tp-size: 8", "tp: 4"), "`tp=4` in the master config, but `tensor-parallel-size=8`"),
+            (single("sglang", "tp-size: 4, dp-size: 2", "tp: 4"), "but `tensor-parallel-size × data-parallel-size=8`"),
+            (
+                Submission { multinode: true, ..single("vllm", DEP4, &format!("worker: {{{ONE_RANK}}}")) },
+                "`worker.tp=1`",
+            ),
             (single("vllm", "", "ep: 8"), "`ep=8` in the master config, but `enable-expert-parallel=false`"),
             (single("vllm", "data-parallel-size: 2", "tp: 2"), "`dp-attn=false` in the master config"),
             (

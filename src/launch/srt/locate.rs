@@ -107,12 +107,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn shared_block(&self, entry: &Entry, row: &Row) -> Option<String> {
-        let name = match (row.scenario, entry.multinode) {
-            (Scenario::Agentic, _) => "agentic",
-            (_, true) => "fixed-sequence-multi",
-            (_, false) => "fixed-sequence-single",
-        };
-        let mut paths = self.policy.paths.configs.iter().map(|folder| format!("{folder}{SHARED_BLOCKS}{name}.yaml"));
+        let lane = if row.scenario == Scenario::Agentic { "agentic" } else { "fixed-sequence" };
+        let nodes = if entry.multinode { "-multi" } else { "-single" };
+        let of_folder = |folder| [nodes, ""].map(|nodes| format!("{folder}{SHARED_BLOCKS}{lane}{nodes}.yaml"));
+        let mut paths = self.policy.paths.configs.iter().flat_map(of_folder);
         paths.find(|path| self.files.exists(path))
     }
 }

@@ -108,12 +108,15 @@ impl Recipe<'_> {
         let args: Settings =
             self.root.get("benchmark").into_iter().flat_map(|map| self.leaves(map, &LABELS)).map(unprefixed).collect();
         let command = args.known("command");
-        let is_shared =
-            command.is_some_and(|command| SHARED_CLIENTS.iter().any(|name| command.trim_end().ends_with(name)));
+        let program = command.and_then(|command| command.split_whitespace().rfind(|word| !word.starts_with("--")));
+        let is_shared = program.is_some_and(|program| SHARED_CLIENTS.iter().any(|name| program.ends_with(name)));
+        // The single-node client picks its backend by itself.
+        let picks_backend = is_shared && program.is_some_and(|program| program.contains("single_node/"));
+        let chats = !picks_backend && args.known("CLIENT_BACKEND") == Some("openai-chat");
         let is_replay = scenario == Scenario::Agentic && args.known("type") != Some("sa-bench");
         let switch = args.get("USE_CHAT_TEMPLATE").or(args.get("use_chat_template"));
         let chat_template = match switch {
-            _ if is_replay || args.known("CLIENT_BACKEND") == Some("openai-chat") => Some(true),
+            _ if is_replay || chats => Some(true),
             Some(switch) => switch.switch(),
             None => (is_shared || (command.is_none() && profile == Profile::E2e)).then_some(true),
         };

@@ -83,19 +83,12 @@ impl Shape<'_> {
         let expert_switch = || (self.field("ep", "1"), self.flag("enable-expert-parallel", "false"));
         let mut pairs = match self.server.engine {
             Engine::Vllm => vec![
-                (self.field("tp", "1"), self.tensor_times_data()),
+                (self.field("tp", "1"), self.vllm_width()),
                 expert_switch(),
                 dp_attention("data-parallel-size", "1"),
                 size("pcp-size", "prefill-context-parallel-size"),
             ],
-            Engine::Sglang => vec![
-                size("tp", "tensor-parallel-size"),
-                size("ep", "expert-parallel-size"),
-                match self.server.args.get("enable-dp-attention") {
-                    None if self.server.args.get("attn-dp-size").is_some() => dp_attention("attn-dp-size", "1"),
-                    _ => dp_attention("enable-dp-attention", "false"),
-                },
-            ],
+            Engine::Sglang => self.sglang(),
             Engine::Trtllm => vec![
                 size("tp", "tensor_parallel_size"),
                 size("ep", "moe_expert_parallel_size"),
@@ -114,17 +107,35 @@ impl Shape<'_> {
         pairs
     }
 
-    /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts.
-    fn tensor_times_data(&self) -> Setting {
-        let [tensor, data] = ["tensor-parallel-size", "data-parallel-size"].map(|flag| self.flag(flag, "1"));
-        match number(&tensor).zip(number(&data)) {
-            Some((left, right)) if right > 1 => Setting::known(
-                format!("{} × {}", tensor.name, data.name),
-                left.saturating_mul(right).to_string(),
-                data.at,
-            ),
-            _ => tensor,
-        }
+    /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts. A multi-node row that
+    /// states its GPUs may give the tensor size alone, as nothing is then divided by `tp`.
+    fn vllm_width(&self) -> Setting {
+        let tensor = self.flag("tensor-parallel-size", "1");
+        let ranks = times(tensor.clone(), self.flag("data-parallel-size", "1"));
+        let states_gpus = !self.worker.is_empty() && self.field("gpus-per-worker", "").value == ranks.value;
+        if states_gpus && self.field("tp", "1").value == tensor.value { tensor } else { ranks }
+    }
+
+    /// SGLang cuts DP attention and context parallelism out of its tensor group. Without DP attention, each
+    /// data-parallel rank is another replica on GPUs of its own.
+    fn sglang(&self) -> Vec<(Setting, Setting)> {
+        let tensor = self.flag("tensor-parallel-size", "1");
+        let attention = match self.server.first_of(&["enable-dp-attention", "attn-dp-size"]) {
+            Some(given) => given.clone(),
+            None => self.flag("enable-dp-attention", "false"),
+        };
+        let ranks = if is_on(&attention) {
+            tensor.clone()
+        } else {
+            times(tensor.clone(), self.flag("data-parallel-size", "1"))
+        };
+        // An all-to-all backend makes the expert group as wide as the tensor group.
+        let is_implied = self.flag("moe-a2a-backend", "none").value.text() != "none" && is_on(&self.field("ep", "1"));
+        vec![
+            (times(self.field("tp", "1"), self.field("pcp-size", "1")), ranks),
+            (self.field("ep", "1"), if is_implied { tensor } else { self.flag("expert-parallel-size", "1") }),
+            (self.field("dp-attn", "false"), attention),
+        ]
     }
 
     fn field(&self, name: &str, default: &str) -> Setting {
@@ -139,6 +150,17 @@ impl Shape<'_> {
 
 fn or_default(given: Option<&Setting>, name: &str, default: &str, at: &Location) -> Setting {
     given.cloned().unwrap_or_else(|| Setting::known(name, default, at.clone()))
+}
+
+fn times(size: Setting, factor: Setting) -> Setting {
+    match number(&size).zip(number(&factor)) {
+        Some((left, right)) if right > 1 => Setting::known(
+            format!("{} × {}", size.name, factor.name),
+            left.saturating_mul(right).to_string(),
+            factor.at,
+        ),
+        _ => size,
+    }
 }
 
 fn number(setting: &Setting) -> Option<u64> {

@@ -73,6 +73,17 @@ fn the_shared_block_lies_under_the_recipe_and_keeps_its_lines() {
 }
 
 #[test]
+fn the_agentic_block_may_be_split_by_the_number_of_nodes() {
+    let split = ["single", "multi"].iter().fold(Submission::e2e("vllm", AGENTIC, "", ""), |all, nodes| {
+        all.on_main(
+            &format!("inferencex-e2e/configs/srt-recipes/agentic-{nodes}.yaml"),
+            &format!("environment: {{A: {nodes}}}"),
+        )
+    });
+    assert_eq!(split.analysis().launches[0].servers[0].env.known("A"), Some("single"));
+}
+
+#[test]
 fn the_first_schema_gives_each_role_its_flags_and_variables() {
     let submission =
         Submission::flat("trtllm", FIXED, "speculative_config: {decoding_type: MTP, max_draft_len: 3}", "A: 1");
