@@ -1,6 +1,9 @@
 # Words in a draft checkpoint's name that give it a curve of its own.
 draft-families: [gqa]
 
+# Switches under which the e2e launcher simulates no acceptance.
+keeps-real-acceptance: [speculative-config.enable_adaptive_verification]
+
 # Settings that choose the thinking mode, as `name=value` in lower case. `*` stands for any run of characters.
 thinking-switches:
   - "*thinking_mode=*"

@@ -21,6 +21,7 @@ engines:
     length: [num-speculative-tokens, DECODE_MTP_SIZE]
   other:
     method: [speculative-algorithm, with-mtp]
+    draft: [speculative-draft-model-path]
     length: [speculative-num-steps, num-mtp]
 
 # Values that switch a setting off.

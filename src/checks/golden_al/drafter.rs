@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::source::names_source;
-use crate::checks::{Case, Finding, code, code_list};
+use crate::checks::{Case, Finding, Level, code, code_list};
 use crate::launch::golden::{Curve, Drafting, Thinking};
 use crate::launch::speculation::{Acceptance, Speculation};
 use crate::launch::srt::requested_injection;
@@ -41,7 +41,7 @@ impl<'a> Drafter<'a> {
 
     pub fn judge(&self) -> Judgement {
         let pin = Acceptance::of(self.server, &self.launch.launcher_env).filter(Acceptance::pins_a_length);
-        if self.is_supplied && self.curves.len() > 1 {
+        if self.curves.iter().filter(|curve| curve.has_identity()).count() > 1 && self.is_supplied {
             let names = code_list(self.curves.iter().map(|curve| &curve.name));
             return self.fail(
                 format!("selects several golden curves alike: {names}"),
@@ -49,6 +49,11 @@ impl<'a> Drafter<'a> {
             );
         }
         match pin {
+            // The launcher overwrites a pin, so none makes up for a value that it cannot select.
+            Some(pin) if self.is_supplied => match self.supplied() {
+                Err(failure) if failure.level == Level::Fail => Err(failure),
+                supplied => self.pinned(pin).and_then(|pinned| supplied.and(Ok(pinned))),
+            },
             Some(pin) => self.pinned(pin),
             None if self.is_supplied => self.supplied(),
             None => self.unpinned(),
@@ -155,6 +160,11 @@ impl<'a> Drafter<'a> {
                 .says("speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned());
             return Err(Box::new(Finding::fail(message).at(&row.at).fix("Add `spec-decoding: mtp` to the row.")));
         }
+        if let Some(switch) = Drafting::kept_real_by(self.server) {
+            let message = self.says(format!("sets {}, for which the launcher leaves acceptance real", code(switch)));
+            let fix = "Remove it, or confirm that this curve may be published with real acceptance.";
+            return Err(Box::new(Finding::warn(message).at(&switch.at).fix(fix)));
+        }
         let Some(tokens) = self.speculation.tokens() else {
             return self.fail(
                 "selects no golden value, as it gives no draft length".to_owned(),
@@ -164,6 +174,9 @@ impl<'a> Drafter<'a> {
         let proposed = self.proposed();
         let at_head = proposed.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
         let on_main = self.curves.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
+        // Pointing an identity at another launch's curve collects nothing.
+        let is_collected = |curve: &Curve| self.case.sides().changes.iter().any(|change| change.path == curve.path);
+        let at_head = at_head.filter(|(curve, _)| on_main.is_some() || is_collected(curve));
         match (on_main, at_head) {
             (_, Some((curve, length))) if on_main.is_none_or(|(_, golden)| (golden - length).abs() >= SLACK) => {
                 let runs = format!("would run at an acceptance length of {length:.2} for {}", drafted(tokens));

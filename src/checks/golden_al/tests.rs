@@ -156,6 +156,11 @@ fn a_launch_that_selects_no_value_or_hard_codes_another_fails() {
     for (submission, cause) in [
         (e2e(&vllm_config("eagle3", ""), "verify: block"), "no curve is for"),
         (e2e(&mtp.replace('3', "9"), "verify: block"), "`plain` has none for 9 draft tokens"),
+        (e2e(&vllm_config("eagle3", &pin("2.5")), "verify: block"), "no curve is for"),
+        (
+            e2e(&vllm_config("mtp", &pin("2.7")), "verify: block").rows("{conc-list: [4], srt-recipe: r.yaml}"),
+            "its row",
+        ),
         (e2e(&mtp, ""), "several golden curves"),
         (e2e(&vllm_config("mtp", &pin("3.1")), "verify: block"), "the golden value is 2.70"),
         (e2e(&mtp, "verify: block").rows("{conc-list: [4], srt-recipe: r.yaml}"), "its row does not say so"),
@@ -169,4 +174,28 @@ fn a_launch_that_selects_no_value_or_hard_codes_another_fails() {
 fn a_value_that_the_launcher_would_take_from_the_pull_request_warns() {
     let submission = e2e(&vllm_config("mtp", ""), "verify: block").changing(&format!("{E2E}plain.yaml"), OTHER_CURVE);
     assert_eq!(judge(&submission).status, Status::Warn);
+}
+
+#[test]
+fn adaptive_verification_is_not_called_golden() {
+    let status =
+        |on| judge(&e2e(&vllm_config("mtp", &format!("enable_adaptive_verification: {on}")), "verify: block")).status;
+    assert_eq!([true, false].map(status), [Status::Warn, Status::Pass]);
+}
+
+#[test]
+fn an_identity_of_the_pull_requests_own_needs_a_curve_of_its_own() {
+    let identity = |name| format!("{name}:\n  select: {{model_prefixes: [m1], method: eagle3}}\n");
+    let selecting =
+        |name| e2e(&vllm_config("eagle3", ""), "").changing(&format!("{E2E}identities.yaml"), &identity(name));
+    assert_eq!(judge(&selecting("plain")).status, Status::Fail);
+    assert_eq!(judge(&selecting("third").changing(&format!("{E2E}third.yaml"), CURVE)).status, Status::Warn);
+}
+
+#[test]
+fn curves_that_only_their_names_tell_apart_are_no_tie() {
+    let submission = Submission::e2e("vllm", AGENTIC, &vllm_config("mtp", ""), "")
+        .on_main(&format!("{E2E}m1_mtp.yaml"), CURVE)
+        .on_main(&format!("{E2E}m1_mtp_probabilistic.yaml"), OTHER_CURVE);
+    assert_eq!(judge(&submission).status, Status::Pass);
 }

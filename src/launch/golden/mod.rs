@@ -81,6 +81,10 @@ impl Curves {
 }
 
 impl Curve {
+    pub fn has_identity(&self) -> bool {
+        self.selector.is_some()
+    }
+
     pub fn length(&self, thinking: Thinking, tokens: u64) -> Option<f64> {
         self.values.get(thinking.key())?.get(&tokens).copied()
     }

@@ -19,6 +19,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../.
 #[serde(rename_all = "kebab-case")]
 struct Rules {
     draft_families: Vec<String>,
+    keeps_real_acceptance: Vec<String>,
     thinking_switches: Vec<String>,
     thinking_off: Vec<String>,
 }
@@ -64,6 +65,7 @@ impl<'a> Drafting<'a> {
         let sample = match server.engine {
             // ATOM has no flag for it.
             Engine::Atom if method == Some("dspark") => "probabilistic".to_owned(),
+            _ if is_on("enable-speculative-sampling") => "probabilistic".to_owned(),
             _ => text(&["speculative-config.draft_sample_method"]).unwrap_or_else(|| "greedy".to_owned()),
         };
         let verify = match text(&["speculative-config.rejection_sample_method"]).as_deref() {
@@ -83,6 +85,11 @@ impl<'a> Drafting<'a> {
         ];
         let traits = traits.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         Self { model: (prefix, launch.target.model.as_deref()), traits }
+    }
+
+    /// The setting that stops the e2e launcher from simulating acceptance, if there is one.
+    pub fn kept_real_by(server: &Server) -> Option<&Setting> {
+        server.first_of(&RULES.keeps_real_acceptance).filter(|setting| setting.switch() == Some(true))
     }
 
     /// The curves that apply. Identities give the most specific ones, of which there should be one.
