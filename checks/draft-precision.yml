@@ -24,3 +24,6 @@ doubtful:
 
 # Values that quantise nothing, beside those that switch a setting off.
 harmless-values: [auto, unquant, bf16, bfloat16, float16, float32, "no", "off"]
+
+# A draft checkpoint warns if its name matches this, unless it is the served checkpoint.
+quantised-name: '(nv|mx|\b|_)(fp[468]|int[48]|w[48]a\d+|awq|gptq)(\b|_)'

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::{Case, Finding, Level, Outcome, code};
-use crate::launch::speculation::is_off;
+use crate::launch::speculation::{Speculation, is_off};
 use crate::launch::{Launch, Setting};
-use crate::policy::rule_data;
+use crate::policy::{Pattern, rule_data};
 use crate::syntax::text::{counted, wildcard_match};
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/draft-precision.yml")));
@@ -19,6 +19,7 @@ struct Rules {
     banned: Vec<String>,
     doubtful: Vec<String>,
     harmless_values: Vec<String>,
+    quantised_name: Pattern,
 }
 
 pub fn check(case: &Case) -> Outcome {
@@ -64,12 +65,30 @@ fn judge(launch: &Launch) -> Vec<Finding> {
         .filter(|setting| !is_harmless(setting))
         .filter_map(finding)
         .collect_vec();
+    findings
+        .extend(launch.servers.iter().filter_map(|server| quantised_draft(launch, Speculation::of(server)?.draft?)));
     if !launch.speculates() {
         findings.push(
             Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at),
         );
     }
     findings
+}
+
+/// A separate draft whose name says that it was quantised. The served checkpoint ships its own draft as it is.
+fn quantised_draft(launch: &Launch, draft: &Setting) -> Option<Finding> {
+    let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path).to_lowercase();
+    let name = last_name(draft.value.text());
+    let is_own = launch.target.model.as_deref().is_some_and(|model| last_name(model) == name);
+    (!is_own && RULES.quantised_name.is_match(&name)).then(|| {
+        Finding::warn(format!(
+            "{} drafts with {}, which is named as a quantised checkpoint",
+            code(launch.name()),
+            code(draft)
+        ))
+        .at(&draft.at)
+        .fix("Use the draft that ships with the model, or confirm that it ships in this precision.")
+    })
 }
 
 #[cfg(test)]
@@ -97,6 +116,8 @@ mod tests {
             ("sglang", "speculative-algorithm: EAGLE, speculative-draft-model-quantization: unquant", Status::Pass),
             ("sglang", "speculative-algorithm: EAGLE, quantization: fp8, kv-cache-dtype: fp8", Status::Pass),
             ("vllm", r#"speculative-config: '{"method": "mtp", "quantization": "fp8"}'"#, Status::Warn),
+            ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3-NVFP4}", Status::Warn),
+            ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3}", Status::Pass),
             ("atom", r#"method: mtp, online_quant_config: '{"global_quant_config": "ptpc_fp8"}'"#, Status::Warn),
         ] {
             assert_eq!(status(framework, args, ""), expected, "{args}");
