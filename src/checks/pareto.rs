@@ -75,8 +75,8 @@ impl Curve {
     /// How many distinct results no other beats in both latency and throughput.
     fn frontier(&self, results: &[BenchmarkRow]) -> usize {
         let points = results.iter().filter(|row| Self::of_result(row) == *self).filter_map(|row| {
-            let latency = if self.scenario == Scenario::Agentic { row.p90_e2el } else { row.median_e2el };
-            latency.zip(row.tput_per_gpu).filter(|(latency, _)| *latency > 0.0)
+            let latency = if self.scenario == Scenario::Agentic { row.p90_e2el() } else { row.median_e2el };
+            latency.zip(row.tput_per_gpu()).filter(|(latency, _)| *latency > 0.0)
         });
         let quickest_first =
             points.sorted_by(|left, right| left.0.total_cmp(&right.0).then(right.1.total_cmp(&left.1)));

@@ -3,6 +3,7 @@
 pub mod checklist;
 pub mod command;
 pub mod ownership;
+mod results;
 mod rule_files;
 mod signoff;
 pub mod sweep;

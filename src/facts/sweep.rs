@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::results::{BenchmarkRow, EvalRow};
 use crate::policy::Lanes;
 use crate::syntax::text::wildcard_match;
 
@@ -67,41 +68,6 @@ pub enum Results<Row> {
     Expired,
     Unreadable(String),
     Rows(Vec<Row>),
-}
-
-/// A row of `agg_eval_all.json`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct EvalRow {
-    pub model_prefix: String,
-    pub hw: String,
-    pub framework: String,
-    pub precision: String,
-    pub task: String,
-    pub tp: Option<u64>,
-    pub conc: Option<u64>,
-    pub score: Option<f64>,
-    pub score_se: Option<f64>,
-    pub em_strict: Option<f64>,
-    pub em_flexible: Option<f64>,
-    pub n_eff: Option<f64>,
-    pub infrastructure_success: Option<bool>,
-}
-
-/// A row of `agg_bmk.json`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct BenchmarkRow {
-    pub infmax_model_prefix: String,
-    pub hw: String,
-    pub framework: String,
-    pub precision: String,
-    pub spec_decoding: Option<String>,
-    pub isl: Option<u64>,
-    pub osl: Option<u64>,
-    pub tput_per_gpu: Option<f64>,
-    pub median_e2el: Option<f64>,
-    pub p90_e2el: Option<f64>,
 }
 
 impl Sweep {
