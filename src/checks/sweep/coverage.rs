@@ -21,7 +21,15 @@ struct JobName<'a> {
 pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
     let jobs = sweep.ran(JobKind::Benchmark).map(JobName::of).collect_vec();
     let entries = swept_entries(case);
-    let ran = |affected: &Affected| jobs.iter().any(|job| job.is_of(&affected.entry));
+    // Entries of one model, precision, hardware and framework are told apart only by their points.
+    let ran = |affected: &Affected| {
+        let mut points = scheduled_points(case, affected).peekable();
+        let own = jobs.iter().filter(|job| job.is_of(&affected.entry)).collect_vec();
+        !own.is_empty()
+            && (points.peek().is_none()
+                || points
+                    .any(|(row, concurrency)| own.iter().any(|job| job.may_run(&affected.entry, row, concurrency))))
+    };
     let nothing_ran = !entries.iter().any(|affected| ran(affected));
     let gap = |affected: &&Affected| {
         let (entry, key) = (&affected.entry, code(&affected.entry.key));
@@ -43,7 +51,16 @@ pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
         };
         Some(finding.at(&entry.at))
     };
-    entries.iter().filter_map(gap).collect()
+    entries.iter().filter_map(gap).chain(unselected(case, &entries)).collect()
+}
+
+/// Entries that now run another script or recipe, and that the sweep was not asked to run.
+fn unselected(case: &Case, swept: &[&Affected]) -> Option<Finding> {
+    let entries = case.analysis.entries.iter().map(|affected| &affected.entry);
+    let left = entries.filter(|entry| swept.iter().all(|affected| affected.entry.key != entry.key)).collect_vec();
+    let (at, keys) = (&left.first()?.at, code_list(left.iter().map(|entry| &entry.key)));
+    let message = format!("the script or recipe of {keys} changes, but no new changelog entry sends it to the sweep");
+    Some(Finding::warn(message).at(at).fix("select it and sweep again, or check that it runs as before"))
 }
 
 /// The points of an entry that its changelog entries send to the sweep.

@@ -62,6 +62,23 @@ fn a_left_out_point_warns_and_a_left_out_entry_fails() {
 }
 
 #[test]
+fn the_jobs_of_another_scenario_do_not_benchmark_an_entry() {
+    let (gate, pull, run) = prepared();
+    let relabel = |job: &mut Job| job.name = job.name.replace("single-node 8k1k", "agentic");
+    pull.update_run(run, |run| run.jobs.iter_mut().for_each(relabel));
+    assert_row(&gate.check(&pull), "sweep", "fail", "did not benchmark");
+}
+
+#[test]
+fn a_changed_script_that_the_changelog_leaves_out_warns() {
+    let (gate, pull, _) = prepared();
+    let other = SCRIPT.replace("kestrel", "heron");
+    pull.push(edits([(&*other, pull.file(&other) + "sleep 1\n")]));
+    pull.sweep();
+    assert_row(&gate.check(&pull), "sweep", "warn", "the script or recipe of `heron-fp8-mi355x-vllm` changes");
+}
+
+#[test]
 fn edits_to_the_harness_warn() {
     let (gate, pull, _) = prepared();
     pull.push(edits([("utils/bench_serving/client.py", "print(1)\n")]));
