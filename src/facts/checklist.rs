@@ -13,9 +13,12 @@ pub const OPENING: &str = "As a PR reviewer and CODEOWNER";
 
 pub const FULL_OPENING: &str = "As a PR reviewer and CODEOWNER, I have reviewed this and have";
 
-/// People type `[x]`, `[X]`, `[ x]` and `[x ]`, with any bullet or none. `[x](…)` is a link.
+/// People type `[x]`, `[X]`, `[ x]`, `**[x ]**`, `[N/A]` or only an emoji, with any bullet or none. `[x](…)` is a link.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?:[-*+•–]|\d+[.)])?\s*\\?\[\s*([xX✓✔✅]?)\u{fe0f}?\s*\\?\]([^(].*|)$").expect("a valid pattern")
+    let bullets = r"(?:(?:[-*+•–]|\d+[.)])\s*)*";
+    let brackets = r"[*_`]*\\?\[\s*(?:(?<tick>[xX×✓✔✅☑√])\u{fe0f}?|(?<reason>(?i:n/?a))|[-~])?\s*\\?\]";
+    let emoji = r"(?<emoji>[✓✔✅☑☒]|:white_check_mark:|:heavy_check_mark:)\u{fe0f}?|[☐⬜]";
+    Regex::new(&format!(r"^\s*{bullets}(?:{brackets}|(?<bare>{emoji}))(?<text>[^(].*|)$")).expect("a valid pattern")
 });
 static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*[-*+]\s+(.*)").expect("a valid pattern"));
 
@@ -43,15 +46,25 @@ impl Checklist {
         let after_opening = lines.iter().skip_while(|line| !opens(line.text)).skip(1);
         let mut items: Vec<Item> = Vec::new();
         let (mut boxed, mut detail_start, mut parent, mut continues) = (0, 0, None, false);
-        for line in after_opening.take_while(|line| !is_detail_heading(line.text)) {
+        let mut has_brackets = false;
+        for line in after_opening {
             let indent = line.text.len() - line.text.trim_start().len();
-            if let Some(found) = BOX.captures(line.text) {
-                let ticked = !found[1].is_empty();
-                items.push(Item { ticked, text: found[2].trim().to_owned() });
+            let is_nested = parent.is_some_and(|(depth, _)| indent > depth);
+            // Items speak of the detail section too, and may be wrapped just before those words.
+            let is_wrapped = continues && line.text.trim_start().starts_with(char::is_lowercase);
+            // Below real boxes, an emoji only decorates a remark.
+            let found = BOX.captures(line.text).filter(|found| !has_brackets || found.name("bare").is_none());
+            if is_detail_heading(line.text) && !is_wrapped {
+                break;
+            } else if let Some(found) = found {
+                let ticked = found.name("tick").or(found.name("emoji")).is_some();
+                let reason = if found.name("reason").is_some() { " N/A" } else { "" };
+                items.push(Item { ticked, text: found["text"].trim().to_owned() + reason });
+                has_brackets |= found.name("bare").is_none();
                 (boxed, detail_start, parent, continues) = (items.len(), line.end, Some((indent, ticked)), true);
             } else if let Some(found) = BULLET.captures(line.text) {
                 // A sub-item with no box of its own is ticked with its parent, and may be the parent's reason.
-                continues = parent.is_some_and(|(depth, _)| indent > depth);
+                continues = is_nested;
                 match (continues, parent, items.last_mut()) {
                     (true, Some((_, false)), Some(item)) => item.text.extend([" - ", &found[1]]),
                     (true, ..) => items.push(Item { ticked: true, text: found[1].to_owned() }),
@@ -59,7 +72,7 @@ impl Checklist {
                 }
             } else if line.text.trim().is_empty() {
                 continues = false;
-            } else if let Some(item) = items.last_mut().filter(|_| continues) {
+            } else if let Some(item) = items.last_mut().filter(|_| continues || is_nested) {
                 item.text.extend([" ", line.text.trim()]);
             }
         }
@@ -84,7 +97,7 @@ pub fn is_detail_heading(line: &str) -> bool {
 }
 
 fn undecorated(line: &str) -> &str {
-    line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_".contains(letter))
+    line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_\u{200b}".contains(letter))
 }
 
 fn opens(line: &str) -> bool {
@@ -110,6 +123,23 @@ mod tests {
             "LGTM\r\n\r\n  **{OPENING}, I have:**\r\n\r\n  - [X] a\r\n  * [ x] b\r\n  1. [x ] c\r\n  - [] d\r\n  - [ ] e"
         );
         assert_eq!(ticks(&text), Some(vec![true, true, true, false, false]));
+    }
+
+    #[test]
+    fn a_box_may_be_bold_an_emoji_or_its_own_reason() {
+        let items = |lines| Checklist::parse(&format!("\u{200b}{OPENING}\n{lines}")).unwrap().items;
+        let ticks = |lines| items(lines).iter().map(|item| item.ticked).collect::<Vec<_>>();
+        assert_eq!(ticks("- **[x]** a\n- - [x] b\n- [-] c\n\n✅ a remark"), [true, true, false]);
+        assert_eq!(ticks("- ✅ a\n☑️ b\n☐ c"), [true, true, false]);
+        assert_eq!(items("- [n/a] a"), [Item { ticked: false, text: "a N/A".into() }]);
+    }
+
+    #[test]
+    fn an_item_runs_on_through_wrapped_lines_and_indented_paragraphs() {
+        let text =
+            format!("{OPENING}\n- [x] a in the\n  additional detail section\n- [ ] b\n\n  why\n\nremark\n- [x] c");
+        let texts: Vec<_> = Checklist::parse(&text).unwrap().items.into_iter().map(|item| item.text).collect();
+        assert_eq!(texts, ["a in the additional detail section", "b why", "c"]);
     }
 
     #[test]

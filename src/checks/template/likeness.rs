@@ -6,13 +6,15 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::topics::RULES;
+use super::topics::{RULES, Topic};
 use crate::facts::checklist::Item;
 
 /// Of the shorter of two texts, the share that the other must hold, by weight.
 const LEAST_OVERLAP: f64 = 0.4;
 /// An answer may serve an item that it resembles this much less than its closest, if that one is taken.
 const SECOND_CHOICE: f64 = 0.75;
+/// An answer of up to this many words may be only a label for its item.
+const LONGEST_LABEL: usize = 6;
 /// Words are cut to this length, so that `patches` meets `patched`.
 const STEM: usize = 5;
 
@@ -55,6 +57,14 @@ impl<'a> Template<'a> {
             if found[index].is_none() && used.insert(place) {
                 found[index] = Some(&answers[place]);
             }
+        }
+        // A long template repeats the few words of a label such as "Evals pass" too often for them to weigh.
+        for (item, answer) in self.items.iter().zip(&mut found).filter(|(_, answer)| answer.is_none()) {
+            let Some(topic) = Topic::of(&item.text) else { continue };
+            let is_label =
+                |text: &str| stems(text).len() <= LONGEST_LABEL && topic.reason.is_match(&without_links(text));
+            let place = (0..answers.len()).find(|place| is_label(&answers[*place].text) && used.insert(*place));
+            *answer = place.map(|place| &answers[place]);
         }
         found
     }

@@ -108,6 +108,9 @@ fn applies(topic: &Topic, case: &Case) -> bool {
 }
 
 fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail: &str) -> bool {
+    if topic.and_then(|topic| topic.link.as_ref()).is_some_and(|link| link.is_match(detail)) {
+        return true;
+    }
     RULES.sentences(detail).iter().any(|sentence| {
         let is_general =
             RULES.any_box.is_match(sentence) && !RULES.topics.iter().any(|other| other.reason.is_match(sentence));

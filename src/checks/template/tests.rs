@@ -44,6 +44,12 @@ fn shortened_and_annotated_items_count() {
 }
 
 #[test]
+fn a_label_stands_for_the_item_of_its_topic_alone() {
+    assert_eq!(judged(1, "- [x] GSM8K fine", "").summary, "all 6 items are ticked");
+    assert_eq!(judged(3, "- [x] GSM8K fine", "").status, Status::Fail);
+}
+
+#[test]
 fn a_missing_item_is_named_and_no_other_line_stands_in() {
     for line in [String::new(), format!("- [x] {}", ITEMS[0]), "- [x] Looks good to me".to_owned()] {
         let summary = judged(3, &line, "").summary;
@@ -61,6 +67,7 @@ fn an_empty_box_needs_a_reason_that_speaks_to_it() {
     assert_eq!(empty(3, "", ""), Status::Fail);
     assert_eq!(empty(3, "", "The evals box is unchecked as none ran.\nhttps://example.com/patch"), Status::Fail);
     assert_eq!(empty(3, "", "We patch one constant until the next image."), Status::Pass);
+    assert_eq!(empty(3, "", "- https://example.com/docs/waiver/7.md"), Status::Pass);
     assert_eq!(empty(3, "", "The unchecked boxes concern other hardware."), Status::Pass);
     assert_eq!(empty(4, "", "There is no lunar calendar here."), Status::Pass);
     assert_eq!(

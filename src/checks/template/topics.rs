@@ -30,6 +30,7 @@ pub struct Topic {
     pub name: String,
     item: Pattern,
     pub reason: Pattern,
+    pub link: Option<Pattern>,
     pub check: Option<String>,
     #[serde(default)]
     pub optional: bool,
