@@ -70,7 +70,8 @@ impl<'a> Voice<'a> {
 
     /// Why this cannot be a sign-off, whatever it says and whichever commit it was for.
     pub fn flaw(&self, comments: &[Comment]) -> Option<Flaw> {
-        let is_review = self.comment.kind == CommentKind::Review;
+        // A dismissal revives no earlier approval. A review that only comments was never one.
+        let is_approval = self.comment.state.as_deref() == Some("APPROVED");
         let is_later_word = |review: &&Comment| {
             review.person() == Some(self.author)
                 && (review.created_at > Some(self.written_at) || review.id == self.comment.id)
@@ -81,7 +82,7 @@ impl<'a> Voice<'a> {
             _ if self.permission < Permission::Write => Some(Flaw::NoWriteAccess),
             _ if self.edited_by_another => Some(Flaw::EditedByAnother),
             _ if matches!(self.comment.state.as_deref(), Some("DISMISSED" | "PENDING")) => Some(Flaw::Dismissed),
-            Some("DISMISSED") if is_review => Some(Flaw::Dismissed),
+            Some("DISMISSED") if is_approval => Some(Flaw::Dismissed),
             Some("CHANGES_REQUESTED") => Some(Flaw::ChangesRequested),
             _ => None,
         }

@@ -40,6 +40,15 @@ fn a_dismissal_revives_nothing_and_requesting_changes_withdraws() {
 }
 
 #[test]
+fn a_review_that_only_comments_outlives_a_dismissed_approval() {
+    let (gate, pull, _) = prepared();
+    pull.write(CommentKind::Review, OWNER, &pull.checklist(RIGHT_RECIPE));
+    pull.with(|state| state.comments.last_mut().unwrap().state = "COMMENTED".into());
+    pull.dismiss(pull.write(CommentKind::Review, OWNER, "Approved."));
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+}
+
+#[test]
 fn it_carries_across_a_merge_of_main_and_another_changelog_link() {
     let (gate, pull, _) = prepared();
     let signed = pull.head();
