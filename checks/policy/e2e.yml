@@ -11,4 +11,4 @@ paths:
   golden-curves: inferencex-e2e/infx/golden_al_distribution/
   waivers: inferencex-e2e/docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
-  harness: [.github/workflows/, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/]
+  harness: [.github/workflows/, .gitmodules, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/]

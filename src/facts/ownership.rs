@@ -8,7 +8,9 @@ use crate::policy::{POLICY_PATHS, Policy};
 use crate::syntax::Location;
 use crate::syntax::codeowners::{self, Codeowners};
 
-const DOC_ENDINGS: [&str; 8] = [".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".svg", "LICENSE"];
+const DOC_ENDINGS: &[&str] =
+    &[".md", ".mdx", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", "LICENSE"];
+const WORKFLOW_CODE: [&str; 2] = [".github/workflows/", ".github/actions/"];
 
 /// What GitHub said of one signer and one team.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,7 +86,9 @@ impl Duty {
 }
 
 pub fn is_doc(path: &str) -> bool {
-    DOC_ENDINGS.iter().any(|ending| path.ends_with(ending))
+    // Elsewhere, a text file may list what to install.
+    let is_note = path.ends_with(".txt") && path.split('/').any(|folder| folder == "docs");
+    is_note || DOC_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 /// Whether the gate reads rules from `path` once it is on main.
@@ -100,13 +104,31 @@ pub fn is_guarded(path: &str, policy: &Policy) -> bool {
         .into_iter()
         .chain(&paths.configs)
         .chain(&paths.launchers)
-        .chain(&paths.harness);
+        .chain(&paths.harness)
+        .map(String::as_str)
+        .chain(WORKFLOW_CODE);
     is_rule_file(path, policy)
         || is_under(path, &paths.waivers)
-        || (!is_doc(path) && (path.starts_with(".github/workflows/") || code.any(|prefix| is_under(path, prefix))))
+        || (!is_doc(path) && code.any(|prefix| is_under(path, prefix)))
 }
 
 /// An empty prefix is one that the profile does not have.
 pub fn is_under(path: &str, prefix: &str) -> bool {
     !prefix.is_empty() && path.starts_with(prefix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::Profile;
+
+    #[test]
+    fn what_a_sweep_runs_is_guarded_and_docs_are_not() {
+        let guarded = |path| is_guarded(path, &Policy::builtin(Profile::E2e));
+        assert_eq!(
+            [".github/actions/run/action.yml", ".gitmodules", "inferencex-e2e/infx/needs.txt"].map(guarded),
+            [true; 3]
+        );
+        assert_eq!(["inferencex-e2e/infx/docs/notes.txt", "inferencex-e2e/infx/plan.pdf"].map(guarded), [false; 2]);
+    }
 }
