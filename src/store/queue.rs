@@ -17,6 +17,8 @@ const JOBS_PER_INSERT: usize = 64;
 /// These get one try during a pause, since the quota kept for writes can still withdraw a green.
 const MAY_REVOKE: &str =
     "triggered_by LIKE '%.deleted' OR triggered_by LIKE '%.dismissed' OR triggered_by LIKE '%.edited'";
+/// It waits to read back, or for a lagging API. No request need wait for that, as it must for a job that has failed.
+const IS_RESTING: &str = "jobs.last_error IS NULL AND jobs.run_at > excluded.run_at";
 
 /// How a run of a job ended.
 #[derive(Debug, Default)]
@@ -72,10 +74,10 @@ pub(super) async fn upsert<'a>(
                 hint = COALESCE(excluded.hint, jobs.hint),
                 generation = jobs.generation + 1,
                 events = jobs.events + CASE WHEN excluded.priority = 0 THEN 1 ELSE 0 END,
-                run_at = CASE WHEN excluded.priority = 0 AND excluded.run_at < jobs.run_at
+                run_at = CASE WHEN {IS_RESTING} OR excluded.priority = 0 AND excluded.run_at < jobs.run_at
                     THEN excluded.run_at ELSE jobs.run_at END,
                 queued_at = CASE WHEN excluded.priority < jobs.priority THEN excluded.queued_at ELSE jobs.queued_at END,
-                attempts = CASE WHEN jobs.dead = 0 THEN jobs.attempts
+                attempts = CASE WHEN {IS_RESTING} AND excluded.priority = 0 THEN 0 WHEN jobs.dead = 0 THEN jobs.attempts
                     WHEN excluded.priority = 0 THEN 0 ELSE {MAX_ATTEMPTS} - 1 END,
                 last_error = CASE WHEN excluded.priority = 0 THEN NULL ELSE jobs.last_error END,
                 dead = 0",
@@ -149,7 +151,8 @@ impl Store {
         }
         let released = sqlx::query(
             "UPDATE jobs SET lease_token = NULL, lease_until = 0, attempts = $3, dead = $4, last_error = $5,
-                doubted_at = $6, run_at = CASE WHEN events = $7 THEN $8 ELSE $9 END,
+                doubted_at = $6,
+                run_at = CASE WHEN events = $7 AND (generation = $11 OR $5 IS NOT NULL) THEN $8 ELSE $9 END,
                 queued_at = CASE WHEN $10 = 1 THEN $9 ELSE queued_at END,
                 hint = CASE WHEN $10 = 1 AND events = $7 THEN NULL ELSE hint END
              WHERE name = $1 AND lease_token = $2",
@@ -163,7 +166,8 @@ impl Store {
         .bind(job.events)
         .bind(after(ending.again_in.unwrap_or_default()))
         .bind(now())
-        .bind(i64::from(ending.is_answered));
+        .bind(i64::from(ending.is_answered))
+        .bind(job.generation);
         if released.execute(&self.pool).await?.rows_affected() == 0 {
             // The lease ran out, so what we wrote may have landed on top of a newer answer.
             self.enqueue(std::slice::from_ref(&job.request)).await?;

@@ -47,6 +47,29 @@ async fn exercise_queue(url: &str) -> anyhow::Result<()> {
     store.finish(&expired, &Ending::default()).await?;
     assert_eq!(store.jobs().await?.len(), 1, "what a worker wrote without its lease is looked at again");
 
+    let rest = |error: Option<&str>| Ending {
+        again_in: Some(LEASE),
+        attempts: 3,
+        error: error.map(Into::into),
+        ..Ending::default()
+    };
+    store.finish(&claim(LEASE).await?.unwrap(), &rest(Some("an outage"))).await?;
+    store.enqueue(&revisit).await?;
+    assert!(claim(LEASE).await?.is_none(), "the reconciler does not cut a back-off short");
+    store.enqueue(&event).await?;
+    let job = claim(LEASE).await?.unwrap();
+    store.enqueue(&revisit).await?;
+    store.finish(&job, &rest(None)).await?;
+    let job = claim(LEASE).await?.expect("a request during a run does not wait for the read-back");
+    store.finish(&job, &rest(None)).await?;
+    store.enqueue(&revisit).await?;
+    let job = claim(LEASE).await?.expect("nor does one after it");
+    store.finish(&job, &rest(None)).await?;
+    store.enqueue(&event).await?;
+    let job = claim(LEASE).await?.unwrap();
+    assert_eq!(job.attempts, 1, "looks at a lagging API are not held against the next event");
+    store.finish(&job, &Ending { again_in: Some(Duration::ZERO), ..Ending::default() }).await?;
+
     store.pause(1, LEASE).await?;
     assert!(claim(LEASE).await?.is_none());
     store.pause(1, Duration::ZERO).await?;
