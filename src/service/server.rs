@@ -40,9 +40,19 @@ impl Service {
                 () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
             }
         };
+        // Judging and storing a verdict keep a thread busy for a while, and no webhook should queue behind that.
+        let workers = tokio::runtime::Builder::new_multi_thread().thread_name("worker").enable_all().build()?;
+        let (service, stopping) = (self.clone(), stop.clone());
+        let worked = workers.spawn(async move {
+            // Without workers the server would go on accepting events, and look healthy.
+            let _stops_the_rest = stopping.clone().drop_guard();
+            service.work(&stopping).await;
+        });
         let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.keep_reconciling()) });
-        let (served, ..) = tokio::join!(http, self.work(&stop), background);
+        let (served, worked, _) = tokio::join!(http, worked, background);
+        workers.shutdown_background();
         tracing::info!("stopped");
+        worked?;
         Ok(served?)
     }
 }
