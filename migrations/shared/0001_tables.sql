@@ -53,6 +53,7 @@ CREATE TABLE pulls (
     state               TEXT NOT NULL,      -- open, draft, closed or merged
     merged_at           BIGINT,
     verdict_id          BIGINT,             -- the newest
+    outdated            BIGINT NOT NULL DEFAULT 0, -- whether something is known to have changed since that verdict
     -- What the last finished look saw, so that the reconciler can tell cheaply what has changed since.
     looked_at           BIGINT NOT NULL DEFAULT 0,
     fingerprint         TEXT NOT NULL DEFAULT '',

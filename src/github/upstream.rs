@@ -107,6 +107,10 @@ impl Public<'_> {
             Err(error) if error.status() == Some(404) => Ok(None),
             // The anonymous quota is small and shared, and a host may want a login for everything.
             Err(Error::RateLimited { .. } | Error::Refused { .. }) if refusal.status() == Some(404) => Ok(None),
+            // Not the caller's own limit, for which a whole installation would be paused.
+            Err(limit @ Error::RateLimited { .. }) => {
+                Err(Error::Unavailable(format!("{refusal}; and without a token, {limit}")))
+            }
             other => other.map(Some),
         }
     }

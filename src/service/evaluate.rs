@@ -6,7 +6,7 @@ use tracing::Span;
 
 use super::conversation::Conversation;
 use super::publish::Publication;
-use super::worker::Progress;
+use super::sequel::Progress;
 use super::{Task, lag, look};
 use crate::checks::{self, Case, Decision, Verdict};
 use crate::facts::Record;
@@ -46,7 +46,7 @@ impl Task<'_> {
             Gathered::Ready { pull: info, case, comments } => {
                 let verdict = checks::judge(case);
                 if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.concerns_signoff(&verdict) {
-                    self.withdraw(pull, known, "The sign-off was withdrawn").await?;
+                    self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
                     return Ok(Progress::Lagging);
                 }
                 self.note_first_sightings(pull, &options.record, &verdict, comments).await?;

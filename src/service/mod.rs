@@ -11,6 +11,7 @@ mod metrics;
 mod publish;
 mod reconcile;
 mod redeliver;
+mod sequel;
 mod server;
 mod setback;
 mod settings;

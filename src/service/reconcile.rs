@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use tokio::time::MissedTickBehavior;
 
 use super::look::{fingerprint, ownership_digest};
-use super::worker::Progress;
+use super::sequel::Progress;
 use super::{Service, Task};
 use crate::checks::Decision;
 use crate::github::reads::PullInfo;
@@ -202,6 +202,7 @@ mod tests {
             head: String::new(),
             is_active: true,
             verdict: Some((1, *decision)),
+            is_outdated: false,
             look: Default::default(),
         };
         let pulls = (0..).zip(decisions).map(known).collect_vec();

@@ -1,4 +1,4 @@
-//! Taking jobs from the queue, keeping their leases, and deciding what follows each run.
+//! Taking jobs from the queue, and keeping their leases while they run.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use futures::FutureExt;
-use jiff::Timestamp;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
 use super::publish::Unconfirmed;
+use super::sequel::{FIRST_BACKOFF, Progress};
 use super::{Service, Task};
 use crate::github;
-use crate::store::{Ending, Job, MAX_ATTEMPTS, Priority, Subject};
+use crate::store::{Job, MAX_ATTEMPTS, Priority, Subject};
 
 const WORKERS: usize = 8;
 /// The reconciler's jobs start only while fewer than this run, so an event always finds a worker.
@@ -25,23 +25,6 @@ const POLL: Duration = Duration::from_millis(250);
 /// How long a stop waits for running jobs.
 pub const GRACE: Duration = Duration::from_secs(20);
 const JOB_TIMEOUT: Duration = Duration::from_secs(300);
-
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
-const SUSPENSION_PAUSE: Duration = Duration::from_secs(60);
-/// How often we look again for an API that lags. That takes about half a minute.
-const LAG_ATTEMPTS: u32 = 7;
-/// How long we read back after a write of unknown fate.
-const DOUBT: Duration = Duration::from_secs(90);
-
-/// How a job went, if it did not fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    Done,
-    /// GitHub does not yet show what its event said.
-    Lagging,
-    Postponed(Duration),
-}
 
 impl Service {
     /// Runs jobs until `stop` is cancelled.
@@ -74,17 +57,27 @@ impl Service {
     async fn run(self: Arc<Self>, job: Job, stop: CancellationToken) {
         Span::current().record("delivery", job.request.delivery.as_deref());
         record_subject(&job.request.subject);
+        self.supervise(&job, self.perform(&job), &stop).await;
+    }
+
+    /// Keeps the job's lease while `work` runs, and releases it however that ends.
+    async fn supervise(
+        &self,
+        job: &Job,
+        work: impl Future<Output = anyhow::Result<Progress>>,
+        stop: &CancellationToken,
+    ) {
         let heartbeat = async {
             loop {
                 sleep(self.settings.lease / 3).await;
-                if let Err(error) = self.store.extend_lease(&job, self.settings.lease).await {
+                if let Err(error) = self.store.extend_lease(job, self.settings.lease).await {
                     tracing::warn!(error = format!("{error:#}"), "could not extend the lease");
                 }
             }
         };
         let interrupted = |why| Err(anyhow::Error::msg(why).context(Unconfirmed));
         let result = tokio::select! {
-            result = timeout(JOB_TIMEOUT, AssertUnwindSafe(self.perform(&job)).catch_unwind()) => match result {
+            result = timeout(JOB_TIMEOUT, AssertUnwindSafe(work).catch_unwind()) => match result {
                 Ok(Ok(result)) => result,
                 Ok(Err(_)) => interrupted("the job panicked"),
                 Err(_) => interrupted("the job ran for too long"),
@@ -93,7 +86,7 @@ impl Service {
             never = heartbeat => never,
         };
         // If this fails the lease runs out, and the job is taken over.
-        if let Err(error) = self.conclude(&job, result).await {
+        if let Err(error) = self.conclude(job, result).await {
             tracing::error!(error = format!("{error:#}"), "could not release the job");
         }
     }
@@ -121,47 +114,6 @@ impl Service {
         }
         Ok(Progress::Done)
     }
-
-    async fn conclude(&self, job: &Job, result: anyhow::Result<Progress>) -> anyhow::Result<()> {
-        let mut ending = Ending { doubted_at: job.doubted_at, ..Ending::default() };
-        let uncounted = job.attempts.saturating_sub(1);
-        match result {
-            Ok(Progress::Lagging) if job.attempts <= LAG_ATTEMPTS => {
-                (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
-            }
-            Ok(Progress::Done | Progress::Lagging) => {
-                ending.again_in = job.doubted_at.and_then(next_read_back);
-                ending.is_answered = true;
-            }
-            Ok(Progress::Postponed(wait)) => (ending.again_in, ending.attempts) = (Some(wait), uncounted),
-            Err(error) => {
-                if error.is::<Unconfirmed>() {
-                    ending.doubted_at = Some(Timestamp::now());
-                }
-                let message = format!("{error:#}");
-                if let Some(wait) = pause_asked_by(&error) {
-                    tracing::warn!(error = message, "the installation is paused");
-                    self.store.pause(job.request.installation, wait).await?;
-                    (ending.again_in, ending.attempts) = (Some(Duration::ZERO), uncounted);
-                } else {
-                    let is_dead = job.attempts >= MAX_ATTEMPTS;
-                    tracing::warn!(error = message, job = job.name, attempt = job.attempts, is_dead, "the job failed");
-                    (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
-                }
-                ending.error = Some(message);
-            }
-        }
-        self.store.finish(job, &ending).await
-    }
-}
-
-/// The wait of a throttled or suspended installation. Neither is the job's fault.
-pub fn pause_asked_by(error: &anyhow::Error) -> Option<Duration> {
-    match error.downcast_ref()? {
-        github::Error::RateLimited { wait } => Some(*wait),
-        github::Error::Suspended { .. } => Some(SUSPENSION_PAUSE),
-        _ => None,
-    }
 }
 
 /// The reconciler leaves the last fifth of the quota to events, and spends half of that only on greens.
@@ -172,17 +124,6 @@ fn wait_for_quota(priority: Priority, quota: github::Quota) -> Option<Duration> 
         Priority::Background => quota.limit / 5,
     };
     (quota.remaining < reserve).then(|| quota.resets_at.saturating_duration_since(tokio::time::Instant::now()))
-}
-
-fn backoff(attempts: u32) -> Duration {
-    let wait = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)));
-    wait.min(LONGEST_BACKOFF).mul_f64(0.8 + 0.2 * fastrand::f64())
-}
-
-/// Often at first, as most late writes are only a little late.
-fn next_read_back(doubted_at: Timestamp) -> Option<Duration> {
-    let elapsed = Timestamp::now().duration_since(doubted_at).unsigned_abs();
-    (elapsed < DOUBT).then(|| (elapsed / 2).max(Duration::from_secs(1)))
 }
 
 /// The fields of every log line about a delivery or a job, each filled in once it is known.
@@ -199,4 +140,39 @@ pub fn record_subject(subject: &Subject) {
         _ => (None, None),
     };
     Span::current().record("repository", subject.repository()).record("pull", pull).record("commit", commit);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::demo::hub::access::private_key_pem;
+    use crate::gather::sandbox::Sandbox;
+    use crate::service::Settings;
+    use crate::store::Request;
+
+    #[tokio::test]
+    async fn a_job_that_panics_is_released_for_a_retry_with_its_writes_in_doubt() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name).display().to_string();
+        std::fs::write(path("app.pem"), private_key_pem()).unwrap();
+        let variables = [
+            ("GITHUB_APP_ID", "1".to_owned()),
+            ("GITHUB_API_URL", "http://127.0.0.1:1".to_owned()),
+            ("GITHUB_PRIVATE_KEY_PATH", path("app.pem")),
+            ("GITHUB_WEBHOOK_SECRET", "secret".to_owned()),
+            ("DATABASE_URL", format!("sqlite://{}", path("gate.db"))),
+        ];
+        let settings = Settings::of(variables.map(|(name, value)| (name.to_owned(), value)).into()).unwrap();
+        let service = Service::open(settings, Sandbox::new("unused".into())).await.unwrap();
+        let (store, event) = (&service.store, [Request::new(Subject::App, 0, Priority::Event, "test")]);
+        let claim = async || {
+            store.enqueue(&event).await.unwrap();
+            store.claim(Priority::Event, JOB_TIMEOUT).await.unwrap().unwrap()
+        };
+
+        service.supervise(&claim().await, async { panic!("a bug") }, &CancellationToken::new()).await;
+        let job = store.jobs().await.unwrap().remove(0);
+        assert!(job.state == "retrying" && job.error.as_ref().unwrap().ends_with("the job panicked"), "{job:?}");
+        assert!(claim().await.doubted_at.is_some());
+    }
 }

@@ -44,6 +44,8 @@ pub struct KnownPull {
     pub is_active: bool,
     /// The newest verdict and its id, if that is about `head`.
     pub verdict: Option<(i64, Decision)>,
+    /// Whether something is known to have changed since that verdict.
+    pub is_outdated: bool,
     pub look: Look,
 }
 
@@ -99,6 +101,14 @@ impl Store {
         .bind(look.expires_at.map(Timestamp::as_millisecond))
         .execute(&self.pool)
         .await?;
+        Ok(())
+    }
+
+    pub async fn set_outdated(&self, pull: &PullRef, outdated: bool) -> anyhow::Result<()> {
+        let update =
+            sqlx::query("UPDATE pulls SET outdated = $3 WHERE repository = $1 AND number = $2 AND outdated <> $3");
+        let update = update.bind(&pull.repository).bind(pull.number.cast_signed()).bind(i64::from(outdated));
+        update.execute(&self.pool).await?;
         Ok(())
     }
 
@@ -187,7 +197,7 @@ impl Store {
 fn select_pulls(condition: &'static str) -> AssertSqlSafe<String> {
     AssertSqlSafe(format!(
         "SELECT p.number, p.author, p.head_sha, p.state, p.fingerprint, p.main_sha, p.upstream, p.expires_at,
-            v.id, v.decision
+            p.outdated, v.id, v.decision
          FROM pulls p LEFT JOIN verdicts v ON v.id = p.verdict_id AND v.head_sha = p.head_sha
          WHERE p.repository = $1 AND {condition}"
     ))
@@ -201,6 +211,7 @@ fn read_pull(row: &AnyRow) -> anyhow::Result<KnownPull> {
         head: row.try_get("head_sha")?,
         is_active: row.try_get::<String, _>("state")? == "open",
         verdict: row.try_get::<Option<i64>, _>("id")?.zip(decision.transpose()?),
+        is_outdated: row.try_get::<i64, _>("outdated")? == 1,
         look: Look {
             fingerprint: row.try_get("fingerprint")?,
             main_sha: row.try_get("main_sha")?,

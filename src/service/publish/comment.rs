@@ -6,6 +6,7 @@ use super::{Publication, written};
 use crate::checks::{Decision, Verdict};
 use crate::github::reads::{Comment, CommentKind};
 use crate::report;
+use crate::service::setback::refusal;
 use crate::store::Standing;
 
 impl<'a> Publication<'a> {
@@ -28,8 +29,11 @@ impl<'a> Publication<'a> {
     pub(super) async fn fold_superseded(self, standing: Option<Standing>) -> anyhow::Result<()> {
         let Some(mut standing) = standing else { return Ok(()) };
         let Some(node) = standing.to_fold.take() else { return Ok(()) };
-        match self.task.client.fold_comment(&node).await {
-            Err(error) if error.status().is_some() => tracing::warn!(%error, "the superseded comment stays open"),
+        match self.task.client.fold_comment(&node).await.map_err(anyhow::Error::new) {
+            // Tidiness is not worth holding up the next verdict.
+            Err(error) if refusal(&error).is_some() || self.task.is_lasting(&error, true) => {
+                tracing::warn!(%error, "the superseded comment stays open");
+            }
             result => result?,
         }
         self.task.store.save_standing(self.pull, &standing).await

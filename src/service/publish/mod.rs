@@ -9,10 +9,12 @@ use futures::join;
 pub use status::Wanted;
 
 use super::Task;
+use super::setback::with_outcome;
 use crate::checks::{Case, Decision, Verdict};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
 use crate::policy::Mode;
+use crate::report;
 use crate::store::{Outlet, Tenure};
 use status::CommitStatus;
 
@@ -52,12 +54,24 @@ impl Publication<'_> {
             self.listed_on_same_head(),
             self.task.save(self.verdict, self.case, self.outlet.mode),
         );
-        let (shown, is_current, listed, id) = (shown?, is_current?, listed?, id?);
-        let wanted = self.worst_on_head(id, &listed).await?;
+        let read = async {
+            let id = id?;
+            anyhow::Ok((shown?, is_current?, id, self.worst_on_head(id, &listed?).await?))
+        };
+        let (shown, is_current, id, wanted) = match read.await {
+            Ok(read) => read,
+            Err(error) if self.verdict.decision != Decision::Pass && status.was_green() => {
+                let told = status.overrule(Decision::Pending, &report::status_description(self.verdict)).await;
+                return Err(with_outcome(error, told));
+            }
+            Err(error) => return Err(self.held_up(status, error).await),
+        };
         let is_green = wanted.as_ref().is_some_and(|wanted| wanted.decision == Decision::Pass);
 
         let tenure = self.task.store.tenure(self.task.job).await?;
-        if tenure != Tenure::Current || !is_current {
+        let is_overtaken = tenure != Tenure::Current || !is_current;
+        self.task.store.set_outdated(self.pull, is_overtaken).await?;
+        if is_overtaken {
             // The next run will tell, but a green that may be wrong does not wait for it.
             if let Some(wanted) = wanted.filter(|_| tenure != Tenure::Lost && !is_green && shown.is_green()) {
                 status.set(&shown, &wanted).await?;
@@ -71,7 +85,10 @@ impl Publication<'_> {
         if let Some(wanted) = wanted.as_ref().filter(|_| !is_green) {
             status.set(&shown, wanted).await?;
         }
-        let standing = self.comment(id).await?;
+        let standing = match self.comment(id).await {
+            Err(error) if is_green => return Err(self.held_up(status, error).await),
+            standing => standing?,
+        };
         let grant = async {
             // The comment took a round trip, in which an event may have arrived.
             match wanted.filter(|_| is_green) {
@@ -82,6 +99,16 @@ impl Publication<'_> {
         };
         let (granted, folded) = join!(grant, self.fold_superseded(standing));
         folded.and(granted)
+    }
+
+    /// A status that cannot be brought up to date must not go on asking for what has been done.
+    async fn held_up(self, status: &CommitStatus<'_>, error: anyhow::Error) -> anyhow::Error {
+        if status.was_green() || !self.task.is_lasting(&error, false) {
+            return error;
+        }
+        let why = format!("Cannot publish the verdict: {}", error.root_cause());
+        let told = status.overrule(Decision::Error, &why).await;
+        with_outcome(error, told)
     }
 
     /// Whether the pull request, and for a pass the rules, are still those that were judged.
@@ -97,7 +124,7 @@ impl Publication<'_> {
 }
 
 /// The result of a write.
-fn written<T>(result: Result<T, github::Error>) -> anyhow::Result<T> {
+pub fn written<T>(result: Result<T, github::Error>) -> anyhow::Result<T> {
     result.map_err(|error| match error {
         github::Error::Unavailable(_) => anyhow::Error::new(error).context(Unconfirmed),
         certain => certain.into(),

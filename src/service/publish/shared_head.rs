@@ -25,9 +25,15 @@ impl Publication<'_> {
             return Ok(Some(Wanted::of(self.verdict, Some(id))));
         }
         let counted = self.counted(sharing).await?;
+        // Another's pass that may no longer hold is as good as no verdict.
+        let verdict = |pull: &KnownPull| {
+            let is_doubtful = pull.is_outdated && pull.number != self.pull.number;
+            pull.verdict.filter(|(_, decision)| !is_doubtful || *decision != Decision::Pass)
+        };
         // Among equals the lowest number, so that every one of them writes the same words.
-        let worst = counted.iter().rev().max_by_key(|pull| Wanted::gravity(pull.verdict.map(|(_, decision)| decision)));
-        let Some((number, (id, decision))) = worst.and_then(|pull| Some((pull.number, pull.verdict?))) else {
+        let worst =
+            counted.iter().rev().max_by_key(|pull| Wanted::gravity(verdict(pull).map(|(_, decision)| decision)));
+        let Some((number, (id, decision))) = worst.and_then(|pull| Some((pull.number, verdict(pull)?))) else {
             return Ok(None);
         };
         let stored = self.task.store.verdict(id).await?.context("a pull request's newest verdict is not stored")?;

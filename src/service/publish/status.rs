@@ -141,6 +141,22 @@ impl<'a> CommitStatus<'a> {
         }
     }
 
+    /// Whether green stands by our own record, as it was when the lock was taken.
+    pub fn was_green(&self) -> bool {
+        self.lock.last_written.as_deref() == Some(GREEN)
+    }
+
+    /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.
+    pub async fn overrule(&self, decision: Decision, why: &str) -> anyhow::Result<()> {
+        let (status, last) = (self.status(&Wanted::saying(decision, why)), self.lock.last_written.as_deref());
+        let is_due = self.was_green() || (decision == Decision::Error && last != Some(status.state));
+        if is_due && self.outlet.mode == Mode::Enforce && self.task.store.tenure(self.task.job).await? != Tenure::Lost {
+            self.write(&status).await?;
+            self.hold(Some(status.state)).await?;
+        }
+        Ok(())
+    }
+
     fn status(&self, wanted: &Wanted) -> NewStatus {
         let page = self.task.service.settings.public_url.as_ref().zip(wanted.verdict_id);
         NewStatus {
@@ -197,7 +213,7 @@ impl Task<'_> {
         status.unlock(result).await
     }
 
-    /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.
+    /// [`CommitStatus::overrule`], for a caller that has no policy at hand.
     pub(in crate::service) async fn overrule(
         self,
         repository: &str,
@@ -208,16 +224,7 @@ impl Task<'_> {
         let outlet = self.store.outlet(repository).await?.filter(|outlet| outlet.mode == Mode::Enforce);
         let Some(outlet) = outlet else { return Ok(()) };
         let commit = CommitStatus::lock(self, &outlet, repository, sha).await?;
-        let write = async {
-            let (status, last) = (commit.status(&Wanted::saying(decision, why)), commit.lock.last_written.as_deref());
-            let is_due = last == Some(GREEN) || (decision == Decision::Error && last != Some(status.state));
-            if is_due && self.store.tenure(self.job).await? != Tenure::Lost {
-                commit.write(&status).await?;
-                commit.hold(Some(status.state)).await?;
-            }
-            Ok(())
-        };
-        let result = write.await;
+        let result = commit.overrule(decision, why).await;
         commit.unlock(result).await
     }
 }

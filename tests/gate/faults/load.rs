@@ -99,6 +99,17 @@ fn f23_a_revoked_token_is_replaced_and_a_suspended_installation_is_parked() {
 }
 
 #[test]
+fn f23_the_end_of_a_suspension_is_noticed_with_no_event() {
+    let (gate, pull, _) = signed();
+    refuse(&gate, "/access_tokens", Reply::refusal(403, "This installation has been suspended"));
+    let _server = gate.serve_with(&[EVERY_SECOND]);
+    let pauses = || gate.deployment.log().matches("the installation is paused").count();
+    gate.wait_until("one pause after another", || pauses() >= 3);
+    gate.hub.stop_intercepting();
+    gate.expect_status(&pull, "success");
+}
+
+#[test]
 fn f24_odd_text_and_a_poisoned_job_stall_nothing() {
     let postgres = crate::support::postgres();
     let (gate, pull) = unsigned();

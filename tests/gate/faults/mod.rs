@@ -4,8 +4,10 @@ mod evidence;
 mod load;
 mod races;
 mod recovery;
+mod refusals;
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, mpsc};
 
 use serde_json::json;
 use signoff_gate::demo::fixtures::SCRIPT;
@@ -83,6 +85,29 @@ pub fn on_first(
 /// Answers every request whose path has `part` with `reply`.
 pub fn refuse(gate: &Gate, part: &'static str, reply: Reply) {
     gate.hub.intercept(move |request, answer| if request.path.contains(part) { reply.clone() } else { answer() });
+}
+
+/// Answers the first request that `matches` with a 502, and hands it over to be applied later.
+pub fn hold_first(gate: &Gate, matches: fn(&Request) -> bool) -> mpsc::Receiver<Answer> {
+    let (hold, held) = mpsc::channel();
+    on_first(gate, matches, move |answer| {
+        hold.send(answer).unwrap();
+        Reply::bad_gateway()
+    });
+    held
+}
+
+/// Applies the first new comment and keeps back the reply. Returns the news of that, and what releases it when dropped.
+pub fn stall_first_comment(gate: &Gate) -> (mpsc::Receiver<()>, mpsc::Sender<()>) {
+    let ((arrive, arrived), (release, released)) = (mpsc::channel(), mpsc::channel());
+    let released = Mutex::new(released);
+    on_first(gate, is_new_comment, move |answer| {
+        let reply = answer();
+        arrive.send(()).unwrap();
+        released.lock().unwrap().recv().ok();
+        reply
+    });
+    (arrived, release)
 }
 
 pub fn is_new_comment(request: &Request) -> bool {

@@ -1,10 +1,9 @@
 //! Faults 1 to 8: things that happen at the wrong moment.
 
-use std::sync::mpsc;
-use std::thread;
-
+use rustix::process::Signal;
 use signoff_gate::demo::hub::model::CommentKind;
 use signoff_gate::demo::scene::{ADMIN, OUTSIDER, OWNER, RIGHT_RECIPE, Scene, edits};
+use signoff_gate::store::Store;
 
 use super::*;
 
@@ -93,6 +92,24 @@ fn f04_a_shared_head_gets_the_worst_verdict_of_writers_pull_requests() {
 }
 
 #[test]
+fn f04_a_pass_whose_green_was_withdrawn_is_not_brought_back_by_another_pull_request() {
+    let (gate, pull, signoff) = signed();
+    let _server = serve_until(&gate, &pull, "success");
+    // The comments go on showing the sign-off, so no newer verdict is stored.
+    let url = gate.check(&pull)["signoff"]["url"].clone();
+    let deletion = json!({"action": "deleted", "issue": {"number": 1, "pull_request": {}},
+        "comment": {"id": signoff, "html_url": url}});
+    gate.home.emit("issue_comment", OWNER, deletion);
+    gate.expect_status(&pull, "pending");
+
+    let head = pull.head();
+    let twin = gate.home.open_with("Twin", gate.home.submission(), |it| (it.head, it.author) = (head, OUTSIDER.into()));
+    twin.say(OUTSIDER, "/signoff help");
+    gate.wait_until("the twin to be judged and answered", || !twin.bot_comments().is_empty());
+    assert_eq!(pull.states(), ["success", "pending"]);
+}
+
+#[test]
 fn f05_retargeting_withdraws_green_and_the_base_never_sets_the_rules() {
     let (gate, pull, _) = signed();
     let _server = serve_until(&gate, &pull, "success");
@@ -112,11 +129,7 @@ fn f05_retargeting_withdraws_green_and_the_base_never_sets_the_rules() {
 #[test]
 fn f06_a_green_that_lands_after_a_newer_answer_is_repaired() {
     let (gate, pull, signoff) = signed();
-    let (hold, held) = mpsc::channel();
-    on_first(&gate, is_green_status, move |answer| {
-        hold.send(answer).unwrap();
-        Reply::bad_gateway()
-    });
+    let held = hold_first(&gate, is_green_status);
     let _server = gate.serve();
     gate.expect_status(&pull, "success");
     pull.delete(signoff);
@@ -129,27 +142,26 @@ fn f06_a_green_that_lands_after_a_newer_answer_is_repaired() {
 #[test]
 fn f06_a_paused_worker_that_has_lost_its_lease_grants_nothing() {
     let (gate, pull, signoff) = signed();
-    let ((arrive, arrived), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
-    let released = std::sync::Mutex::new(released);
-    on_first(&gate, is_new_comment, move |answer| {
-        let reply = answer();
-        arrive.send(()).unwrap();
-        released.lock().unwrap().recv().ok();
-        reply
-    });
+    let (arrived, release) = stall_first_comment(&gate);
     let short_lease = [("SIGNOFF_GATE_LEASE_SECONDS", "2")];
     let paused = gate.serve_with(&short_lease);
     arrived.recv().unwrap();
-    // Not at once: the echo of the comment may hold SQLite's lock.
-    thread::sleep(std::time::Duration::from_millis(200));
-    paused.signal(rustix::process::Signal::STOP).unwrap();
+    gate.wait_until("a pause at a moment when it holds no lock of SQLite's", || {
+        paused.signal(Signal::STOP).unwrap();
+        let url = gate.deployment.sqlite_url();
+        let is_free = gate.hub.block_on(async move { Store::open(&url).await?.set_bookmark("free", 1).await }).is_ok();
+        if !is_free {
+            paused.signal(Signal::CONT).unwrap();
+        }
+        is_free
+    });
     gate.hub.world().receivers.clear();
     silently(&gate, || pull.delete(signoff));
     let _other = gate.serve_with(&short_lease);
     gate.expect_status(&pull, "pending");
 
     drop(release);
-    paused.signal(rustix::process::Signal::CONT).unwrap();
+    paused.signal(Signal::CONT).unwrap();
     assert!(paused.stop().unwrap().success());
     assert_never_green(&pull);
 }

@@ -1,7 +1,5 @@
 //! Faults 16 to 20: what is lost, doubled or cut off.
 
-use std::sync::mpsc;
-
 use signoff_gate::demo::scene::{WRONG_RECIPE, edits};
 
 use super::*;
@@ -10,12 +8,7 @@ use crate::support::postgres;
 #[test]
 fn f16_a_crash_between_comment_and_status_doubles_nothing() {
     let (gate, pull, _) = signed();
-    let (post, posted) = mpsc::channel();
-    on_first(&gate, is_new_comment, move |answer| {
-        post.send(answer()).unwrap();
-        std::thread::sleep(std::time::Duration::from_secs(5));
-        Reply::bad_gateway()
-    });
+    let (posted, _release) = stall_first_comment(&gate);
     let doomed = gate.serve_with(&[("SIGNOFF_GATE_LEASE_SECONDS", "1")]);
     posted.recv().unwrap();
     drop(doomed);
@@ -43,11 +36,7 @@ fn f16_writes_whose_replies_are_lost_are_not_repeated() {
 #[test]
 fn f16_a_comment_that_lands_after_its_repeat_is_deleted() {
     let (gate, pull, _) = signed();
-    let (hold, held) = mpsc::channel();
-    on_first(&gate, is_new_comment, move |answer| {
-        hold.send(answer).unwrap();
-        Reply::bad_gateway()
-    });
+    let held = hold_first(&gate, is_new_comment);
     let _server = gate.serve();
     gate.expect_status(&pull, "success");
     assert_eq!(held.recv().unwrap()().status, 201);
@@ -67,13 +56,14 @@ fn f16_a_failing_comment_holds_back_green_and_not_red() {
 
 #[test]
 fn f17_an_event_in_the_middle_of_a_job_forces_another_and_repeats_force_none() {
-    let (gate, pull, signoff) = signed();
-    let deleter = pull.clone();
-    on_first(&gate, is_new_comment, move |answer| {
-        deleter.delete(signoff);
-        answer()
-    });
+    let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
+    let (arrived, release) = stall_first_comment(&gate);
+    let signoff = pull.sign();
+    arrived.recv().unwrap();
+    pull.delete(signoff);
+    drop(release);
+    idle(&gate);
     assert_never_green(&pull);
 
     gate.hub.take_requests();
@@ -91,7 +81,8 @@ fn f17_an_event_in_the_middle_of_a_job_forces_another_and_repeats_force_none() {
 fn f18_with_postgres_down_a_webhook_gets_503_and_is_taken_again_later() {
     let Some(mut postgres) = postgres() else { return };
     let (gate, pull) = unsigned();
-    let server = gate.serve_with(&[("DATABASE_URL", &postgres.url())]);
+    // A job that the crash cuts off keeps its lease.
+    let server = gate.serve_with(&[("DATABASE_URL", &postgres.url()), ("SIGNOFF_GATE_LEASE_SECONDS", "5")]);
     gate.expect_status(&pull, "pending");
     postgres.crash();
     pull.sign();

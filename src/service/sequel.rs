@@ -1,0 +1,84 @@
+//! What follows a run of a job: nothing, a retry, another look or a pause.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::Service;
+use super::publish::Unconfirmed;
+use crate::github;
+use crate::store::{Ending, Job, MAX_ATTEMPTS};
+
+pub const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
+const SUSPENSION_PAUSE: Duration = Duration::from_secs(60);
+/// How often we look again for an API that lags. That takes about half a minute.
+const LAG_ATTEMPTS: u32 = 7;
+/// How long we read back after a write of unknown fate.
+const DOUBT: Duration = Duration::from_secs(90);
+
+/// How a job went, if it did not fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    /// GitHub does not yet show what its event said.
+    Lagging,
+    Postponed(Duration),
+}
+
+impl Service {
+    pub(super) async fn conclude(&self, job: &Job, result: anyhow::Result<Progress>) -> anyhow::Result<()> {
+        let mut ending = Ending { doubted_at: job.doubted_at, ..Ending::default() };
+        let uncounted = job.attempts.saturating_sub(1);
+        match result {
+            Ok(Progress::Lagging) if job.attempts <= LAG_ATTEMPTS => {
+                (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
+            }
+            Ok(Progress::Done | Progress::Lagging) => {
+                ending.again_in = job.doubted_at.and_then(next_read_back);
+                ending.is_answered = true;
+            }
+            Ok(Progress::Postponed(wait)) => (ending.again_in, ending.attempts) = (Some(wait), uncounted),
+            Err(error) => {
+                if error.is::<Unconfirmed>() {
+                    ending.doubted_at = Some(Timestamp::now());
+                }
+                let message = format!("{error:#}");
+                if let Some(wait) = pause_asked_by(&error) {
+                    tracing::warn!(error = message, "the installation is paused");
+                    // The event that ends a suspension can be lost like any other.
+                    let is_suspended = matches!(error.downcast_ref(), Some(github::Error::Suspended { .. }));
+                    let wait = if is_suspended { wait.min(self.settings.reconcile) } else { wait };
+                    self.store.pause(job.request.installation, wait).await?;
+                    (ending.again_in, ending.attempts) = (Some(Duration::ZERO), uncounted);
+                } else {
+                    let is_dead = job.attempts >= MAX_ATTEMPTS;
+                    tracing::warn!(error = message, job = job.name, attempt = job.attempts, is_dead, "the job failed");
+                    (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
+                }
+                ending.error = Some(message);
+            }
+        }
+        self.store.finish(job, &ending).await
+    }
+}
+
+/// The wait of a throttled or suspended installation. Neither is the job's fault.
+pub fn pause_asked_by(error: &anyhow::Error) -> Option<Duration> {
+    match error.downcast_ref()? {
+        github::Error::RateLimited { wait } => Some(*wait),
+        github::Error::Suspended { .. } => Some(SUSPENSION_PAUSE),
+        _ => None,
+    }
+}
+
+fn backoff(attempts: u32) -> Duration {
+    let wait = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)));
+    wait.min(LONGEST_BACKOFF).mul_f64(0.8 + 0.2 * fastrand::f64())
+}
+
+/// Often at first, as most late writes are only a little late.
+fn next_read_back(doubted_at: Timestamp) -> Option<Duration> {
+    let elapsed = Timestamp::now().duration_since(doubted_at).unsigned_abs();
+    (elapsed < DOUBT).then(|| (elapsed / 2).max(Duration::from_secs(1)))
+}
