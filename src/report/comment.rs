@@ -9,7 +9,7 @@ use crate::syntax::text::{short_sha, shorten};
 /// How every verdict comment begins.
 pub const MARKER: &str = "<!-- codeowner-signoff-verify";
 
-const MOST_CHARACTERS: usize = 19_000;
+pub(super) const MOST_CHARACTERS: usize = 19_000;
 
 /// How much of each row is shown. The first that fits is used.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -62,12 +62,20 @@ fn compose(verdict: &Verdict, banner: &str, change: &str, public_url: Option<&st
     let head = format!("{MARKER} sha={} -->\n{banner}{heading}\n{lead}", verdict.head_sha);
     let at_depth = |depth| {
         let rows = verdict.checks.iter().map(|row| show_row(row, verdict, depth, public_url)).join("\n");
-        [&head, change, rows.trim_end(), &footer(verdict)].into_iter().filter(|part| !part.is_empty()).join("\n\n")
+        [&head, change, rows.trim_end(), &footer(verdict, public_url)]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .join("\n\n")
     };
     let mut versions = [Depth::Attachments, Depth::Findings].into_iter().map(at_depth);
     versions
         .find(|text| text.chars().count() <= MOST_CHARACTERS)
         .unwrap_or_else(|| shorten(&at_depth(Depth::Rows), MOST_CHARACTERS))
+}
+
+pub(super) fn check_name(row: &Row, public_url: Option<&str>) -> String {
+    let page = |site: &str| format!("{}/checks/{}", site.trim_end_matches('/'), row.id);
+    public_url.map_or_else(|| row.name.clone(), |site| link(&row.name, &page(site)))
 }
 
 fn show_row(row: &Row, verdict: &Verdict, depth: Depth, public_url: Option<&str>) -> String {
@@ -78,10 +86,7 @@ fn show_row(row: &Row, verdict: &Verdict, depth: Depth, public_url: Option<&str>
         Status::Pending => "⏳",
         Status::Fail => "❌",
     };
-    let name = public_url.map_or_else(
-        || row.name.clone(),
-        |url| link(&row.name, &format!("{}/checks/{}", url.trim_end_matches('/'), row.id)),
-    );
+    let name = check_name(row, public_url);
     let first = row.findings.first().filter(|_| depth < Depth::Rows);
     let links = first.map(|finding| sources(finding, verdict)).unwrap_or_default();
     let line =
@@ -130,7 +135,7 @@ fn show_finding(finding: &Finding, is_first: bool, verdict: &Verdict, depth: Dep
     said.into_iter().chain(fix).chain(blocks.into_iter().map(|block| format!("\n{block}\n"))).collect()
 }
 
-fn footer(verdict: &Verdict) -> String {
+fn footer(verdict: &Verdict, public_url: Option<&str>) -> String {
     let mut lines = Vec::new();
     if !verdict.left_to_reviewer.is_empty() {
         lines.push(format!("Left to the reviewer: {}.", message(&verdict.left_to_reviewer.join(", "))));
@@ -141,8 +146,12 @@ fn footer(verdict: &Verdict) -> String {
         } else {
             format!(", carried from `{}`", short_sha(&signoff.commit))
         };
+        let pages = match (verdict.decision, public_url) {
+            (Decision::Rejected, None) => "`/signoff explain` shows each failing check's page, and ",
+            _ => "",
+        };
         lines.push(format!(
-            "<sub>Judged at `{}` on {}{carried}. `/signoff help` lists the commands.</sub>",
+            "<sub>Judged at `{}` on {}{carried}. {pages}`/signoff help` lists the commands.</sub>",
             short_sha(&verdict.head_sha),
             link("this sign-off", &signoff.url)
         ));

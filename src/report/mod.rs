@@ -2,6 +2,7 @@
 
 mod annotations;
 mod comment;
+pub mod guides;
 pub mod markdown;
 mod message;
 pub mod replies;

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use super::comment::{MOST_CHARACTERS, check_name};
+use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
 use crate::checks::{CHECKS, Case, Check, Decision, Level, Outcome, Row, Status, Verdict, code, recipe, template};
 use crate::facts::checklist::{FULL_OPENING, OPENING};
@@ -73,7 +75,8 @@ pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
     format!("Nothing was overridden: {why}. To try again, post a new `/signoff override <check> <reason>`.")
 }
 
-pub fn explanation(case: &Case, verdict: &Verdict) -> String {
+/// With no `public_url` to link to, the pages of the failing checks come with it, as many as fit.
+pub fn explanation(case: &Case, verdict: &Verdict, public_url: Option<&str>) -> String {
     if verdict.decision == Decision::Pass {
         return format!("Nothing blocks this pull request. {}", message(&verdict.summary));
     }
@@ -91,13 +94,19 @@ pub fn explanation(case: &Case, verdict: &Verdict) -> String {
         row.status == Status::Fail
             || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"))
     };
-    steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, case, verdict)));
+    steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, case, verdict, public_url)));
     let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
     let exception = if verdict.rows(Status::Fail).next().is_some() { exception } else { "" };
-    format!("What still blocks this pull request:\n\n{}{exception}", steps.join("\n"))
+    let mut text = format!("What still blocks this pull request:\n\n{}{exception}", steps.join("\n"));
+    for page in verdict.rows(Status::Fail).filter(|_| public_url.is_none()).filter_map(|row| guides::folded(&row.id)) {
+        if text.len() + page.len() < MOST_CHARACTERS {
+            text = format!("{text}\n\n{page}");
+        }
+    }
+    text
 }
 
-fn step(row: &Row, case: &Case, verdict: &Verdict) -> String {
+fn step(row: &Row, case: &Case, verdict: &Verdict, public_url: Option<&str>) -> String {
     let who = match row.id.as_str() {
         "codeowner" => owners(case),
         "template" => "the signer, by editing the sign-off".to_owned(),
@@ -112,7 +121,12 @@ fn step(row: &Row, case: &Case, verdict: &Verdict) -> String {
         .and_then(|finding| finding.fix.as_ref())
         .map(|fix| format!("\n  - How: {}", message(fix)))
         .unwrap_or_default();
-    format!("- **Check {} ({}):** {}{links}\n  - Who: {who}{how}", row.number, row.name, message(&row.summary))
+    format!(
+        "- **Check {} ({}):** {}{links}\n  - Who: {who}{how}",
+        row.number,
+        check_name(row, public_url),
+        message(&row.summary)
+    )
 }
 
 pub fn template(case: &Case) -> String {
@@ -138,4 +152,8 @@ pub fn comparison(outcome: &Outcome, verdict: &Verdict) -> String {
                 .chain(attachments(finding))
         });
     [head].into_iter().chain(findings).join("\n\n")
+}
+
+pub fn unreadable_recipe(cause: &str) -> String {
+    format!("Nothing was compared: {}. To try again, post a new `/signoff recipe <link>`.", code(cause))
 }

@@ -74,9 +74,7 @@ impl Task<'_> {
         if outlet.mode == Mode::Shadow {
             self.record_other_gate(pull, info, comments).await?;
         } else {
-            let Task { client, store, service, .. } = self;
-            let (gatherer, app_id) = (&service.gatherer, service.settings.app_id);
-            Conversation { client, store, gatherer, app_id, pull, info, case, verdict, comments }.respond().await?;
+            Conversation { task: self, pull, info, case, verdict, comments }.respond().await?;
         }
         self.store.save_look(pull, &look::of_verdict(info, case, verdict)).await
     }

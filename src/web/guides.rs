@@ -1,4 +1,4 @@
-//! The checks' pages of the manual, compiled in, so that a verdict's rows can link to them.
+//! The checks' pages of the manual, to which a verdict's rows link.
 
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
@@ -8,16 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::layout;
 use super::visit::{Refusal, Visit};
 use crate::checks::CHECKS;
-
-macro_rules! guides {
-    ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../docs/checks/", $id, ".md")))),*] };
-}
-
-const GUIDES: &[(&str, &str)] = guides!(
-    "append-only" "architecture" "changelog" "chat-template" "codeowner" "consistency" "deprecated" "description"
-    "draft-precision" "dynamo-metrics" "engine-patch" "evals" "golden-al" "house-rules" "image" "pareto"
-    "policy-file" "recipe" "reuse" "siblings" "sweep" "template"
-);
+use crate::report::guides::guide;
 
 pub async fn index(visit: Visit) -> Response {
     let body = html! {
@@ -40,10 +31,6 @@ pub async fn show(visit: Visit, Path(id): Path<String>) -> Response {
         }
         _ => visit.refuse(Refusal::NotFound),
     }
-}
-
-fn guide(id: &str) -> Option<&'static str> {
-    GUIDES.iter().find(|(own, _)| *own == id).map(|(_, text)| *text)
 }
 
 /// Links to other checks are kept. The rest of the manual is not served, so links to it become text.
@@ -69,17 +56,6 @@ fn rendered(markdown: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_check_has_its_page() {
-        for check in CHECKS {
-            let text = guide(check.id).unwrap_or_else(|| panic!("{} has no page", check.id));
-            let title = format!("# Check {}: ", check.number);
-            for heading in [&title, "## What it wants", "## Why", "## How to mend a failure"] {
-                assert!(text.contains(heading), "the page of {} lacks {heading:?}", check.id);
-            }
-        }
-    }
 
     #[test]
     fn links_lead_only_to_what_is_served() {

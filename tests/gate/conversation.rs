@@ -1,8 +1,11 @@
 //! The reminder, the links to a run, and `/signoff` commands.
 
+use signoff_gate::demo::hub::Reply;
+use signoff_gate::demo::hub::model::Job;
 use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use crate::check_command::prepared;
+use crate::faults::{hold_first, idle, is_new_comment, nudge, serve_until, silently, unsigned};
 use crate::support::Gate;
 
 fn said(pull: &Pull, words: &str) -> Vec<String> {
@@ -34,7 +37,7 @@ fn the_reminder_comes_once_and_the_links_follow_the_newest_run() {
     ] {
         assert!(reminder.body.contains(words), "{}", reminder.body);
     }
-    gate.settle();
+    idle(&gate);
     pull.delete(reminder.id);
     for _ in 0..2 {
         let link = format!("/evaluation?unofficialRun={}", pull.sweep());
@@ -98,4 +101,58 @@ fn an_override_holds_for_the_failure_that_was_seen_until_it_is_deleted() {
     gate.expect_status(&pull, "success");
     pull.delete(granted);
     gate.expect_status(&pull, "failure");
+}
+
+#[test]
+fn the_links_stay_on_the_newest_run_while_it_is_run_again() {
+    let (gate, pull) = unsigned();
+    gate.home.land("Link runs", edits([(".github/signoff-gate.yml", "comments: {run-links: true}")]));
+    let newest = silently(&gate, || pull.sweep());
+    let _server = serve_until(&gate, &pull, "pending");
+    silently(&gate, || {
+        pull.update_run(newest, |run| run.jobs.push(Job { attempt: 2, ..Job::new(&run.jobs[0].name, None) }));
+    });
+    nudge(&pull);
+    idle(&gate);
+    assert_eq!(said(&pull, &format!("unofficialRun={newest}")).len(), 1);
+}
+
+#[test]
+fn a_reply_that_lands_after_its_repeat_is_deleted() {
+    let (gate, pull) = unsigned();
+    let _server = serve_until(&gate, &pull, "pending");
+    let held = hold_first(&gate, is_new_comment);
+    reply(&gate, &pull, AUTHOR, "/signoff help");
+    assert_eq!(held.recv().unwrap()().status, 201);
+    gate.wait_until("one reply", || pull.bot_comments().len() == 1);
+}
+
+#[test]
+fn a_refused_reaction_or_an_unreadable_recipe_holds_up_no_command() {
+    let (gate, pull) = unsigned();
+    let _server = serve_until(&gate, &pull, "pending");
+    gate.hub.intercept(|request, answer| {
+        let is_refused = request.path.ends_with("/reactions") || request.path.contains("/vllm-project/");
+        if is_refused { Reply::refusal(403, "Resource not accessible by integration") } else { answer() }
+    });
+    let comparison = reply(&gate, &pull, AUTHOR, &format!("/signoff recipe {RIGHT_RECIPE}"));
+    assert!(comparison.contains("Nothing was compared"), "{comparison}");
+    assert!(reply(&gate, &pull, AUTHOR, "/signoff help").contains("What it does"));
+}
+
+#[test]
+fn a_failing_checks_page_is_linked_or_else_quoted() {
+    let (gate, pull) = unsigned();
+    silently(&gate, || pull.sign_linking(WRONG_RECIPE));
+    let explained = |public_url| {
+        let _server = gate.serve_with(&[("SIGNOFF_GATE_PUBLIC_URL", public_url)]);
+        let explanation = reply(&gate, &pull, AUTHOR, "/signoff explain");
+        idle(&gate);
+        (pull.verdicts().remove(0).body, explanation)
+    };
+    let (verdict, explanation) = explained("");
+    assert!(verdict.contains("`/signoff explain` shows each failing check's page"), "{verdict}");
+    assert!(explanation.contains("## How to mend a failure") && !explanation.contains(".md)"), "{explanation}");
+    let (verdict, explanation) = explained("https://gate.example");
+    assert!([verdict, explanation].iter().all(|text| text.contains("(https://gate.example/checks/recipe)")));
 }

@@ -2,11 +2,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Conversation, Deeds};
+use super::{Conversation, Deeds, unless_refused};
 use crate::checks::Check;
 use crate::facts::command::Command;
 use crate::github::reads::{Comment, CommentKind, Permission};
 use crate::report::replies;
+use crate::service::Task;
 
 /// Commands from before the App was installed, or left shadow mode, are not answered late.
 const OLDEST_COMMAND: SignedDuration = SignedDuration::from_hours(24);
@@ -50,22 +51,20 @@ impl Conversation<'_> {
             _ if login.eq_ignore_ascii_case(&self.info.author) => return Ok(true),
             _ => Permission::Write,
         };
-        Ok(self.client.permission(&self.pull.repository, login).await? >= needed)
+        Ok(self.task.client.permission(&self.pull.repository, login).await? >= needed)
     }
 
     /// `None` where the verdict is the answer: it was derived afresh before this is called.
     async fn answer(&self, comment: &Comment, command: &Command) -> anyhow::Result<Option<String>> {
         Ok(Some(match command {
             Command::Recheck => return Ok(None),
-            Command::Explain => replies::explanation(self.case, self.verdict),
+            Command::Explain => {
+                replies::explanation(self.case, self.verdict, self.task.service.settings.public_url.as_deref())
+            }
             Command::Template => replies::template(self.case),
             Command::Help => replies::help(None),
             Command::Unknown(name) => replies::help(Some(name)),
-            Command::Recipe { link } => {
-                let outcome =
-                    self.gatherer.resolver.compare(self.client, &self.gatherer.sandbox, self.case, link).await?;
-                replies::comparison(&outcome, self.verdict)
-            }
+            Command::Recipe { link } => self.compare(link).await?,
             Command::Override { check, reason } => match self.verdict.overrides.get(&comment.id) {
                 Some(excused) if !excused.is_empty() => return Ok(None),
                 _ => replies::idle_override(Check::named(check), reason),
@@ -73,11 +72,21 @@ impl Conversation<'_> {
         }))
     }
 
-    /// GitHub ignores a repeated reaction, and a comment deleted meanwhile needs none.
+    async fn compare(&self, link: &str) -> anyhow::Result<String> {
+        let Task { service, client, .. } = self.task;
+        match service.gatherer.resolver.compare(client, &service.gatherer.sandbox, self.case, link).await {
+            Ok(outcome) => Ok(replies::comparison(&outcome, self.verdict)),
+            // Or one link would hold up every later command.
+            Err(error) if self.task.is_lasting(&error, true) => Ok(replies::unreadable_recipe(&error.to_string())),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// GitHub ignores a repeated reaction.
     async fn acknowledge(&self, comment: &Comment, reaction: &str) -> anyhow::Result<()> {
-        match self.client.react(&self.pull.repository, comment.id, reaction).await {
-            Err(error) if error.status() != Some(404) => Err(error.into()),
-            _ => Ok(()),
+        match self.task.client.react(&self.pull.repository, comment.id, reaction).await {
+            Err(error) if error.status().is_none() => Err(error.into()),
+            reacted => unless_refused(reacted),
         }
     }
 }

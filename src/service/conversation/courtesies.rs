@@ -19,11 +19,12 @@ impl Conversation<'_> {
 
     pub(super) async fn link_run(&self, deeds: &mut Deeds) -> anyhow::Result<()> {
         let Some(run) = self.case.facts.sweeps.last_finished else { return Ok(()) };
-        let deed = format!("{RUN_LINKS}:{run}");
-        if deeds.has(&deed) {
+        // While the newest run is re-run, an older one is the last that has finished.
+        let mut linked = deeds.0.iter().filter_map(|(name, _)| name.strip_prefix(RUN_LINKS)?.strip_prefix(':'));
+        if linked.any(|id| id.parse().is_ok_and(|id: u64| id >= run)) {
             return Ok(());
         }
         self.say(RUN_LINKS, &replies::run_links(self.case, run)).await?;
-        self.record(deed, deeds).await
+        self.record(format!("{RUN_LINKS}:{run}"), deeds).await
     }
 }

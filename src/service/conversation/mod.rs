@@ -6,20 +6,20 @@
 mod commands;
 mod courtesies;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
+use super::Task;
+use super::publish::written;
 use crate::checks::{Case, Verdict};
 use crate::facts::command::Command;
-use crate::gather::Gatherer;
 use crate::github::reads::{Comment, PullInfo};
-use crate::github::{Client, PullRef};
-use crate::store::Store;
+use crate::github::{self, PullRef};
 
-pub struct Conversation<'a> {
-    pub client: &'a Client,
-    pub store: &'a Store,
-    pub gatherer: &'a Gatherer,
-    pub app_id: u64,
+const MARKER: &str = "<!-- signoff-gate ";
+
+pub(super) struct Conversation<'a> {
+    pub task: Task<'a>,
     pub pull: &'a PullRef,
     pub info: &'a PullInfo,
     pub case: &'a Case,
@@ -36,7 +36,8 @@ impl Conversation<'_> {
         if !wanted.reminder && !wanted.run_links && commands.is_empty() {
             return Ok(());
         }
-        let mut deeds = Deeds(self.store.deeds(self.pull).await?);
+        self.remove_doubles().await?;
+        let mut deeds = Deeds(self.task.store.deeds(self.pull).await?);
         if wanted.reminder {
             self.remind(&mut deeds).await?;
         }
@@ -54,23 +55,37 @@ impl Conversation<'_> {
         recent.filter_map(|comment| Some((comment, Command::parse(&comment.body)?))).collect()
     }
 
+    fn ours(&self) -> impl Iterator<Item = &Comment> {
+        let app_id = self.task.service.settings.app_id;
+        self.comments.iter().filter(move |comment| comment.is_by_app(app_id) && comment.body.starts_with(MARKER))
+    }
+
     fn own_comment(&self, topic: &str) -> Option<&Comment> {
-        self.comments.iter().find(|comment| comment.is_by_app(self.app_id) && comment.body.starts_with(&marker(topic)))
+        self.ours().find(|comment| comment.body.starts_with(&marker(topic)))
+    }
+
+    /// A post that we gave up for lost can still land after its repeat.
+    async fn remove_doubles(&self) -> anyhow::Result<()> {
+        let by_topic = self.ours().into_group_map_by(|comment| comment.body.lines().next());
+        for double in by_topic.into_values().flat_map(|comments| comments.into_iter().skip(1)).collect_vec() {
+            unless_refused(self.task.client.delete_comment(&self.pull.repository, double.id).await)?;
+        }
+        Ok(())
     }
 
     /// Posts `text`, or makes our comment on this topic say it.
     async fn say(&self, topic: &str, text: &str) -> anyhow::Result<()> {
         let body = format!("{}\n{}", marker(topic), text.trim_end());
+        let client = self.task.client;
         match self.own_comment(topic) {
-            Some(comment) if comment.body == body => {}
-            Some(comment) => drop(self.client.edit_comment(&self.pull.repository, comment.id, &body).await?),
-            None => drop(self.client.post_comment(self.pull, &body).await?),
+            Some(comment) if comment.body == body => Ok(()),
+            Some(comment) => unless_refused(client.edit_comment(&self.pull.repository, comment.id, &body).await),
+            None => unless_refused(client.post_comment(self.pull, &body).await),
         }
-        Ok(())
     }
 
     async fn record(&self, deed: String, deeds: &mut Deeds) -> anyhow::Result<()> {
-        self.store.once(self.pull, &deed).await?;
+        self.task.store.once(self.pull, &deed).await?;
         deeds.0.push((deed, Timestamp::now()));
         Ok(())
     }
@@ -87,5 +102,14 @@ impl Deeds {
 }
 
 fn marker(topic: &str) -> String {
-    format!("<!-- signoff-gate {topic} -->")
+    format!("{MARKER}{topic} -->")
+}
+
+/// What GitHub refuses, as in a locked conversation, it would refuse at every retry, and all that follows would wait.
+fn unless_refused<T>(write: Result<T, github::Error>) -> anyhow::Result<()> {
+    match write {
+        Err(error) if matches!(error.status(), Some(403 | 404 | 410 | 422)) => tracing::warn!(%error, "left unsaid"),
+        write => drop(written(write)?),
+    }
+    Ok(())
 }
