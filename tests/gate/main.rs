@@ -12,6 +12,7 @@ mod install;
 mod launch_command;
 mod limits;
 mod lint_command;
+mod modes;
 mod pages;
 mod policy_command;
 mod recipes;

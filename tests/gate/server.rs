@@ -1,9 +1,9 @@
-//! `serve`: intake, the comment's life, the three modes, and what operators see.
+//! `serve`: intake, the comment's life, and what operators see.
 
 use serde_json::{Value, json};
 use signoff_gate::demo::hub::access::WEBHOOK_SECRET;
 use signoff_gate::demo::hub::signature;
-use signoff_gate::demo::scene::{OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::scene::{OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 use signoff_gate::demo::server::Server;
 
 use crate::faults::{
@@ -14,10 +14,6 @@ use crate::support::{Gate, Ran, postgres};
 fn post(gate: &Gate, server: &Server, event: &str, body: Vec<u8>, secret: &str) -> u16 {
     let request = gate.hub.http().post(server.webhook_url()).header("x-hub-signature-256", signature(secret, &body));
     server.send(request.header("x-github-event", event).header("x-github-delivery", "one").body(body)).unwrap().0
-}
-
-fn set_mode(gate: &Gate, mode: &str) {
-    gate.home.land("Set the mode", edits([(".github/signoff-gate.yml", format!("mode: {mode}\n"))]));
 }
 
 /// The kinds of the writes since the last call, in order.
@@ -135,43 +131,6 @@ fn drafts_are_left_alone_and_a_change_to_docs_passes_in_silence() {
     assert_eq!(writes(&gate), ["statuses"]);
     draft.update("ready_for_review", |pull| pull.is_draft = false);
     gate.expect_status(&draft, "pending");
-}
-
-#[test]
-fn advisory_mode_comments_and_sets_no_red_or_pending() {
-    let (gate, pull) = unsigned();
-    set_mode(&gate, "advisory");
-    let signoff = pull.sign_linking(WRONG_RECIPE);
-    gate.hub.world().deliveries.clear();
-    let _server = gate.serve();
-    gate.wait_until("a comment", || !pull.verdicts().is_empty());
-    pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
-    gate.expect_status(&pull, "success");
-    pull.delete(signoff);
-    idle(&gate);
-    assert_eq!(pull.states(), ["success", "success"]);
-    assert!(pull.status().unwrap().description.starts_with("Advisory only, pending"));
-}
-
-#[test]
-fn shadow_mode_writes_nothing_and_records_the_other_gate() {
-    let (gate, pull, _) = signed();
-    set_mode(&gate, "shadow");
-    let rejection = format!("<!-- codeowner-signoff-verify sha={} -->\n## ❌❌❌ **REJECTED** ❌❌❌", pull.head());
-    let genuine = pull.say("github-actions[bot]", &rejection);
-    pull.say(OUTSIDER, &rejection);
-    pull.say(OWNER, "/signoff help");
-    gate.hub.world().deliveries.clear();
-    let _server = gate.serve();
-    gate.wait_until("a verdict", || gate.run(&["verify", "1"]).code == 0);
-    idle(&gate);
-    let disagreements = gate.run(&["history", "--disagreements", "--json"]).json();
-    assert_eq!(disagreements.as_array().unwrap().len(), 1, "{disagreements}");
-    assert!(disagreements[0]["other_url"].as_str().unwrap().ends_with(&genuine.to_string()));
-
-    set_mode(&gate, "broken");
-    idle(&gate);
-    assert!(gate.hub.requests().iter().all(|request| !request.is_write));
 }
 
 #[test]

@@ -66,7 +66,8 @@ impl Gate {
 
     #[must_use]
     pub fn serve_with(&self, variables: &[(&str, &str)]) -> Server {
-        let usual = [("SIGNOFF_GATE_RECONCILE_SECONDS", "3600"), ("SIGNOFF_GATE_LEASE_SECONDS", "5")];
+        // A lease that ran out on a busy machine would start the read-back, which outlasts our patience.
+        let usual = [("SIGNOFF_GATE_RECONCILE_SECONDS", "3600"), ("SIGNOFF_GATE_LEASE_SECONDS", "60")];
         self.deployment.serve(&[&usual, variables].concat()).unwrap()
     }
 

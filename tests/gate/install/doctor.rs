@@ -169,7 +169,7 @@ fn the_webhook_is_followed_from_github_to_the_server() {
     gate.hub.world().registration.webhook_url = Some(server.webhook_url());
     let pull = gate.home.open_submission();
     gate.expect_status(&pull, "pending");
-    gate.settle();
+    crate::faults::idle(&gate);
     gate.hub.take_requests();
     examine(&gate).expect("webhook", "pass", "").expect("server", "pass", "").expect("delivery", "pass", "accepted");
     assert!(gate.hub.requests().iter().all(|request| request.method == "GET" || request.target.ends_with("tokens")));

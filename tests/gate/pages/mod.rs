@@ -134,7 +134,8 @@ async fn paging_on_postgres() {
 async fn long_lists_are_paged_without_gaps_or_repeats(gate: &Gate, database: &str) {
     let store = Store::open(database).await.unwrap();
     let server = gate.serve_with(&[("SIGNOFF_GATE_TOKEN", TOKEN), ("DATABASE_URL", database)]);
-    gate.settle();
+    // The first pass would retire the made-up repositories.
+    gate.wait_until("the first pass", || gate.hub.requests().iter().any(|it| it.target.contains("/hook/deliveries")));
     let many = "INSERT INTO repositories (name, installation) VALUES ('lab/a', 1), ('lab/b', 1);
         WITH RECURSIVE counted (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM counted WHERE number < 60)
         INSERT INTO pulls (repository, number, title, author, head_sha, base_ref, state)
