@@ -43,11 +43,14 @@ impl Task<'_> {
 
     /// A queued pull request's verdict is also that of the groups behind it.
     pub(super) async fn wake_merge_groups(self, pull: &PullRef) -> anyhow::Result<()> {
+        let groups = self.queue_holding(pull).await?.into_iter();
+        let requests = groups.map(|group| self.job.request.about(Subject::MergeGroup(group))).collect_vec();
+        if requests.is_empty() { Ok(()) } else { self.store.enqueue(&requests).await }
+    }
+
+    /// Every group of the repository, if this pull request is in one.
+    pub(super) async fn queue_holding(self, pull: &PullRef) -> anyhow::Result<Vec<MergeGroup>> {
         let groups = self.store.merge_groups(&pull.repository).await?;
-        if groups.iter().all(|group| group.pull != *pull) {
-            return Ok(());
-        }
-        let requests = groups.into_iter().map(|group| self.job.request.about(Subject::MergeGroup(group))).collect_vec();
-        self.store.enqueue(&requests).await
+        Ok(if groups.iter().any(|group| group.pull == *pull) { groups } else { Vec::new() })
     }
 }

@@ -94,11 +94,15 @@ impl Task<'_> {
         verdict.signoff.as_ref().is_some_and(|signoff| signoff.url == *url) || overrides.any(|it| it.url == *url)
     }
 
-    /// Takes back the green that this pull request has earned.
+    /// Takes back the green that this pull request has earned, and in a merge queue those that may rest on it.
     pub(super) async fn withdraw(self, pull: &PullRef, known: Option<&KnownPull>, why: &str) -> anyhow::Result<()> {
         let Some(known) = known.filter(|known| known.is_active) else { return Ok(()) };
         self.store.set_outdated(pull, true).await?;
-        self.overrule(&pull.repository, &known.head, Decision::Pending, why).await
+        let groups = self.queue_holding(pull).await?;
+        for sha in groups.into_iter().map(|group| group.sha).chain([known.head.clone()]) {
+            self.overrule(&pull.repository, &sha, Decision::Pending, why).await?;
+        }
+        Ok(())
     }
 }
 

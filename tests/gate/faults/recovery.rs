@@ -138,4 +138,10 @@ fn f20_a_merge_group_gets_the_worst_verdict_of_all_that_it_would_merge() {
     assert_eq!(states(), ["success"]);
     pull.delete(signoff);
     gate.wait_until("the last group to lose its green", || states() == ["success", "pending"]);
+
+    let signoff = pull.sign();
+    idle(&gate);
+    refuse(&gate, "/pulls/", Reply::bad_gateway());
+    pull.delete(signoff);
+    gate.wait_until("the same with no read", || states() == ["success", "pending", "success", "pending"]);
 }
