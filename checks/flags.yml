@@ -130,6 +130,7 @@ sglang:
     - speculative-algorithm
     - speculative-draft-model-path
     - speculative-draft-model-quantization
+    - speculative-draft-kv-cache-dtype
     - speculative-draft-attention-backend
     - speculative-moe-runner-backend
     - enable-dp-attention
@@ -161,11 +162,13 @@ sglang:
     "*": "0"
   same-values:
     speculative-algorithm: { NEXTN: EAGLE }
+    "*kv-cache-dtype": { BF16: bfloat16 }
     "*QUICK_REDUCE_QUANTIZATION": { "0": NONE }
   implies:
     - { given: { attn-dp-size: "2" }, then: { data-parallel-size: "2", enable-dp-attention: "true" } }
     - { given: { data-parallel-size: "2", enable-dp-attention: "true" }, then: { attn-dp-size: "2" } }
     - { given: { moe-a2a-backend: deepep }, then: { expert-parallel-size: "2" } }
+    - { given: { moe-a2a-backend: megamoe }, then: { expert-parallel-size: "2" } }
 
 trtllm:
   positional-model: true
