@@ -74,7 +74,7 @@ hardware-names:
   - { pattern: 'mi355', brand: amd, gpus: [mi355x] }
   - { pattern: 'a100|a800|h20|h800|l40s?|gb10|dgx (spark|station)|rtx ?[345]0\d0|jetson', brand: nvidia }
   - { pattern: 'radeon|mi250x?|gfx1\d+', brand: amd }
-  - { pattern: 'tpu|xeon|xpu|ascend|npu|gaudi', brand: other }
+  - { pattern: 'tpu|xeon|xpu|ascend|npu|ppu|gaudi', brand: other }
 # Phrases that hold such a name, or a precision, and mean something else.
 not-names: (by|from) (nvidia|amd)|(nvidia|amd)(-quantized|['’]s| modelopt| quark)|fp\d+[ -](kv|indexer)
 # Inline code that follows these words documents nothing.

@@ -94,9 +94,9 @@ fn describe(library: &Library) {
             recipes.len(),
             count(|recipe| recipe.problems.is_empty()),
             count(|recipe| recipe.has_command()),
-            count(|recipe| recipe.computed.is_some()),
+            count(|recipe| recipe.computes()),
         );
-        let silent = recipes.iter().filter(|recipe| !recipe.has_command() && recipe.computed.is_none());
+        let silent = recipes.iter().filter(|recipe| !recipe.has_command() && !recipe.computes());
         println!("  neither: {}", silent.map(|recipe| &recipe.path).join(" "));
     }
 }

@@ -16,6 +16,10 @@ static PLACEHOLDERS: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// `--tp {2 or 4}`, which is neither JSON nor a variable.
+static BRACED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([ =])\{[A-Za-z0-9][A-Za-z0-9 _|-]*\}").expect("the pattern is valid"));
+
 static VARIABLES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\$(?:\{([A-Za-z0-9_]+)(?::?[-=]([^}]*))?\}|([A-Za-z0-9_]+))").expect("the pattern is valid")
 });
@@ -85,7 +89,7 @@ pub(super) fn assignment(word: &Word) -> Option<Setting> {
     is_name.then(|| Setting { name: name.to_owned(), value: value(text.to_owned()), at: word.at.clone() })
 }
 
-fn value(text: String) -> Value {
+pub(super) fn value(text: String) -> Value {
     if text.contains("${") || text.contains("$(") { Value::Unknown(text) } else { Value::Known(text) }
 }
 
@@ -101,6 +105,7 @@ fn expand(word: &Word, variables: &Settings) -> Word {
 /// Words by command. A line that opens with a flag continues the command above, even if its backslash is missing.
 fn split(text: &str, at: &Location) -> Vec<Vec<Word>> {
     let text = PLACEHOLDERS.replace_all(text, NoExpand(GAP));
+    let text = BRACED.replace_all(&text, |found: &Captures| format!("{}{GAP}", &found[1]));
     let mut splitter = Splitter { commands: Vec::new(), word: None, ended: true, at: at.clone() };
     let (mut letters, mut quote) = (text.chars().peekable(), None);
     while let Some(letter) = letters.next() {

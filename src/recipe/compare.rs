@@ -7,6 +7,7 @@ use super::subject::names_a_checkpoint;
 use super::{Deployment, Evidence, Recipe, Subject, hardware};
 use crate::launch::{Engine, Role, Setting, flags};
 use crate::policy::{FlagClass, Policy};
+use crate::syntax::Location;
 use crate::syntax::text::wildcard_match;
 
 /// One of our settings that no recipe certainly documents.
@@ -22,7 +23,7 @@ pub enum Stance<'r> {
     /// Code or a placeholder mentions the setting, and may give our value.
     Mentions(Evidence<'r>),
     /// It is not found, but part of the recipe cannot be read.
-    MayCompute(&'r Recipe),
+    MayCompute(&'r Recipe, &'r Location),
     Contradicts(Evidence<'r>),
     /// It is documented for these other GPUs, or families of them.
     OtherHardware(Evidence<'r>, Vec<&'static str>),
@@ -34,7 +35,7 @@ pub enum Stance<'r> {
 
 impl Difference<'_> {
     pub fn is_certain(&self) -> bool {
-        !matches!(self.upstream, Stance::OursUnknown | Stance::Mentions(_) | Stance::MayCompute(_))
+        !matches!(self.upstream, Stance::OursUnknown | Stance::Mentions(_) | Stance::MayCompute(..))
     }
 }
 
@@ -106,8 +107,8 @@ fn stance<'r>(ours: &Setting, deployment: &Deployment, recipes: &[&'r Recipe], f
     if let Some(mention) = exact.or(same_name.clone().find(|found| !is_readable(&found.setting))) {
         return Stance::Mentions(mention.clone());
     }
-    if let Some(recipe) = recipes.iter().find(|recipe| recipe.is_partly_unread()) {
-        return Stance::MayCompute(recipe);
+    if let Some((recipe, at)) = recipes.iter().find_map(|recipe| Some((recipe, recipe.unread_for(deployment)?))) {
+        return Stance::MayCompute(recipe, at);
     }
     let documents = |other: Deployment| {
         evidence(recipes, &other).into_iter().find(|found| !found.tentative && agrees(engine, ours, found))

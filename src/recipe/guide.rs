@@ -16,6 +16,10 @@ use crate::syntax::{Location, yaml};
 
 const SHELL_FENCES: [&str; 7] = ["", "bash", "sh", "shell", "console", "zsh", "text"];
 
+/// Comments around a part of a page that has a title of its own, such as a tab. The title follows the first.
+pub(super) const SECTION_START: &str = "<!-- section: ";
+pub(super) const SECTION_END: &str = "<!-- end of section -->";
+
 static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:{})\s*$", RULES.warns_against)));
 
 /// A checkpoint, and the words by which a heading may name it.
@@ -92,6 +96,14 @@ struct Reader {
     introduction: String,
     /// For each open list, the paragraph that announced it.
     announcements: Vec<String>,
+    sections: Vec<Section>,
+}
+
+/// An open section's title, and what was in force before it.
+struct Section {
+    title: String,
+    headings: Vec<(HeadingLevel, String)>,
+    introduction: String,
 }
 
 fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
@@ -131,6 +143,7 @@ fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::TableHead) => {
                 reader.end_paragraph()
             }
+            Event::Html(comment) => reader.mark_section(comment.trim()),
             Event::End(TagEnd::MetadataBlock(_)) => reader.prose.clear(),
             _ => {}
         }
@@ -155,11 +168,29 @@ fn block(engine: Engine, kind: &CodeBlockKind, code: &str, at: &Location, guide:
 
 impl Reader {
     fn add(&mut self, settings: Vec<Setting>) {
+        let nearest_first =
+            |headings: &[(_, String)]| headings.iter().rev().map(|(_, text)| text.clone()).collect_vec();
+        let outer = self.sections.iter().rev().map(|it| [vec![it.title.clone()], nearest_first(&it.headings)].concat());
         self.excerpts.push(Excerpt {
             settings,
             paragraphs: std::iter::once(&self.introduction).chain(self.announcements.iter().rev()).cloned().collect(),
-            headings: self.headings.iter().rev().map(|(_, heading)| heading.clone()).collect(),
+            headings: [nearest_first(&self.headings), outer.concat()].concat(),
         });
+    }
+
+    /// A heading ends with the section that holds it.
+    fn mark_section(&mut self, comment: &str) {
+        if let Some(title) = comment.strip_prefix(SECTION_START) {
+            self.end_paragraph();
+            let (headings, introduction) = (std::mem::take(&mut self.headings), self.introduction.clone());
+            self.sections.push(Section { title: title.to_owned(), headings, introduction });
+            if hardware::named_in(title).is_some() {
+                self.introduction.clear();
+            }
+        } else if let Some(section) = self.sections.pop_if(|_| comment == SECTION_END) {
+            self.end_paragraph();
+            (self.headings, self.introduction) = (section.headings, section.introduction);
+        }
     }
 
     fn end_paragraph(&mut self) {

@@ -20,8 +20,6 @@ pub struct Recipe {
     pub imports: Vec<String>,
     pub(super) layers: Layers,
     pub(super) passages: Vec<Passage>,
-    /// Code that builds commands, which may give settings that reading does not find.
-    pub computed: Option<Location>,
     pub problems: Vec<Problem>,
 }
 
@@ -37,6 +35,8 @@ pub(super) struct Passage {
     pub multinode_only: bool,
     /// The settings are mentioned, but reading cannot tell when they apply.
     pub tentative: bool,
+    /// Code that builds these commands, and may give settings that reading does not find.
+    pub computed: Option<Location>,
 }
 
 /// What is being served, and where.
@@ -101,7 +101,6 @@ impl Recipe {
             imports: Vec::new(),
             layers: Layers::default(),
             passages: Vec::new(),
-            computed: None,
             problems: Vec::new(),
         }
     }
@@ -155,8 +154,14 @@ impl Recipe {
         self.engine == Engine::Vllm && self.path.ends_with(".md")
     }
 
-    /// Whether what reading did not find may be there all the same.
-    pub fn is_partly_unread(&self) -> bool {
-        self.computed.is_some() || !self.problems.is_empty()
+    /// Whether code builds any of its commands.
+    pub fn computes(&self) -> bool {
+        self.passages.iter().any(|passage| passage.computed.is_some())
+    }
+
+    /// Where something that reading did not find may be given to this deployment all the same.
+    pub fn unread_for(&self, deployment: &Deployment) -> Option<&Location> {
+        let mut passages = self.passages.iter().filter(|passage| passage.applies(deployment));
+        passages.find_map(|passage| passage.computed.as_ref()).or(self.problems.first().map(|problem| &problem.at))
     }
 }

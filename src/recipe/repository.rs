@@ -60,9 +60,14 @@ impl Repository {
         self.redirects.is_some() && self.relative(path) == self.redirects.as_deref()
     }
 
+    /// Whether a path under a root is known to hold no recipe.
+    pub(super) fn leaves_out(&self, path: &str) -> bool {
+        self.not_recipes.iter().any(|pattern| wildcard_match(pattern, path))
+    }
+
     fn lists(&self, patterns: &[String], path: &str) -> bool {
-        let matches = |patterns: &[String], path| patterns.iter().any(|pattern| wildcard_match(pattern, path));
-        self.relative(path).is_some_and(|path| matches(patterns, path) && !matches(&self.not_recipes, path))
+        let is_listed = |path| patterns.iter().any(|pattern| wildcard_match(pattern, path));
+        self.relative(path).is_some_and(|path| is_listed(path) && !self.leaves_out(path))
     }
 
     /// The recipe at `path` in `tree`, under any root and in any case. A page may be named without its extension.

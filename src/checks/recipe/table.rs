@@ -38,10 +38,9 @@ fn theirs(stance: &Stance) -> Cell {
         Stance::OtherCheckpoint(found, checkpoint) => quoting(found, &format!(", only for {}", code(checkpoint))),
         Stance::OtherTopology(found) => quoting(found, ", only for another role or more nodes"),
         Stance::Mentions(found) => quoting(found, ", mentioned but not sure to apply"),
-        Stance::MayCompute(recipe) => Cell {
-            text: "not found in what can be read".to_owned(),
-            link: recipe.computed.as_ref().map(|at| line_link(recipe, at)),
-        },
+        Stance::MayCompute(recipe, at) => {
+            Cell { text: "not found in what can be read".to_owned(), link: Some(line_link(recipe, at)) }
+        }
     }
 }
 

@@ -96,12 +96,14 @@ fn launch(hardware: &str, line: &str) -> Launch {
 /// Signed, with a link to `text` as the recipe at `path`.
 fn case(launch: Launch, path: &str, text: &str) -> Case {
     let (commit, paths) = ("c".repeat(40), vec![path.to_owned()]);
+    let repository =
+        &recipe::Repository::current(launch.servers.first().map_or(Engine::Vllm, |it| it.engine)).unwrap().name;
     let mut library = recipe::read(snapshot(&[(path, text)], &[]).sides().main, &paths);
-    (library.recipes[0].repository, library.recipes[0].commit) = ("vllm-project/recipes".to_owned(), commit.clone());
+    (library.recipes[0].repository, library.recipes[0].commit) = (repository.clone(), commit.clone());
     let mut case = Case::of_files(&[], &[]).signed("");
     case.facts.upstream.links = vec![Link {
         address: Address { label: "the link".to_owned(), url: String::new() },
-        repository: "vllm-project/recipes".to_owned(),
+        repository: repository.clone(),
         state: State::Published { commit, paths },
     }];
     let analysis = Arc::new(Analysis { launches: vec![launch], ..Analysis::default() });
@@ -277,4 +279,26 @@ fn without_a_sign_off_it_waits_for_the_link() {
     assert_eq!(check(&case).status, Status::Pending);
     Arc::make_mut(&mut case.analysis).launches[0].target.framework = "atom".to_owned();
     assert_eq!(check(&case).status, Status::Na);
+}
+
+#[test]
+fn cookbook_code_turns_a_failure_into_a_warning_only_where_it_has_a_say() {
+    let snippet = r#"export const config = { modelNames: { default: "lab/Owl-2-FP8" }, cells: [
+      { match: { hw: "h200" }, flags: ["--model-path {{MODEL_NAME}}", "--kv-cache-dtype bf16", "--moe-a2a-backend megamoe"] },
+      { match: { hw: "b200" }, flags: ["--model-path {{MODEL_NAME}}", ...more()] },
+    ] };"#;
+    let cases = [
+        ("h200", "--kv-cache-dtype bfloat16 --ep 8", Status::Pass),
+        ("h200", "--speculative-draft-kv-cache-dtype fp8_e4m3", Status::Fail),
+        ("b200", "--speculative-draft-kv-cache-dtype fp8_e4m3", Status::Warn),
+    ];
+    for (hardware, line, status) in cases {
+        let mut launch = launch(hardware, "");
+        let argv = line.split(' ').map(|word| Word::known(word, Location::new("run.sh", 1))).collect_vec();
+        launch.target.framework = "sglang".to_owned();
+        (launch.servers[0].engine, launch.servers[0].args) =
+            (Engine::Sglang, flags::from_argv(Engine::Sglang, &argv).0);
+        let outcome = check(&case(launch, "docs/src/snippets/configs/owl-2.jsx", snippet));
+        assert_eq!(outcome.status, status, "{hardware} {line}: {}", outcome.summary);
+    }
 }

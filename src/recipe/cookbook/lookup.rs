@@ -1,14 +1,15 @@
 //! Lookup tables: rows of parameters for each GPU, whose names are those of flags in another spelling.
 
+use super::Snippet;
 use crate::launch::{Engine, Setting, flags};
 use crate::recipe::model::Passage;
 use crate::recipe::{commands, hardware};
 use crate::syntax::Location;
-use crate::syntax::javascript::{Module, is_computed};
+use crate::syntax::javascript::is_computed;
 use crate::syntax::yaml::Node;
 
 /// A row is an item of `configs` with `hardware` and `parameters`, or stands under a key such as `b200-fp8-latency`.
-pub(super) fn read(module: &Module, file: &Location) -> Vec<Passage> {
+pub(super) fn read(Snippet { module, file }: &Snippet) -> Vec<Passage> {
     let tables = module.bindings.iter().map(|(_, table)| table);
     let rows = tables.flat_map(|table| {
         let listed = table.get("configs").map_or(&[][..], Node::items).iter();
@@ -32,7 +33,8 @@ fn row(gpu: &str, parameters: &Node, renamed: Option<&Node>, file: &Location) ->
         }
     }
     let checkpoint = settings.iter().find(|setting| setting.name == "model")?.value.to_string();
-    let passage = Passage::new(Engine::Sglang, settings);
+    let computed = is_computed(parameters).then(|| file.with_line(parameters.line));
+    let passage = Passage { computed, ..Passage::new(Engine::Sglang, settings) };
     Some(Passage { hardware: Some(vec![gpu.to_owned()]), checkpoints: vec![checkpoint], ..passage })
 }
 

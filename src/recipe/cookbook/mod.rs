@@ -1,7 +1,10 @@
 //! The SGLang cookbook: a page, and the snippets that it imports.
 
+mod agentx;
 mod cells;
 mod lookup;
+mod mdx;
+mod options;
 #[cfg(test)]
 mod tests;
 
@@ -11,10 +14,12 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::model::Passage;
-use super::{Recipe, commands, guide};
+use super::{Recipe, Repository, commands, guide};
 use crate::facts::{Files, join_path};
 use crate::launch::{Engine, Setting, flags};
-use crate::syntax::javascript::{self, Module};
+use crate::syntax::javascript::{self, COMPUTED, Module};
+use crate::syntax::text::line_at;
+use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
 
 /// Far more than any real page imports.
@@ -42,24 +47,30 @@ pub(super) fn read(files: Files, recipe: &mut Recipe) {
 }
 
 fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String>, Problem> {
-    let (text, at) = (files.read(path)?, Location::new(path, 1));
+    let (text, file) = (files.read(path)?, Location::new(path, 1));
+    let visible = mdx::without_comments(&text);
     if path.ends_with(".js") || path.ends_with(".jsx") {
-        read_snippet(&javascript::parse(path, &text)?, &at, recipe);
+        recipe.passages.extend(Snippet { module: &javascript::parse(path, &text)?, file: &file }.read());
     } else {
-        recipe.passages.extend(guide::read(Engine::Sglang, &plain_markdown(&text), &at, Vec::new()));
+        recipe.passages.extend(guide::read(Engine::Sglang, &mdx::plain_markdown(&visible), &file, Vec::new()));
     }
-    Ok(IMPORTS.captures_iter(&text).filter_map(|import| locate(files, path, import.get(1)?.as_str())).collect())
+    let mut imports = Vec::new();
+    for import in IMPORTS.captures_iter(&visible).filter_map(|import| import.get(1)) {
+        match locate(files, path, import.as_str()) {
+            Some(found) => imports.push(found),
+            None if may_hold_commands(import.as_str()) => {
+                let computed = Some(file.with_line(line_at(&visible, import.start())));
+                recipe.passages.push(Passage { computed, ..Passage::default() });
+            }
+            None => {}
+        }
+    }
+    Ok(imports)
 }
 
-/// MDX has no indented code, and a tag does not swallow the lines below it. The cookbook's least headings are lines
-/// in bold. Line numbers stay.
-fn plain_markdown(mdx: &str) -> String {
-    let plain = |line: &str| match line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")) {
-        Some(heading) if !heading.contains("**") => format!("###### {heading}"),
-        _ if line.starts_with('<') && line.ends_with('>') => String::new(),
-        _ => line.to_owned(),
-    };
-    mdx.lines().map(str::trim).map(plain).join("\n")
+/// Whether an import is of the site's own, and is no widget.
+fn may_hold_commands(import: &str) -> bool {
+    import.starts_with('/') && Repository::current(Engine::Sglang).is_some_and(|site| !site.leaves_out(import))
 }
 
 /// An import is relative to the importing file, or to the site's root, which is some folder above it.
@@ -74,19 +85,58 @@ fn locate(files: Files, importer: &str, import: &str) -> Option<String> {
     spellings.map(|(path, ending)| format!("{path}{ending}")).find(|path| files.exists(path))
 }
 
-fn read_snippet(module: &Module, at: &Location, recipe: &mut Recipe) {
-    let table = lookup::read(module, at);
-    let computed = match module.binding("config").filter(|config| config.get("cells").is_some()) {
-        Some(config) => cells::read(config, at, &mut recipe.passages),
-        None if table.is_empty() => module.strings.iter().find(|(text, _)| text.contains("--")).map(|(_, line)| *line),
-        None => None,
-    };
-    recipe.passages.extend(table);
-    if let Some(line) = computed {
-        recipe.computed.get_or_insert(at.with_line(line));
-        let settings = module.strings.iter().flat_map(|(text, line)| mentioned(text, &at.with_line(*line)));
-        recipe.passages.push(Passage { tentative: true, ..Passage::new(Engine::Sglang, settings.collect()) });
+struct Snippet<'a> {
+    module: &'a Module,
+    file: &'a Location,
+}
+
+impl Snippet<'_> {
+    /// Wherever code has a say, all that the snippet's strings mention may apply.
+    fn read(&self) -> Vec<Passage> {
+        let mut passages = self.literal_passages();
+        let mentions = self.module.strings.iter().flat_map(|(text, line)| mentioned(text, &self.file.with_line(*line)));
+        let computed = passages.iter().filter(|passage| passage.computed.is_some());
+        let scopes = computed.unique_by(|it| (&it.hardware, &it.checkpoints, it.role, it.multinode_only)).collect_vec();
+        if !scopes.is_empty() {
+            let mentions = Passage::new(Engine::Sglang, mentions.collect()).settings.into_iter();
+            let settings = mentions.unique_by(|setting| (setting.name.clone(), setting.value.clone())).collect_vec();
+            let doubts = scopes.into_iter().cloned();
+            let doubts = doubts.map(|scope| Passage { settings: settings.clone(), tentative: true, ..scope });
+            passages.extend(doubts.collect_vec());
+        }
+        passages
     }
+
+    fn literal_passages(&self) -> Vec<Passage> {
+        if let Some(root) = self.module.binding("config").filter(|config| config.get("cells").is_some()) {
+            return cells::Config { snippet: self, root }.read();
+        }
+        let explorers = self.module.bindings.iter().filter(|(_, data)| agentx::is_explorer(data));
+        let mut passages = explorers.map(|(_, data)| agentx::read(self, data)).concat();
+        if passages.is_empty() {
+            passages = lookup::read(self);
+            // The code around a table may print the table's own flags.
+            let is_listed = |name: &str| passages.iter().flat_map(|row| &row.settings).any(|it| it.name == name);
+            let is_more = |it: &Setting| !it.name.contains(COMPUTED) && !is_listed(&it.name);
+            let builds = |text: &str| passages.is_empty() || mentioned(text, self.file).iter().any(is_more);
+            let code = self.module.strings.iter().find(|(text, _)| text.contains("--") && builds(text));
+            passages.extend(code.map(|(_, line)| self.computed_at(*line)));
+        }
+        passages
+    }
+
+    /// Code at `line` may give any setting to any deployment.
+    fn computed_at(&self, line: u32) -> Passage {
+        Passage { computed: Some(self.file.with_line(line)), ..Passage::default() }
+    }
+}
+
+fn list<'n>(node: &'n Node, key: &str) -> &'n [Node] {
+    node.get(key).map_or(&[], Node::items)
+}
+
+fn text<'n>(node: &'n Node, key: &str) -> Option<&'n str> {
+    node.get(key)?.as_str()
 }
 
 /// The flags and variables in a string of a generator, or the checkpoint that it is.
