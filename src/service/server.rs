@@ -50,7 +50,8 @@ impl Service {
         });
         let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.keep_reconciling()) });
         let (served, worked, _) = tokio::join!(http, worked, background);
-        workers.shutdown_background();
+        // This waits for its threads, so that none is still running while the process exits.
+        tokio::task::spawn_blocking(move || drop(workers)).await?;
         tracing::info!("stopped");
         worked?;
         Ok(served?)

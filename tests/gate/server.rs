@@ -159,7 +159,10 @@ fn replicas_that_start_together_on_postgres_write_once() {
     pull.sign();
     (0..20).for_each(|_| nudge(&pull));
     gate.expect_status(&pull, "success");
-    assert!(servers.into_iter().all(|server| server.stop().unwrap().success()));
+    for server in servers {
+        let exit = server.stop().unwrap();
+        assert!(exit.success(), "{exit}: {}", gate.deployment.log_tail());
+    }
     assert_eq!((pull.states(), pull.verdicts().len()), (vec!["pending".to_owned(), "success".to_owned()], 1));
 }
 
