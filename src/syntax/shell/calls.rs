@@ -155,8 +155,18 @@ impl Machine<'_> {
         let Some(code) = code else { return self.run_program_named(argv, io) };
         let step = self.step(argv, io)?;
         self.record(Step { followed: true, ..step });
+        let file = matches!(code.origin, Origin::Lines(_)).then(|| code.name.clone());
+        // A script that may start itself again, as under a lock, is read a few levels deep, like such a function.
+        let repeats = self.running_files.iter().filter(|running| Some(*running) == file.as_ref()).count();
+        if repeats >= 2 && (self.undecided > 0 || self.options.everything) {
+            self.set_unknown_status();
+            return Ok(());
+        }
+        let depth = self.running_files.len();
+        self.running_files.extend(file);
         let body = |machine: &mut Self| machine.run_code(&code.text, code.origin.clone(), code.name.clone());
         self.writing(io, &|machine| run(machine, &body));
+        self.running_files.truncate(depth);
         Ok(())
     }
 

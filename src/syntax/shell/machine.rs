@@ -69,6 +69,8 @@ pub struct Machine<'a> {
     pub calls: Vec<Call>,
     /// The lines of those calls, and of the commands that started this shell.
     pub callers: Vec<Location>,
+    /// The repository's files that those calls and commands run.
+    pub running_files: Vec<Rc<str>>,
     /// Paths that have jumped, and wait for the construct that takes them back.
     pub jumps: Vec<(Jump, State)>,
     /// The functions that the script itself defines, and whether anything has called them.
@@ -116,6 +118,7 @@ impl<'a> Machine<'a> {
             at,
             calls: Vec::new(),
             callers: Vec::new(),
+            running_files: Vec::new(),
             jumps: Vec::new(),
             defined: Vec::new(),
             own_functions: BTreeSet::new(),

@@ -27,6 +27,7 @@ mod properties;
 mod read;
 mod redirect;
 mod state;
+mod substitutions;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -9,7 +9,7 @@ use brush_parser::word::{self, BraceExpressionOrText, WordPieceWithSource};
 use brush_parser::{ParseError, ParserOptions, SourceSpan, Token, ast};
 
 use super::origin::Origin;
-use super::{limits, tokens};
+use super::{limits, substitutions, tokens};
 
 const CACHED_BYTES: usize = 2 << 20;
 
@@ -116,7 +116,9 @@ pub fn script(text: &str) -> Result<Rc<Script>, Fault> {
 }
 
 pub fn word(text: &str) -> Result<Rc<Pieces>, Fault> {
-    WORDS.with_borrow_mut(|cache| cache.get(text, || parse_shallow(text, word::parse)))
+    let plain = |text: &str| parse_shallow(text, word::parse);
+    let parse = || substitutions::parse_around_heredocs(text, |text| plain(text).ok()).map_or_else(|| plain(text), Ok);
+    WORDS.with_borrow_mut(|cache| cache.get(text, parse))
 }
 
 /// Text in which quotes are not special.
@@ -144,10 +146,15 @@ fn parse_script(text: &str) -> Result<Script, Fault> {
         return Err(Fault::too_deep(1));
     }
     let options = ParserOptions::default();
-    let text = &format!("{text}\n");
     let last_line = text.trim_end().lines().count();
-    let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
-    let tokens = tokens::mend(text, tokens.map_err(|error| Fault::syntax(last_line, error))?)?;
+    let tokenize = |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
+    let mut text = format!("{text}\n");
+    let mut tokens = tokenize(&text);
+    if tokens.as_ref().map_or(true, |tokens| tokens.iter().any(substitutions::has_case)) {
+        text = substitutions::with_opened_patterns(&text).into_owned();
+        tokens = tokenize(&text);
+    }
+    let tokens = tokens::mend(&text, tokens.map_err(|error| Fault::syntax(last_line, error))?)?;
     let program = brush_parser::parse_tokens(&tokens, &options).map_err(|error| match error {
         ParseError::ParsingNear(position) => Fault::syntax(position.line.min(last_line), "unexpected word or operator"),
         _ => Fault::syntax(last_line, "a block is never closed"),

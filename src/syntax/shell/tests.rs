@@ -203,6 +203,36 @@ fn what_brush_misreads_is_mended() {
 }
 
 #[test]
+fn a_test_may_break_its_lines_anywhere() {
+    assert_eq!(shown("if [[ a == a && (\n  b == c ||\n  !\n -z x\n) ]]; then\n  show yes\nfi"), ["yes"]);
+    assert_eq!(problem("[[ a == a\nshow x"), "jobs/run.sh:2: not valid shell: unexpected word or operator");
+}
+
+#[test]
+fn a_substitution_may_hold_a_case() {
+    assert_eq!(shown("K=$(case b in a) echo 1;; b | c) echo 2;; *) echo 3;; esac)\nshow $K"), ["2"]);
+    let script = "K=\"$(\n  case \"x y\" in # size)\n    (a) echo 1 ;;\n\"x y\"|'') echo 2 ;;\n  esac )\"\n\
+                  for ((i = 0;; i++)); do show $K; break; done";
+    assert_eq!((shown(script), lines("K=$(case a in\na) echo 1;; esac)\nshow x")), (vec!["2".to_owned()], vec![3]));
+}
+
+#[test]
+fn a_heredoc_in_a_substitution_may_hold_anything() {
+    assert_eq!(shown("A=$(cat <<END\n1) it's é\nEND\n)\nshow \"$A\""), ["1) it's é"]);
+    assert_eq!(shown("show \"<$(cat <<'END'\n\"( $A\nEND\n)>\""), ["<\"( $A>"]);
+    assert_eq!(shown("A=1; show \"$(echo cat) <<END\n$A\nEND\n\""), ["cat <<END\n1\nEND\n"]);
+}
+
+#[test]
+fn a_script_may_start_itself_again() {
+    let files = Literal([("again.sh", "if probe; then bash \"$0\" stop; \"$0\" start; fi\nshow done")].into());
+    for everything in [false, true] {
+        let trace = evaluate("again.sh", &files, &Options { everything, ..Options::default() });
+        assert_eq!(shown_in(&trace).last().unwrap(), "done");
+    }
+}
+
+#[test]
 fn broken_code_names_its_line() {
     assert_eq!(problem("a\nb\nfi\nc"), "jobs/run.sh:3: not valid shell: unexpected word or operator");
     assert!(problem("a\nX=$(if b)\nc").starts_with("jobs/run.sh:2: not valid shell"));

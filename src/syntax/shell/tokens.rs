@@ -118,6 +118,8 @@ impl Blocks {
 
     fn operator(&mut self, mut operator: String, span: SourceSpan) {
         match (operator.as_str(), self.open.last().copied()) {
+            // brush allows none beside a parenthesis or after `!`.
+            ("\n", _) if self.open.contains(&Block::Test) => return,
             ("(", _) => self.open.push(Block::Parenthesis(self.mended.len())),
             (")", Some(Block::Parenthesis(opening))) => {
                 self.open.pop();
