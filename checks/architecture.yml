@@ -49,6 +49,8 @@ published:
   dsr1: {num_hidden_layers: 61, num_attention_heads: 128, n_routed_experts: 256, num_experts_per_tok: 8}
   gptoss: {num_hidden_layers: 36, num_attention_heads: 64, num_local_experts: 128, num_experts_per_tok: 4}
   kimik2.5: {num_hidden_layers: 61, num_attention_heads: 64, n_routed_experts: 384, num_experts_per_tok: 8}
+# Settings that stand for one of those sizes.
+size-aliases: {tllm_override_layer_num: num_hidden_layers, num_hidden_layers_override: num_hidden_layers}
 
 # Model prefixes whose sparse attention needs a backend of its own.
 sparse-models: ["glm5*", dsv3.2, dsv32]

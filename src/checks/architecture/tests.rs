@@ -72,6 +72,8 @@ fn what_needs_the_checkpoint_warns() {
 fn a_published_size_settles_the_claim() {
     let layers = |count| format!(r#"--hf-overrides '{{"num_hidden_layers": {count}}}'"#);
     assert_eq!(launching("dsr1", "", &layers(61)).status, Status::Pass);
+    assert_eq!(launching("dsr1", "export TLLM_OVERRIDE_LAYER_NUM=61", "").status, Status::Pass);
+    assert_eq!(launching("dsr1", "export TLLM_OVERRIDE_LAYER_NUM=60", "").status, Status::Fail);
     let trimmed = launching("dsr1", "# the model's own", &layers(30));
     assert_eq!(trimmed.summary, "`num_hidden_layers=30` resizes the model, which has 61");
 }

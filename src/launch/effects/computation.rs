@@ -31,6 +31,7 @@ struct Rules {
     overrides: Vec<String>,
     harmless: Vec<String>,
     published: HashMap<String, HashMap<String, u64>>,
+    size_aliases: HashMap<String, String>,
     sparse_models: Vec<String>,
     claims_to_restate: Pattern,
 }
@@ -48,6 +49,7 @@ struct Rule {
 
 /// The size that the model is published with, where the rules know it.
 pub fn published_size(model_prefix: &str, key: &str) -> Option<u64> {
+    let key = RULES.size_aliases.get(key).map_or(key, String::as_str);
     RULES.published.get(model_prefix)?.get(key).copied()
 }
 
