@@ -81,6 +81,16 @@ mod tests {
     }
 
     #[test]
+    fn a_draft_length_that_reaches_no_flag_is_no_speculation() {
+        let with = |flags: &str| {
+            let text = format!("DECODE_MTP_SIZE=1 python3 -m sglang.launch_server {flags} &\nrun_benchmark_serving\n");
+            let script = [("benchmarks/single_node/m1_fp8_b200.sh", text.as_str())];
+            check(&Case::of_files(&[("configs/amd-master.yaml", "# no entries")], &script)).status
+        };
+        assert_eq!([with("--tp 8"), with("--tp 8 $(draft_flags)")], [Status::Na, Status::Fail]);
+    }
+
+    #[test]
     fn a_flat_recipe_has_to_say_so() {
         let recipe = |benchmark: &str| {
             Submission::flat("sglang", FIXED, EAGLE, "")

@@ -63,7 +63,9 @@ impl<'a> Speculation<'a> {
         let draft = server.first_of(&spellings.draft).filter(|draft| !is_off(draft));
         let length = server.first_of(&spellings.length);
         // Only vLLM works the method out by itself; the others ignore a draft length without one.
-        let implied = draft.or(length).filter(|given| server.engine == Engine::Vllm || flags::is_variable(&given.name));
+        // A script's own variable tells only where the flags that it may have become cannot be read.
+        let may_be_flags = |given: &Setting| flags::is_variable(&given.name) && !server.unread.is_empty();
+        let implied = draft.or(length).filter(|given| server.engine == Engine::Vllm || may_be_flags(given));
         let switch = named.or(implied).filter(|switch| !is_off(switch))?;
         let method = match named {
             Some(named) => named.value.known().map(|name| method(name, draft)),
