@@ -106,7 +106,8 @@ fn link(item: &Item, case: &Case) -> Option<Finding> {
 }
 
 fn unknown_keys(item: &Item, case: &Case) -> Vec<Finding> {
-    let known = || case.analysis.listed.iter().map(|listed| listed.key.as_str());
+    let removed = || case.analysis.reduced.iter().filter(|_| item.says("retired"));
+    let known = || case.analysis.listed.iter().map(|listed| &listed.key).chain(removed());
     let unknown = item.config_keys.iter().filter(|pattern| !known().any(|key| wildcard_match(pattern.text(), key)));
     let finding = |pattern: &Word| {
         let finding =

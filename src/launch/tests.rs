@@ -62,6 +62,13 @@ fn new_changelog_entries_select_by_wildcard() {
 }
 
 #[test]
+fn announcing_a_retirement_affects_nothing_and_hides_no_edit() {
+    let log = changelog_entry("one", "1", "") + &changelog_entry("two", "2", "retired: true");
+    assert!(!change(&[(LOG, &log), (MASTER, &master("v1", "4"))]).affects_benchmarks());
+    assert_eq!(keys(&change(&[(LOG, &log), (MASTER, &master("v2", "4"))])), ["two"]);
+}
+
+#[test]
 fn a_change_reaches_an_entry_through_an_anchor() {
     let shared = |image| entry("one", &format!("&image {image}"), "4") + &entry("two", "*image", "4");
     assert_eq!(keys(&analysis_of(&[(MASTER, &shared("v1"))], &[(MASTER, &shared("v2"))])), ["one", "two"]);

@@ -102,9 +102,9 @@ impl Change {
             && self.problem.is_none()
     }
 
-    /// The new entries that select a config key.
+    /// The new entries that select a config key. One that announces a retirement asks for no sweep.
     pub fn selecting<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Item> {
-        self.added.iter().filter(move |item| item.selects(key))
+        self.added.iter().filter(move |item| item.selects(key) && !item.says("retired"))
     }
 }
 
