@@ -48,11 +48,12 @@ impl<'a> Reach<'a> {
         let is_source =
             |change: &&Change| change.path != policy.paths.changelog && !policy.paths.is_master(&change.path);
         let sources = sides.changes.iter().filter(is_source).collect_vec();
+        let changed = sources.iter().flat_map(|change| change.paths()).collect_vec();
         let (mut reach, mut reached) = (Self::default(), BTreeSet::new());
         for entry in head.catalog.entries() {
             let mut source_changed = false;
             for row in entry.rows.iter().filter(|_| !sources.is_empty()) {
-                let [now, before] = [head, base].map(|side| side.rows.own_files(entry, row, &sources));
+                let [now, before] = [head, base].map(|side| side.rows.own_files(entry, row, &changed));
                 // A recipe that is gone breaks the entry that names it. A script that is gone was retired.
                 let is_retired = now.is_empty() && policy.profile == Profile::Flat;
                 source_changed |= !is_retired && sides.head.ids(&now) != sides.base.ids(&before);

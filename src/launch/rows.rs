@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::config::{Entry, Row};
 use super::{Launch, script, srt};
-use crate::facts::{BlobId, Change, Files};
+use crate::facts::{BlobId, Files};
 use crate::policy::Policy;
 
 /// The launches of some entries, whose files are fetched in one round.
@@ -46,11 +46,10 @@ impl<'a> Rows<'a> {
     }
 
     /// A row's script or recipes, but no helper that a script hands over to. Links are followed.
-    /// Finding a recipe can take a read, so it is left out unless one of `changes` could be it.
-    pub fn own_files(&self, entry: &Entry, row: &Row, changes: &[&Change]) -> Vec<String> {
-        let mut changed = changes.iter().flat_map(|change| change.paths());
+    /// Finding a recipe can take a read, so it is left out unless one of the `changed` paths could be it.
+    pub fn own_files(&self, entry: &Entry, row: &Row, changed: &[&str]) -> Vec<String> {
         let paths = match srt::describes(entry, row) {
-            true if changed.any(|path| self.recipes.may_own(entry, row, path)) => self.recipes.own_files(entry, row),
+            true if self.recipes.may_own(entry, row, changed) => self.recipes.own_files(entry, row),
             true => Vec::new(),
             false => script::own_files(entry, row, self.files, self.policy),
         };

@@ -25,6 +25,11 @@ pub fn line_at(text: &str, offset: usize) -> u32 {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32
 }
 
+/// Whether the last parts of `path` are `name`. Whole trees are searched with this.
+pub fn is_named(path: &str, name: &str) -> bool {
+    path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }

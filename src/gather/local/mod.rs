@@ -5,8 +5,10 @@ mod git;
 mod working_tree;
 
 use std::collections::BTreeMap;
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
 use anyhow::Context;
 use futures::future::{self, BoxFuture};
@@ -54,8 +56,7 @@ impl Checkout {
     }
 
     pub fn commit(&self, name: &str) -> anyhow::Result<String> {
-        let found = self.git.text(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-        found.ok().with_context(|| format!("`{name}` names no commit of this clone"))
+        commit(&self.git, name)
     }
 
     /// The name of the branch that pull requests merge into.
@@ -66,15 +67,7 @@ impl Checkout {
     }
 
     pub fn revision(&self, commit: &str) -> anyhow::Result<Revision> {
-        let mut tree = Tree::default();
-        for record in self.git.text(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
-            if let Some((fields, path)) = record.split_once('\t')
-                && let Some((mode, _kind, id)) = fields.split(' ').collect_tuple()
-            {
-                insert(&mut tree, path, mode, id);
-            }
-        }
-        Ok(Revision { commit: commit.to_owned(), tree: Arc::new(tree) })
+        revision(&self.git, commit)
     }
 
     /// The files on disk, uncommitted and untracked ones included. For a bare clone, those of `HEAD`.
@@ -91,15 +84,16 @@ impl Checkout {
 
     /// The working tree, as a pull request into the branch `target`.
     pub fn proposal(&mut self, target: &str) -> anyhow::Result<Snapshot> {
-        let main = self.revision(&self.commit(target)?)?;
-        let head = self.working_tree()?;
-        let fork = self.git.text(&["merge-base", &main.commit, &head.commit]).ok().with_context(|| {
-            format!("`{target}` and `HEAD` share no history; if the clone is shallow, run `git fetch --unshallow`")
-        })?;
-        let base = if fork == main.commit { main.clone() } else { self.revision(&fork)? };
+        let git = self.git.clone();
+        let (branch, head) = thread::scope(|scope| {
+            let branch = scope.spawn(|| main_and_base(&git, target));
+            let head = self.working_tree();
+            (branch.join().unwrap_or_else(|panic| resume_unwind(panic)), head)
+        });
+        let (head, (main, base)) = (head?, branch?);
         let mut renames = working_tree::unstaged_moves(&base.tree, &head.tree);
-        let staged: &[&str] = &["diff-index", "--cached", &fork];
-        let committed: &[&str] = &["diff-tree", &fork, &head.commit];
+        let staged: &[&str] = &["diff-index", "--cached", &base.commit];
+        let committed: &[&str] = &["diff-tree", &base.commit, &head.commit];
         renames.extend(self.renames(&base, &head, if self.has_working_tree { staged } else { committed })?);
         Ok(snapshot(main, base, head, &renames))
     }
@@ -153,6 +147,33 @@ impl BlobFetch for Checkout {
     fn fetch(&self, ids: Vec<BlobId>) -> BoxFuture<'_, anyhow::Result<Blobs>> {
         Box::pin(future::ready(ids.into_iter().map(|id| self.read(&id).map(|blob| (id, blob))).collect()))
     }
+}
+
+fn commit(git: &Git, name: &str) -> anyhow::Result<String> {
+    let found = git.text(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
+    found.ok().with_context(|| format!("`{name}` names no commit of this clone"))
+}
+
+fn revision(git: &Git, commit: &str) -> anyhow::Result<Revision> {
+    let mut tree = Tree::default();
+    for record in git.text(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
+        if let Some((fields, path)) = record.split_once('\t')
+            && let Some((mode, _kind, id)) = fields.split(' ').collect_tuple()
+        {
+            insert(&mut tree, path, mode, id);
+        }
+    }
+    Ok(Revision { commit: commit.to_owned(), tree: Arc::new(tree) })
+}
+
+/// The branch `target`, and the commit at which `HEAD` left it.
+fn main_and_base(git: &Git, target: &str) -> anyhow::Result<(Revision, Revision)> {
+    let main = revision(git, &commit(git, target)?)?;
+    let fork = git.text(&["merge-base", &main.commit, "HEAD"]).ok().with_context(|| {
+        format!("`{target}` and `HEAD` share no history; if the clone is shallow, run `git fetch --unshallow`")
+    })?;
+    let base = if fork == main.commit { main.clone() } else { revision(git, &fork)? };
+    Ok((main, base))
 }
 
 fn snapshot(main: Revision, base: Revision, head: Revision, renames: &BTreeMap<String, String>) -> Snapshot {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::launch::Engine;
 use crate::policy::rule_data;
 use crate::syntax::Word;
+use crate::syntax::text::is_named;
 
 pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/scripts.yml")));
 
@@ -75,10 +76,7 @@ pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Wo
     let is_launcher = !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
     let starts_at = |start: usize| {
         let mut words = argv.get(start..)?.iter();
-        let is_next = |part| {
-            let folder = words.next().and_then(|word| word.text().strip_suffix(part));
-            folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-        };
+        let is_next = |part| words.next().is_some_and(|word| is_named(word.text(), part));
         phrase.split(' ').all(is_next).then_some((start, words.as_slice()))
     };
     let wants_help = |rest: &[Word]| rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");

@@ -6,6 +6,7 @@ use crate::launch::config::{Entry, Row};
 use crate::launch::{Scenario, Setting};
 use crate::policy::Profile;
 use crate::syntax::Word;
+use crate::syntax::text::is_named;
 
 pub(super) const RECIPES: &str = "srt-slurm-recipes/";
 const SHARED_BLOCKS: &str = "srt-recipes/";
@@ -55,14 +56,13 @@ impl Reader<'_> {
         named.filter_map(|named| self.find(entry, &named)).chain(self.shared_block(entry, row)).collect()
     }
 
-    /// Whether `path` could be one of a row's own files. Unlike finding them, this reads nothing.
-    pub fn may_own(&self, entry: &Entry, row: &Row, path: &str) -> bool {
-        let mut named = [Named::benchmark(row), Named::eval(row)].into_iter().flatten();
-        path.contains(SHARED_BLOCKS)
-            || named.any(|named| {
-                file_name(named.file()) == file_name(path)
-                    || self.usual_path(entry, &named).is_some_and(|usual| self.files.tree.symlinks.contains(&usual))
-            })
+    /// Whether any of `paths` could be one of a row's own files. Unlike finding them, this reads nothing.
+    pub fn may_own(&self, entry: &Entry, row: &Row, paths: &[&str]) -> bool {
+        [Named::benchmark(row), Named::eval(row)].into_iter().flatten().any(|named| {
+            let name = file_name(named.file());
+            paths.iter().any(|path| is_named(path, name) || path.contains(SHARED_BLOCKS))
+                || self.usual_path(entry, &named).is_some_and(|usual| self.files.tree.symlinks.contains(&usual))
+        })
     }
 
     /// What reading a row will ask for.
@@ -95,7 +95,8 @@ impl Reader<'_> {
     /// A launcher may copy a folder of recipes under another name. It is read only if some recipe has this file name.
     fn copied_path(&self, entry: &Entry, named: &Named) -> Option<String> {
         let (root, file) = (self.root(entry), named.file());
-        if named.is_in_entry_folder() || !self.files.tree.under(&root).any(|path| file_name(path) == file_name(file)) {
+        let name = file_name(file);
+        if named.is_in_entry_folder() || !self.files.tree.under(&root).any(|path| is_named(path, name)) {
             return None;
         }
         self.launcher(entry).originals(file).map(|inner| format!("{root}{inner}")).find(|path| self.files.exists(path))
