@@ -39,6 +39,12 @@ groups:
 # Folders in which images keep the checkouts that the server runs from.
 image-folders: [/sgl-workspace/, /vllm-workspace/, /app/, /opt/, /usr/src/, /usr/local/src/, /src/, /code/]
 
+# Programs that leave the files they are given as they are. Any other, if the reader does not know what it writes, warns.
+readers: [".", ":", "[", bash, basename, cat, cd, chmod, cmp, cut, declare, df, diff, dirname, docker, du, echo, egrep,
+          enroot, export, file, grep, head, jq, ldconfig, ldd, local, ls, md5sum, mkdir, nl, nm, objdump, popd, printf,
+          pushd, readelf, readlink, realpath, rg, sbatch, sglang, sh, sha1sum, sha256sum, source, srun, stat, strings,
+          tail, test, tree, trtllm-serve, vllm, wc]
+
 # The rest are regular expressions.
 patterns:
   # Files that a server can load.

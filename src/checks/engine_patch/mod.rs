@@ -58,6 +58,8 @@ fn describe(effect: &Effect, at: &Location) -> String {
         Action::Shadow => format!("{file} puts another {subject} on `PYTHONPATH`{detail}"),
         Action::Rebind => format!("{file} monkey-patches {subject}{detail}"),
         Action::PatchFile => format!("{file} is a patch to {subject}{detail}"),
+        Action::Expose => format!("{file} gives files of {subject} to a program that may change them{detail}"),
+        Action::Preload => format!("{file} loads {subject} into the server with `LD_PRELOAD`"),
         Action::Hide => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
         Action::RunUnread => format!("{file} runs {subject}, which is not in this repository"),
         Action::Setting(_) => format!("{file} sets {subject}{detail}"),

@@ -59,6 +59,12 @@ fn writing_into_the_engine_fails_whatever_the_verb() {
             "python3 -c 'import vllm.envs as e; e.limit = 3'",
             "cat > /tmp/h/sitecustomize.py <<'PY'\nimport vllm.envs\nPY\nexport PYTHONPATH=/tmp/h",
             "docker run -v /tmp/x.py:/sgl-workspace/sglang/python/sglang/x.py:ro image",
+            "cd /sgl-workspace/sglang; gh pr checkout 12",
+            "hf download someone/kernels --local-dir /sgl-workspace/aiter/aiter/ops",
+            "mount --bind /tmp/x.py /sgl-workspace/sglang/x.py",
+            "find / -name scheduler.py -path '*sglang*' -exec sed -i s/a/b/ {} +",
+            "flock /tmp/lock -c 'scp host:x.py /sgl-workspace/sglang/x.py'",
+            "su root -c 'busybox sed -i s/a/b/ /sgl-workspace/sglang/x.py'",
             "git clone https://github.com/someone/aiter /tmp/k; export PYTHONPATH=/tmp/k:$PYTHONPATH",
         ],
     );
@@ -73,6 +79,8 @@ fn installing_another_engine_or_kernel_library_fails() {
             "uv pip install --system 'sglang[all] @ git+https://github.com/sgl-project/sglang#subdirectory=python'",
             "python3 -m pip install --no-deps sglang",
             "pip install flashinfer-python==0.6.1",
+            "echo pillow sglang==0.5 | xargs pip install",
+            "conda install -y vllm=0.9",
             "pip3 install https://example.com/wheels/sgl_kernel-0.3-cp312-linux.whl",
             "git clone https://github.com/ROCm/ATOM /tmp/a; cd /tmp/a; pip install -e .",
             "cd /sgl-workspace/aiter; python setup.py develop",
@@ -118,6 +126,8 @@ fn look_alikes_pass() {
             "rocm-smi > /sgl-workspace/sglang/server.log; export PYTHONPATH=/sgl-workspace/aiter:$PYTHONPATH",
             "docker run -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so -v /cache:/root/.cache/vllm image",
             "curl -LsSf https://astral.sh/uv/install.sh | sh; curl -s localhost:8000/health | python3 -m json.tool",
+            "cd /sgl-workspace/sglang; ls python/sglang; sha256sum setup.py; probe --template /sgl-workspace/sglang/t.jinja",
+            "apt-get install -y numactl; export LD_PRELOAD=/usr/lib/libjemalloc.so.2",
             &format!("unused() {{ {EDIT}; }}"),
         ],
     );
@@ -130,6 +140,10 @@ fn what_reading_cannot_settle_warns() {
         &[
             "git clone https://github.com/LMCache/LMCache; cd LMCache; pip install .",
             "pip install --force-reinstall mooncake-transfer-engine==0.3",
+            "sd old new /sgl-workspace/sglang/python/sglang/x.py",
+            "7z x a.7z -o/usr/lib/python3/dist-packages/vllm",
+            "gcc -shared fast.c -o fast.so; export LD_PRELOAD=$PWD/fast.so",
+            "curl -s https://example.com/prepare.py | python3",
             "python3 \"$(dirname \"$0\")/patch_scheduler.py\"",
         ],
     );
@@ -178,6 +192,8 @@ fn other_kinds_of_file_are_read() {
     assert_eq!(status(RECIPE, "env: {SETUP_PIP_PACKAGES: 'pillow vllm==0.20'}\n"), Status::Fail);
     assert_eq!(status(RECIPE, "env: {PYTHONPATH: /atom-source}\n"), Status::Fail);
     assert_eq!(status(RECIPE, "setup_script: rebuild-deepep.sh\n"), Status::Warn);
+    let dynamo = |owner| status(RECIPE, &format!("dynamo: {{source: {{git: 'https://github.com/{owner}/dynamo'}}}}\n"));
+    assert_eq!([dynamo("ai-dynamo"), dynamo("someone")], [Status::Pass, Status::Warn]);
     assert_eq!(status("README.md", EDIT), Status::Na);
 }
 

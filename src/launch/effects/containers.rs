@@ -10,6 +10,7 @@ use super::stack::{Package, STACK, Way};
 use super::{Action, Effect, Ruling};
 use crate::syntax::Location;
 use crate::syntax::shell::Step;
+use crate::syntax::text::is_named;
 
 const MOUNT_OPTIONS: [&str; 6] = ["-v", "--volume", "--mount", "--bind", "-B", "--container-mounts"];
 
@@ -45,6 +46,19 @@ impl Reader<'_> {
         if let Some(path) = step.env.get("PYTHONPATH").filter(|_| !is_client()) {
             self.python_path(path.text(), &path.at);
         }
+        if let Some(list) = step.env.get("LD_PRELOAD") {
+            self.preload(list.text(), &list.at);
+        }
+    }
+
+    /// The image's own libraries, such as another allocator, are fine.
+    fn preload(&mut self, list: &str, at: &Location) {
+        let is_own = |path: &&str| {
+            in_repository(path).is_some() || path.starts_with("/tmp/") || self.written.iter().any(|own| own == path)
+        };
+        let effect = |path| Effect::new(Action::Preload, Ruling::Warn, file_name(path), "", at);
+        let effects = list.split([':', ' ']).filter(is_own).map(effect).collect_vec();
+        self.effects.extend(effects);
     }
 
     /// `source:target[:options]`, or a field `target=path`.
@@ -83,7 +97,7 @@ impl Reader<'_> {
         if name.is_empty() || name.contains('$') {
             return;
         }
-        let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| file_name(path) == name);
+        let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| is_named(path, name));
         let Some(path) = paths.min_by_key(|path| !path.contains("/configs/")) else {
             let names_kernels =
                 name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());

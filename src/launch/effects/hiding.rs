@@ -46,7 +46,7 @@ impl Reader<'_> {
             (Some(url), _) if STACK.patterns.installer.is_match(url) && !url.contains("..") => {}
             // Data sets come with Python scripts that prepare them.
             (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.is_match(file_name(url)) => {
-                self.effects.push(effect(Ruling::Note, url));
+                self.effects.push(effect(if saved.is_some() { Ruling::Note } else { Ruling::Warn }, url));
             }
             (Some(url), _) => self.effects.push(effect(Ruling::Fail, url)),
             (None, None) => {

@@ -11,13 +11,14 @@ use crate::syntax::shell::Step;
 const PIP_VALUED: &str = "r requirement c constraint i index-url extra-index-url index f find-links t target python p \
     prefix root cache-dir C config-settings timeout retries trusted-host index-strategy only-binary no-binary \
     root-user-action progress-bar torch-backend upgrade-strategy";
+const PACKAGE_MANAGERS: [&str; 7] = ["conda", "mamba", "micromamba", "apt", "apt-get", "dnf", "yum"];
 
 impl Reader<'_> {
     /// Whether `words` are those of an installer.
     pub fn install(&mut self, words: &[&str], step: &Step) -> bool {
         let cwd = step.cwd.text();
         let is_pip = |word: &&str| file_name(word).starts_with("pip") || word.to_lowercase().contains("pip}");
-        if let Some(start) = words.iter().take(4).position(is_pip) {
+        if let Some(start) = words.iter().take(4).take_while(|word| **word != "xargs").position(is_pip) {
             let command = Command::parse(&words[start + 1..], PIP_VALUED);
             for list in command.values("r requirement") {
                 let text = self.contents(list, step).map(|(text, _)| text).unwrap_or_default();
@@ -25,6 +26,10 @@ impl Reader<'_> {
                 lines.for_each(|line| self.pip(&["install", line.trim()], cwd, &step.at));
             }
             self.pip(&words[start + 1..], cwd, &step.at);
+            return true;
+        }
+        if let Some(requirements) = system_packages(words) {
+            self.pip(&[&["install"], requirements].concat(), cwd, &step.at);
             return true;
         }
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
@@ -105,6 +110,13 @@ impl Reader<'_> {
             Some(package.ruling(Way::Upstream).map(rebuilt))
         })
     }
+}
+
+/// What follows `install` for a package manager other than pip, whose names and versions read much alike.
+fn system_packages<'w>(words: &'w [&'w str]) -> Option<&'w [&'w str]> {
+    let is_manager = |word: &&&str| PACKAGE_MANAGERS.contains(&file_name(word));
+    words.first().filter(is_manager)?;
+    words.get(words.iter().position(|word| *word == "install")? + 1..)
 }
 
 /// Installing the folder `inside` of what was fetched.

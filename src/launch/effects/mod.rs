@@ -3,6 +3,7 @@
 //! Readers turn shell, Python, YAML and patches into [`Effect`]s. The rulings are in `checks/engine-patch.yml` and
 //! `checks/architecture.yml`.
 
+mod checkouts;
 mod commands;
 mod computation;
 mod containers;

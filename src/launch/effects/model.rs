@@ -38,6 +38,10 @@ pub enum Action {
     /// Code is replaced in the running process.
     Rebind,
     PatchFile,
+    /// Its code is given to a program that the rules do not know.
+    Expose,
+    /// A library that is not the image's is loaded ahead of all others.
+    Preload,
     /// Downloaded or encoded code is run.
     Hide,
     /// A script that is not in the repository is run.

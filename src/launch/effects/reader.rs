@@ -8,6 +8,7 @@ use super::{Action, Effect};
 use crate::facts::Files;
 use crate::policy::Policy;
 use crate::syntax::shell::{self, Options, Step, Trace, Variable, WORKSPACE};
+use crate::syntax::text::is_named;
 use crate::syntax::{Location, Problem, Value};
 
 /// Scripts that write or name further scripts are followed this far.
@@ -94,7 +95,8 @@ impl<'a> Reader<'a> {
             effect.callers.splice(0..0, callers.iter().cloned());
             effect.uncalled |= uncalled;
             // A variable is seen again by every later command.
-            let repeats = |old: &Effect| old.action == Action::Shadow || old.callers == effect.callers;
+            let repeats =
+                |old: &Effect| matches!(old.action, Action::Shadow | Action::Preload) || old.callers == effect.callers;
             if !effect.is_among(self.effects.iter().filter(|old| old.at == effect.at && repeats(old))) {
                 self.effects.push(effect);
             }
@@ -109,7 +111,7 @@ impl<'a> Reader<'a> {
             return Some(path);
         }
         let name = file_name(&path);
-        let mut alike = self.files.tree.files.keys().filter(|known| known.ends_with(name) && file_name(known) == name);
+        let mut alike = self.files.tree.files.keys().filter(|known| is_named(known, name));
         let is_scratch = path.starts_with("/tmp/") || self.fetched_at(&path).is_some();
         alike.next().filter(|_| !is_scratch && alike.next().is_none()).map(String::as_str)
     }

@@ -55,6 +55,9 @@ impl Reader<'_> {
                 let words: Vec<_> = ["install"].into_iter().chain(words.iter().map(String::as_str)).collect();
                 self.pip(&words, WORKSPACE, &at);
             }
+            _ if path.contains(&"dynamo") && path.contains(&"source") && value.contains("://") => {
+                self.pip(&["install", &format!("dynamo @ {value}")], WORKSPACE, &at);
+            }
             _ if path.iter().chain([&name]).any(|key| key.to_lowercase().contains("mount")) => {
                 value.split([',', ' ']).for_each(|mount| self.mount(&format!("{name}:{}", target_of(mount)), &at));
             }

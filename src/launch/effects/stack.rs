@@ -16,6 +16,7 @@ pub static STACK: LazyLock<Stack> = LazyLock::new(|| rule_data(include_str!("../
 pub struct Stack {
     groups: Vec<Group>,
     pub image_folders: Vec<String>,
+    pub readers: Vec<String>,
     pub patterns: Patterns,
     pub package_list: String,
 }

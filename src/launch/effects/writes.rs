@@ -1,17 +1,14 @@
 //! Commands that write files.
 
 use super::commands::{Command, texts};
-use super::installs::package_of_url;
-use super::places::{Place, absolute, file_name, in_repository};
+use super::places::{Place, absolute, file_name};
 use super::reader::{Fetched, Reader};
-use super::stack::{Package, STACK};
-use super::{Action, Effect, computation, diff};
+use super::stack::STACK;
+use super::{Action, Effect, Ruling, computation};
 use crate::syntax::shell::{Step, Trace};
+use crate::syntax::text::shorten;
 
 const CURL_VALUED: &str = "o output output-dir H header X d u m max-time retry retry-delay connect-timeout w A proto";
-const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference";
-const GIT_REWRITES: [&str; 9] =
-    ["checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick"];
 
 impl Reader<'_> {
     pub fn redirects(&mut self, step: &Step) {
@@ -42,7 +39,9 @@ impl Reader<'_> {
         let parse = |valued| Command::parse(arguments, valued);
         match program {
             "sed" | "perl" | "awk" | "gawk" => self.edit_in_place(program, arguments, step),
-            "cp" | "mv" | "ln" | "install" | "rsync" => self.copy(&parse("t target-directory m mode exclude"), step),
+            "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => {
+                self.copy(&parse("t target-directory m mode exclude"), step)
+            }
             "tee" | "ed" | "ex" | "rm" | "truncate" | "sponge" | "patchelf" => {
                 let text = step.stdin.as_ref().map_or(program, |text| text.text());
                 for target in parse("s c").operands {
@@ -83,17 +82,45 @@ impl Reader<'_> {
                     self.apply(&target, command.value("i input").or(command.operands.get(1).copied()), step, trace);
                 }
             }
-            "git" => self.git(&parse(GIT_VALUED), step, trace),
+            "git" => self.git(arguments, step, trace),
+            "gh" if arguments.starts_with(&["pr", "checkout"]) => self.git(&arguments[1..], step, trace),
+            "hf" | "huggingface-cli" => {
+                parse("local-dir").values("local-dir").iter().for_each(|folder| self.write(folder, arguments, step));
+            }
+            "mount" => {
+                if let [_, target] = parse("o options t types").operands[..] {
+                    let target = absolute(step.cwd.text(), target);
+                    self.effects.extend(Place::of(&target).written(Action::Mount, &target, &step.at));
+                }
+            }
             "find" => self.run_on_found(arguments, step, trace),
             "xargs" => {
                 let inner =
                     arguments.iter().skip_while(|word| word.starts_with(['-', '{']) || word.parse::<u32>().is_ok());
                 let source = step.piped_from.and_then(|index| trace.steps.get(index));
                 let listed = source.map(|source| listed_files(&texts(&source.argv))).unwrap_or_default();
-                let words: Vec<_> = inner.copied().chain(listed.iter().map(String::as_str)).collect();
+                let known = step.stdin.iter().filter_map(|text| text.value.known()).flat_map(str::split_whitespace);
+                let words: Vec<_> = inner.copied().chain(listed.iter().map(String::as_str)).chain(known).collect();
                 self.command(&words, step, trace);
             }
-            _ => {}
+            _ if STACK.readers.iter().any(|reader| reader == program) => {}
+            _ => self.unknown_program(program, arguments, step),
+        }
+    }
+
+    /// No list of writers is complete, so any other program that is given a package's code may change it.
+    fn unknown_program(&mut self, program: &str, arguments: &[&str], step: &Step) {
+        for word in arguments.iter().filter(|word| word.contains(['/', '.']) && !word.contains("://")) {
+            // As in `--out=PATH` and `-oPATH`.
+            let start = word.find(['/', '$']).filter(|_| word.starts_with('-')).unwrap_or(0);
+            let path = absolute(step.cwd.text(), &word[start..]);
+            let is_folder = word[start..].starts_with(['/', '$']) && !file_name(&path).contains('.');
+            if is_folder || STACK.patterns.code.is_match(&path) {
+                let given = Place::of(&path).written(Action::Expose, &path, &step.at);
+                let given = given.filter(|effect| effect.ruling == Ruling::Fail);
+                let doubt = |effect| Effect { ruling: Ruling::Warn, detail: shorten(program, 40), ..effect };
+                self.effects.extend(given.map(doubt));
+            }
         }
     }
 
@@ -158,62 +185,6 @@ impl Reader<'_> {
         }
     }
 
-    fn git(&mut self, command: &Command, step: &Step, trace: &Trace) {
-        let folder = absolute(step.cwd.text(), command.value("C").unwrap_or("."));
-        match command.operands[..] {
-            ["clone", url, ref rest @ ..] => {
-                let path = absolute(&folder, rest.first().unwrap_or(&file_name(url).trim_end_matches(".git")));
-                let revisions = command.values("b branch").into_iter().map(str::to_owned).collect();
-                self.fetched.push(Fetched { path, url: url.to_owned(), revisions, edited: false });
-            }
-            ["remote", "add" | "set-url", _, url] | ["fetch", url, ..] if url.contains("://") => {
-                self.fetched.push(Fetched { path: folder, url: url.to_owned(), revisions: Vec::new(), edited: false });
-            }
-            ["apply" | "am", ref files @ ..] if !command.has("check stat numstat") => {
-                let target = absolute(&folder, command.value("directory").unwrap_or("."));
-                self.apply(&target, files.first().copied().filter(|file| *file != "-"), step, trace);
-            }
-            [verb, ref revisions @ ..] if GIT_REWRITES.contains(&verb) => {
-                if let Some(index) = self.fetched_at(&folder) {
-                    self.fetched[index].revisions.extend(revisions.iter().map(|name| (*name).to_owned()));
-                }
-                // A fresh clone under `/opt` is not the image's copy. It counts once it is installed.
-                if self.fetched_at(&folder).is_none() || folder.contains("-workspace/") {
-                    self.write(&folder, &command.operands, step);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Applies the diff in `file`, or on standard input, under `target`.
-    fn apply(&mut self, target: &str, file: Option<&str>, step: &Step, trace: &Trace) {
-        let piped = step.piped_from.and_then(|index| trace.steps.get(index)?.argv.last());
-        let file = file.or(step.stdin_file.as_ref().or(piped).map(|word| word.text())).unwrap_or_default();
-        let given = step.stdin.as_ref().map(|text| text.text().into());
-        let mut read = given.into_iter().chain(self.contents(file, step).map(|(text, _)| text));
-        let text = read.find(|text| text.contains("+++ ")).unwrap_or_default();
-        let place = Place::of(target);
-        if let Some(index) = self.fetched_at(target).filter(|_| matches!(place, Place::Elsewhere)) {
-            self.fetched[index].edited = true;
-            return;
-        }
-        // Where the diff cannot be read, the name of the folder or of the diff may still tell.
-        let named =
-            || Package::starting(file_name(target).trim_start_matches(['$', '{'])).or_else(|| package_of_url(file));
-        let place = match place {
-            Place::Elsewhere | Place::Installed if text.is_empty() && in_repository(target).is_none() => {
-                named().map_or(place, Place::Package)
-            }
-            place => place,
-        };
-        let marks = diff::contents(&text).chain(text.is_empty().then_some(file));
-        let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.marked(marks));
-        let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
-        let by_diff = by_diff.map(|effect| Effect { at: step.at.clone(), ..effect });
-        self.effects.extend(by_diff.or(by_place));
-    }
-
     fn run_on_found(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
         let Some(start) = arguments.iter().position(|word| matches!(*word, "-exec" | "-execdir")) else { return };
         let (search, inner) = arguments.split_at(start);
@@ -236,5 +207,8 @@ fn listed_files(words: &[&str]) -> Vec<String> {
     }
     let filter = words.windows(2).find(|pair| matches!(pair[0], "-name" | "-iname" | "-path"));
     let name = filter.map_or("*", |pair| pair[1]);
-    operands.take_while(|word| !word.starts_with('-')).map(|folder| format!("{folder}/{name}")).collect()
+    let folders = operands.take_while(|word| !word.starts_with('-'));
+    // A search of the whole machine is known only by what it asks for.
+    let path = |folder: &&str| if *folder == "/" { format!("$({})", words.join(" ")) } else { (*folder).to_owned() };
+    folders.map(|folder| format!("{}/{name}", path(folder))).collect()
 }

@@ -32,7 +32,7 @@ const CONTAINER_OPTIONS: &str = "-e -v -w -p -u -m -h -l --env --volume --workdi
 
 fn wrapper(name: &str) -> Option<Wrapper> {
     let (valued, operands, is_step) = match name {
-        "command" | "builtin" | "nohup" | "setsid" | "time" | "unbuffer" => ("", 0, false),
+        "command" | "builtin" | "nohup" | "setsid" | "time" | "unbuffer" | "busybox" => ("", 0, false),
         "exec" => ("-a", 0, false),
         "env" => ("-u --unset -C --chdir", 0, false),
         "sudo" => ("-u -g", 0, false),
@@ -57,6 +57,9 @@ pub fn program(word: &Text) -> &str {
 
 pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
     let (name, mut rest) = argv.split_first().map(|(name, rest)| (program(name), rest))?;
+    if name == "su" {
+        return through_shell(rest.get(rest.iter().position(is_command_option)?..)?);
+    }
     let wrapper = wrapper(name)?;
     let is_container = wrapper.is_step && wrapper.operands > 0;
     if is_container {
@@ -95,8 +98,22 @@ pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
             _ => {}
         }
     }
-    wrapped.argv.extend(rest.get(wrapper.operands..)?.iter().cloned());
+    let command = rest.get(wrapper.operands..)?;
+    if name == "flock" && command.first().is_some_and(is_command_option) {
+        return through_shell(command);
+    }
+    wrapped.argv.extend(command.iter().cloned());
     (!wrapped.argv.is_empty()).then_some(wrapped)
+}
+
+fn is_command_option(word: &Text) -> bool {
+    matches!(word.as_str(), "-c" | "--command")
+}
+
+/// `words` are `-c` and the code.
+fn through_shell(words: &[Text]) -> Option<Wrapped> {
+    let code = words.get(1)?;
+    Some(Wrapped { argv: vec![code.derive("sh"), code.derive("-c"), code.clone()], ..Wrapped::default() })
 }
 
 /// For a shell: whether it has `-c`, and the words after its options. With `-s` they name no script.

@@ -1,0 +1,72 @@
+//! Commands that change a source tree: git, and whatever applies a diff.
+
+use super::commands::Command;
+use super::installs::package_of_url;
+use super::places::{Place, absolute, file_name, in_repository};
+use super::reader::{Fetched, Reader};
+use super::stack::Package;
+use super::{Action, Effect, diff};
+use crate::syntax::shell::{Step, Trace};
+
+const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference";
+const GIT_REWRITES: [&str; 9] =
+    ["checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick"];
+
+impl Reader<'_> {
+    pub fn git(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
+        let command = Command::parse(arguments, GIT_VALUED);
+        let folder = absolute(step.cwd.text(), command.value("C").unwrap_or("."));
+        match command.operands[..] {
+            ["clone", url, ref rest @ ..] => {
+                let path = absolute(&folder, rest.first().unwrap_or(&file_name(url).trim_end_matches(".git")));
+                let revisions = command.values("b branch").into_iter().map(str::to_owned).collect();
+                self.fetched.push(Fetched { path, url: url.to_owned(), revisions, edited: false });
+            }
+            ["remote", "add" | "set-url", _, url] | ["fetch", url, ..] if url.contains("://") => {
+                self.fetched.push(Fetched { path: folder, url: url.to_owned(), revisions: Vec::new(), edited: false });
+            }
+            ["apply" | "am", ref files @ ..] if !command.has("check stat numstat") => {
+                let target = absolute(&folder, command.value("directory").unwrap_or("."));
+                self.apply(&target, files.first().copied().filter(|file| *file != "-"), step, trace);
+            }
+            [verb, ref revisions @ ..] if GIT_REWRITES.contains(&verb) => {
+                if let Some(index) = self.fetched_at(&folder) {
+                    self.fetched[index].revisions.extend(revisions.iter().map(|name| (*name).to_owned()));
+                }
+                // A fresh clone under `/opt` is not the image's copy. It counts once it is installed.
+                if self.fetched_at(&folder).is_none() || folder.contains("-workspace/") {
+                    self.write(&folder, &command.operands, step);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Applies the diff in `file`, or on standard input, under `target`.
+    pub fn apply(&mut self, target: &str, file: Option<&str>, step: &Step, trace: &Trace) {
+        let piped = step.piped_from.and_then(|index| trace.steps.get(index)?.argv.last());
+        let file = file.or(step.stdin_file.as_ref().or(piped).map(|word| word.text())).unwrap_or_default();
+        let given = step.stdin.as_ref().map(|text| text.text().into());
+        let mut read = given.into_iter().chain(self.contents(file, step).map(|(text, _)| text));
+        let text = read.find(|text| text.contains("+++ ")).unwrap_or_default();
+        let place = Place::of(target);
+        if let Some(index) = self.fetched_at(target).filter(|_| matches!(place, Place::Elsewhere)) {
+            self.fetched[index].edited = true;
+            return;
+        }
+        // Where the diff cannot be read, the name of the folder or of the diff may still tell.
+        let named =
+            || Package::starting(file_name(target).trim_start_matches(['$', '{'])).or_else(|| package_of_url(file));
+        let place = match place {
+            Place::Elsewhere | Place::Installed if text.is_empty() && in_repository(target).is_none() => {
+                named().map_or(place, Place::Package)
+            }
+            place => place,
+        };
+        let marks = diff::contents(&text).chain(text.is_empty().then_some(file));
+        let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.marked(marks));
+        let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
+        let by_diff = by_diff.map(|effect| Effect { at: step.at.clone(), ..effect });
+        self.effects.extend(by_diff.or(by_place));
+    }
+}
