@@ -32,4 +32,8 @@ impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
     pub async fn get<E>(&self, key: K, find: impl Future<Output = Result<V, E>>) -> Result<V, E> {
         self.0.get_or_insert_async(&key, find).await
     }
+
+    pub fn forget(&self, key: &K) {
+        self.0.remove(key);
+    }
 }

@@ -50,7 +50,14 @@ impl RunCache {
         let state = (repository.name.to_owned(), run.id, run.run_attempt, run.conclusion.clone(), run.updated_at);
         let jobs = match run.conclusion.as_deref() {
             Some("skipped") => Vec::new(),
-            _ if run.is_finished() => self.finished_jobs.get(state, read).await?,
+            _ if run.is_finished() => {
+                let jobs = self.finished_jobs.get(state.clone(), read).await?;
+                // The list of jobs can lag behind its run.
+                if jobs.iter().any(|job| job.conclusion.is_none()) {
+                    self.finished_jobs.forget(&state);
+                }
+                jobs
+            }
             _ => read.await?,
         };
         let newest = jobs.iter().map(|job| (&job.name, job.run_attempt)).into_grouping_map().max();

@@ -28,6 +28,19 @@ fn f09_no_sweep_is_no_pass_and_a_rerun_is_pending() {
 }
 
 #[test]
+fn f09_jobs_that_lag_behind_their_finished_run_are_read_again() {
+    let (gate, pull, _) = signed();
+    gate.hub.intercept(|request, answer| match request.path.ends_with("/jobs") {
+        true => answer().with_json_changed(|page| page["jobs"][0]["conclusion"] = ().into()),
+        false => answer(),
+    });
+    let _server = serve_until(&gate, &pull, "pending");
+    gate.hub.intercept(|_, answer| answer());
+    nudge(&pull);
+    gate.expect_status(&pull, "success");
+}
+
+#[test]
 fn f10_jobs_of_the_same_names_in_another_workflow_or_skipped_prove_nothing() {
     let gate = Gate::new();
     let pull = gate.home.open_submission();
