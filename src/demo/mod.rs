@@ -8,7 +8,15 @@ pub mod scene;
 pub mod server;
 pub mod story;
 
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
+
+/// Below those that the system hands out by itself, which any connection could take while a server starts.
+const PORTS: Range<u16> = 12_000..32_000;
 
 /// Polls until `found` gives something, for at most `patience`.
 pub fn wait_for<T>(what: &str, patience: Duration, mut found: impl FnMut() -> Option<T>) -> anyhow::Result<T> {
@@ -22,7 +30,9 @@ pub fn wait_for<T>(what: &str, patience: Duration, mut found: impl FnMut() -> Op
     }
 }
 
-/// A loopback port that was free a moment ago.
+/// A loopback port that was free a moment ago, and that this process has not been given lately.
 pub fn free_port() -> std::io::Result<u16> {
-    Ok(std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+    static TURN: LazyLock<AtomicUsize> = LazyLock::new(|| fastrand::usize(..PORTS.len()).into());
+    let mut ports = PORTS.map(|_| PORTS.start + (TURN.fetch_add(1, Ordering::Relaxed) % PORTS.len()) as u16);
+    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).ok_or(ErrorKind::AddrNotAvailable.into())
 }
