@@ -29,6 +29,8 @@ topics:
 
 # A sentence like this speaks to every empty box, unless it names some other topic.
 any-box: 'un-?(checked|ticked)|(empty|blank|remaining|open) (check)?(box|item)|left (empty|blank)'
+# Unless it denies that there is any.
+no-box: '\b(no|none|nothing|zero)\b( (of the|items?|box(es)?|is|are|was|were|left|remains?))* (un-?(checked|ticked)|empty|blank|remaining|open)\b'
 
 # On an item's own line, these mark a reason however short.
 reason-marks: '\bn/?a\b|not applicable|does(n.t| not) apply|\bbecause\b|see below|不适用'

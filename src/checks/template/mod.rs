@@ -112,8 +112,9 @@ fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail
         return true;
     }
     RULES.sentences(detail).iter().any(|sentence| {
-        let is_general =
-            RULES.any_box.is_match(sentence) && !RULES.topics.iter().any(|other| other.reason.is_match(sentence));
+        let is_general = RULES.any_box.is_match(sentence)
+            && !RULES.no_box.is_match(sentence)
+            && !RULES.topics.iter().any(|other| other.reason.is_match(sentence));
         is_general
             || topic.map_or_else(|| template.is_named_by(index, sentence), |topic| topic.reason.is_match(sentence))
     })

@@ -69,6 +69,7 @@ fn an_empty_box_needs_a_reason_that_speaks_to_it() {
     assert_eq!(empty(3, "", "We patch one constant until the next image."), Status::Pass);
     assert_eq!(empty(3, "", "- https://example.com/docs/waiver/7.md"), Status::Pass);
     assert_eq!(empty(3, "", "The unchecked boxes concern other hardware."), Status::Pass);
+    assert_eq!([empty(3, "", "No unchecked items."), empty(3, "", "Nothing is left blank.")], [Status::Fail; 2]);
     assert_eq!(empty(4, "", "There is no lunar calendar here."), Status::Pass);
     assert_eq!(
         [empty(3, " N/A", ""), empty(3, " Only a launcher changes.", ""), empty(1, " https://example.com/1", "")],

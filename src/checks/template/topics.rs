@@ -19,6 +19,7 @@ pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../
 pub struct Rules {
     pub topics: Vec<Topic>,
     pub any_box: Pattern,
+    pub no_box: Pattern,
     pub reason_marks: Pattern,
     boilerplate: Pattern,
     pub filler: BTreeSet<String>,
