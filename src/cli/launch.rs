@@ -15,8 +15,8 @@ use crate::gather::local::Checkout;
 use crate::gather::sandbox::Sandbox;
 use crate::launch::listing::{self, Listing};
 use crate::launch::{Client, Launch, Scenario, Server, Setting, Settings};
+use crate::syntax::Problem;
 use crate::syntax::text::{counted, shorten, wildcard_match};
-use crate::syntax::{Location, Problem};
 
 const VALUE_COLUMNS: usize = 64;
 const MAX_VALUE_CHARS: usize = 200;
@@ -169,12 +169,20 @@ fn flag(setting: &Setting) -> String {
 
 fn settings(text: &mut String, settings: &Settings, show: fn(&Setting) -> String) -> std::fmt::Result {
     settings.iter().try_for_each(|setting| match setting.value.known() {
-        Some(_) => line(text, 4, Style::new(), &show(setting), &setting.at),
-        None => line(text, 4, DOUBT, &format!("{} (unknown)", show(setting)), &setting.at),
+        Some(_) => line(text, 4, Style::new(), &show(setting), origin(setting)),
+        None => line(text, 4, DOUBT, &format!("{} (unknown)", show(setting)), origin(setting)),
     })
 }
 
-fn line(text: &mut String, indent: usize, style: Style, content: &str, at: &Location) -> std::fmt::Result {
+fn origin(Setting { at, value_at, .. }: &Setting) -> String {
+    match value_at {
+        Some(supplier) if supplier.path == at.path => format!("{at}, from line {}", supplier.line),
+        Some(supplier) => format!("{at}, from {supplier}"),
+        None => at.to_string(),
+    }
+}
+
+fn line(text: &mut String, indent: usize, style: Style, content: &str, at: impl ToString) -> std::fmt::Result {
     let width = VALUE_COLUMNS - indent;
     writeln!(text, "{:indent$}{style}{:<width$}{style:#} {DIM}{}{DIM:#}", "", printable(content), printable(at))
 }

@@ -14,6 +14,9 @@ pub struct Setting {
     pub name: String,
     pub value: Value,
     pub at: Location,
+    /// The line that supplied a flag's value, if not the flag's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value_at: Option<Location>,
 }
 
 /// At most one setting for each name, in the order first given.
@@ -27,8 +30,12 @@ impl fmt::Display for Setting {
 }
 
 impl Setting {
+    pub fn new(name: impl Into<String>, value: Value, at: Location) -> Self {
+        Self { name: name.into(), value, at, value_at: None }
+    }
+
     pub fn known(name: impl Into<String>, value: impl Into<String>, at: Location) -> Self {
-        Self { name: name.into(), value: Value::Known(value.into()), at }
+        Self::new(name, Value::Known(value.into()), at)
     }
 
     /// The value as a switch, in any of the spellings that YAML, Python and shell scripts use.

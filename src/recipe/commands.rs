@@ -86,7 +86,7 @@ fn is_preamble(word: &Word) -> bool {
 pub(super) fn assignment(word: &Word) -> Option<Setting> {
     let (name, text) = word.text().trim_start_matches("--env=").split_once('=')?;
     let is_name = !name.is_empty() && name.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_'));
-    is_name.then(|| Setting { name: name.to_owned(), value: value(text.to_owned()), at: word.at.clone() })
+    is_name.then(|| Setting::new(name, value(text.to_owned()), word.at.clone()))
 }
 
 pub(super) fn value(text: String) -> Value {

@@ -94,8 +94,8 @@ impl Layers {
         let strategies: Vec<_> = self.strategies.iter().filter(|strategy| strategy.fits(deployment)).collect();
         let mut commands = Vec::new();
         for variant in self.variants_for(deployment) {
-            let (name, Word { value, at }) = ("model".to_owned(), variant.checkpoint.clone());
-            commands.push(vec![Setting { name, value, at }]);
+            let Word { value, at } = variant.checkpoint.clone();
+            commands.push(vec![Setting::new("model", value, at)]);
             commands.extend(strategies.iter().map(|strategy| self.command(variant, Some(strategy), gpu)));
             commands.extend(strategies.is_empty().then(|| self.command(variant, None, gpu)));
             let offered = self.features.iter().filter(|feature| {

@@ -76,8 +76,9 @@ fn each_value_is_printed_with_its_line() {
         "tiny-fp8-b200-vllm: 8192 in, 1024 out, concurrency 4 8 configs/nvidia-master.yaml:12",
         "--model lab/Tiny configs/nvidia-master.yaml:2",
         "NOTE= [2J benchmarks/tiny_fp8_b200.sh:3",
-        "--kv-cache-dtype fp8 benchmarks/tiny_fp8_b200.sh:4",
-        "--kv-cache-dtype $(probe) (unknown) benchmarks/tiny_fp8_b200.sh:4",
+        "--tensor-parallel-size 4 benchmarks/tiny_fp8_b200.sh:4, from configs/nvidia-master.yaml:12",
+        "--kv-cache-dtype fp8 benchmarks/tiny_fp8_b200.sh:4, from line 1",
+        "--kv-cache-dtype $(probe) (unknown) benchmarks/tiny_fp8_b200.sh:4, from line 2",
         "client, chat template benchmarks/tiny_fp8_b200.sh:5",
     ] {
         assert!(lines.iter().any(|line| line == expected), "no {expected:?} in {lines:#?}");

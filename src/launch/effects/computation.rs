@@ -69,7 +69,8 @@ pub fn is_model_config(path: &str) -> bool {
 
 pub fn of_launch(launch: &Launch) -> Vec<Effect> {
     let given = launch.servers.iter().flat_map(|server| server.args.iter().chain(server.env.iter()));
-    let effect = |Setting { name, value, at }: &Setting| of_setting(&name.split('.').collect::<Vec<_>>(), value, at);
+    let effect =
+        |Setting { name, value, at, .. }: &Setting| of_setting(&name.split('.').collect::<Vec<_>>(), value, at);
     given.chain(launch.launcher_env.iter()).flat_map(effect).collect()
 }
 

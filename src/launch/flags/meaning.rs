@@ -4,7 +4,6 @@ use super::canonical;
 use super::dialect::Dialect;
 use crate::launch::{Engine, Setting, Settings};
 use crate::policy::{FlagClass, Policy};
-use crate::syntax::Value;
 use crate::syntax::text::wildcard_match;
 
 /// The policy's most specific pattern decides, else the built-in list. A JSON flag's class covers its keys.
@@ -64,11 +63,7 @@ pub fn implied(engine: Engine, settings: &Settings) -> Vec<Setting> {
     for rule in &Dialect::of(engine).implies {
         let causes: Option<Vec<_>> = rule.given.iter().map(holds).collect();
         let Some(cause) = causes.and_then(|causes| causes.first().copied()) else { continue };
-        implied.extend(rule.then.iter().map(|(name, value)| Setting {
-            name: name.clone(),
-            value: Value::Known(value.clone()),
-            at: cause.at.clone(),
-        }));
+        implied.extend(rule.then.iter().map(|(name, value)| Setting::known(name, value, cause.at.clone())));
     }
     implied
 }

@@ -14,6 +14,14 @@ use crate::syntax::{Location, Value, Word};
 struct Given {
     name: Name,
     value: Word,
+    /// Where the flag stands. A finding points here, not at the variable that supplied the value.
+    at: Location,
+}
+
+impl Given {
+    fn new(name: Name, value: Word) -> Self {
+        Self { name, at: value.at.clone(), value }
+    }
 }
 
 /// The settings of a command line, given the words after the program (`vllm serve`), and the words that may hide flags.
@@ -29,7 +37,7 @@ pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
                 unread.push(word.clone());
             }
             if is_model {
-                given.push(Given { name: dialect.name("model"), value: word.clone() });
+                given.push(Given::new(dialect.name("model"), word.clone()));
                 wants_model = false;
             }
             continue;
@@ -46,8 +54,7 @@ pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
             let (Value::Known(text) | Value::Unknown(text)) = &mut value.value;
             text.extend([" ", more.text()]);
         }
-        // A finding points at the flag, not at the variable that supplied its value.
-        given.push(Given { name, value: Word { at: word.at.clone(), ..value } });
+        given.push(Given { name, value, at: word.at.clone() });
     }
     let settings = settle(dialect, given, &mut unread);
     (settings, unread)
@@ -62,10 +69,10 @@ pub fn from_yaml(engine: Engine, map: &Node, file: &Location) -> Settings {
         let name = dialect.name(&if dialect.separator.is_none() { typed.replace('_', "-") } else { typed.to_owned() });
         let at = node.location(file);
         match &node.data {
-            Data::Bool(true) if name.negated => given.push(Given { name, value: Word::known("false", at) }),
+            Data::Bool(true) if name.negated => given.push(Given::new(name, Word::known("false", at))),
             _ if name.negated => {}
             Data::List(items) if items.iter().all(|item| item.scalar().is_some()) => {
-                given.push(Given { name, value: Word::known(items.iter().filter_map(Node::scalar).join(" "), at) });
+                given.push(Given::new(name, Word::known(items.iter().filter_map(Node::scalar).join(" "), at)));
             }
             _ => add_leaves(name, node, file, &mut given),
         }
@@ -80,7 +87,7 @@ fn add_leaves(name: Name, node: &Node, file: &Location, given: &mut Vec<Given>) 
     }
     if !matches!(node.data, Data::Null | Data::Map(_)) {
         let text = node.scalar().unwrap_or_else(|| node.to_json().to_string());
-        given.push(Given { name, value: Word::known(text, node.location(file)) });
+        given.push(Given::new(name, Word::known(text, node.location(file))));
     }
 }
 
@@ -109,12 +116,13 @@ fn settle(dialect: &Dialect, given: Vec<Given>, unread: &mut Vec<Word>) -> Setti
     let dotted: HashSet<_> = given.iter().filter(|one| one.name.key.is_some()).map(|one| &one.name.flag).collect();
     let last: HashMap<_, _> = given.iter().enumerate().map(|(index, one)| (&one.name.flag, index)).collect();
     let mut settings = Settings::default();
-    for (index, Given { name, value: word }) in given.iter().enumerate() {
+    for (index, Given { name, value: word, at }) in given.iter().enumerate() {
         if name.key.is_none() && (dotted.contains(&name.flag) || last.get(&name.flag) != Some(&index)) {
             continue;
         }
         let mut set = |name: &str, value: Value| {
-            settings.set(Setting { name: dialect.alias(name).to_owned(), value, at: word.at.clone() });
+            let value_at = (word.at != *at).then(|| word.at.clone());
+            settings.set(Setting { value_at, ..Setting::new(dialect.alias(name), value, at.clone()) });
         };
         let name = name.dotted();
         if let Some(object) = json::flatten(&word.value) {

@@ -68,13 +68,12 @@ pub fn name_local_copy(server: &mut Server, checkpoint: Option<&str>) {
 fn environment(step: &Step, start: usize, gave: &[Variable]) -> Settings {
     let is_given = |name: &str, word: &Word| gave.iter().any(|given| given.name == name && given.value == word.value);
     let exported = step.env.iter().filter(|(name, word)| !is_given(name, word));
-    let exported =
-        exported.map(|(name, word)| Setting { name: name.clone(), value: word.value.clone(), at: word.at.clone() });
+    let exported = exported.map(|(name, word)| Setting::new(name, word.value.clone(), word.at.clone()));
     // Behind a wrapper that is not known, assignments are still words.
     let in_front = step.argv.iter().take(start).filter_map(|word| {
         let (name, value) = word.text().split_once('=').filter(|(name, _)| flags::is_variable(name))?;
         let value = if word.value.known().is_some() { Value::Known } else { Value::Unknown }(value.to_owned());
-        Some(Setting { name: name.to_owned(), value, at: word.at.clone() })
+        Some(Setting::new(name, value, word.at.clone()))
     });
     exported.chain(in_front).collect()
 }
@@ -100,11 +99,9 @@ fn config_file(engine: Engine, config: &Setting, step: &Step, files: Files) -> O
     let place = |setting: &Setting| {
         let text = setting.value.text();
         let has_gap = written.text.value.known().is_none() && (text.contains("${") || text.contains("$("));
-        Setting {
-            name: setting.name.clone(),
-            value: if has_gap { Value::Unknown(text.to_owned()) } else { setting.value.clone() },
-            at: written.lines.get((setting.at.line as usize).saturating_sub(1)).unwrap_or(&written.text.at).clone(),
-        }
+        let value = if has_gap { Value::Unknown(text.to_owned()) } else { setting.value.clone() };
+        let at = written.lines.get((setting.at.line as usize).saturating_sub(1)).unwrap_or(&written.text.at);
+        Setting::new(&setting.name, value, at.clone())
     };
     Some(flags::from_yaml(engine, &map, &config.at.with_line(1)).iter().map(place).collect())
 }

@@ -135,7 +135,7 @@ impl<'n> Block<'n> {
         }
         let env = self.env.iter().filter_map(|(name, node)| {
             let Word { value, at } = word(node.scalar()?, node.line);
-            Some(Setting { name: name.to_string(), value, at })
+            Some(Setting::new(name.to_string(), value, at))
         });
         let passage = Passage::new(Engine::Sglang, args.iter().cloned().chain(env).collect());
         let nodes = self.field("nodes_per_worker").and_then(Node::as_u64);
