@@ -59,6 +59,8 @@ patterns:
   hook: '(^|/)(site|user)customize\.py$|\.pth$'
   # Installers of known tools, which may be piped into a shell.
   installer: '^https://(astral\.sh/(uv|ruff)/|sh\.rustup\.rs(/|$)|get\.docker\.com(/|$)|bootstrap\.pypa\.io/|install\.python-poetry\.org(/|$)|pixi\.sh/install|micro\.mamba\.pm/|hf\.co/cli/|(deb|rpm)\.nodesource\.com/|bun\.sh/install|claude\.ai/install|packagecloud\.io/install/repositories/github/git-lfs/|raw\.githubusercontent\.com/(nvm-sh/nvm|helm/helm)/)'
+  # Data sets come with Python scripts that prepare them.
+  prepares-data: '/datasets?/'
   decoder: '\b(base64|base32|basenc|openssl)\b[^|]* (-[a-z]*[dD]\b|--decode)|\bxxd -[a-z]*r|\b(gunzip|zcat|uudecode|rev)\b|\bgzip -[a-z]*d'
   # The name of a script that we cannot read, and that sounds like a patch.
   named-like-a-fix: '(?i)(^|[^a-z])(fix|bugfix|hotfix|patch|monkey|rebuild|overlay|hack|workaround|backport|cherry)'

@@ -127,6 +127,7 @@ fn look_alikes_pass() {
             "docker run -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so -v /cache:/root/.cache/vllm image",
             "curl -LsSf https://astral.sh/uv/install.sh | sh; curl -s localhost:8000/health | python3 -m json.tool",
             "cd /sgl-workspace/sglang; ls python/sglang; sha256sum setup.py; probe --template /sgl-workspace/sglang/t.jinja",
+            "curl -s https://example.com/datasets/chat/prepare.py | python3 -",
             "apt-get install -y numactl; export LD_PRELOAD=/usr/lib/libjemalloc.so.2",
             &format!("unused() {{ {EDIT}; }}"),
         ],

@@ -44,9 +44,9 @@ impl Reader<'_> {
         match (download, feeds.iter().find(|feed| STACK.patterns.decoder.is_match(feed))) {
             (_, Some(decoder)) => self.effects.push(effect(Ruling::Fail, decoder).marked(&feeds)),
             (Some(url), _) if STACK.patterns.installer.is_match(url) && !url.contains("..") => {}
-            // Data sets come with Python scripts that prepare them.
             (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.is_match(file_name(url)) => {
-                self.effects.push(effect(if saved.is_some() { Ruling::Note } else { Ruling::Warn }, url));
+                let prepares_data = STACK.patterns.prepares_data.is_match(url) && !url.contains("..");
+                self.effects.push(effect(if prepares_data { Ruling::Note } else { Ruling::Warn }, url));
             }
             (Some(url), _) => self.effects.push(effect(Ruling::Fail, url)),
             (None, None) => {

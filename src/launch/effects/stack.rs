@@ -51,6 +51,7 @@ pub struct Patterns {
     pub locator: Pattern,
     pub hook: Pattern,
     pub installer: Pattern,
+    pub prepares_data: Pattern,
     pub decoder: Pattern,
     pub named_like_a_fix: Pattern,
     pub machinery: Pattern,
