@@ -98,6 +98,9 @@ fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
     ];
     sides.head.source.prefetch(&wanted.into_iter().flatten().unique().collect_vec());
     let (mut launches, mut launches_before) = (head.rows.launches(&now), base.rows.launches(&before));
+    // A script that an entry's own hands over to has been read with that entry's values.
+    let served_from = launches.iter().flat_map(|launch| &launch.servers).map(|server| &*server.at.path).collect_vec();
+    let unreached = unreached.into_iter().filter(|change| !served_from.contains(&&*change.path)).collect_vec();
     for change in unreached {
         launches.extend(script::read_unreached(&change.path, sides.head, policy));
         if change.before.is_some() {

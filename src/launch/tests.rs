@@ -117,6 +117,20 @@ fn a_script_that_no_entry_reaches_is_a_launch_of_its_own() {
 }
 
 #[test]
+fn under_an_unusual_name_a_script_is_a_launch_if_it_starts_a_server() {
+    let launches = |script| change(&[("benchmarks/single_node/agentic/try_this.sh", script)]).launches;
+    assert_eq!(launches("vllm serve lab/Tiny")[0].target.framework, "vllm");
+    assert_eq!(launches("pip install pillow"), []);
+}
+
+#[test]
+fn a_script_that_an_entry_hands_over_to_is_no_further_launch() {
+    let own = ("benchmarks/single_node/one_fp8_mi355x.sh", "exec \"$(dirname \"$0\")/common.sh\"");
+    let launches = change(&[own, ("benchmarks/single_node/common.sh", "vllm serve lab/Tiny")]).launches;
+    assert_eq!(launches.iter().map(|launch| (launch.name(), launch.servers.len())).collect::<Vec<_>>(), [("one", 1)]);
+}
+
+#[test]
 fn an_entry_is_affected_by_its_recipe_by_its_shared_block_and_by_losing_its_recipe() {
     let merged = Submission::e2e("vllm", FIXED, "", "").merged();
     let block =

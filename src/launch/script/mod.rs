@@ -14,6 +14,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use self::job::Submission;
+use self::names::Named;
 use self::rules::RULES;
 use super::config::{Entry, Row};
 use super::effects::{self, Effect};
@@ -88,10 +89,13 @@ pub fn read_row(target: Target, entry: &Entry, row: &Row, files: Files, policy: 
 
 /// The launches of a script that no entry reaches. Nothing if `path` is not a launch script.
 pub fn read_unreached(path: &str, files: Files, policy: &Policy) -> Vec<Launch> {
-    let Some((mut target, speculates)) = names::target_of(path, policy) else { return Vec::new() };
+    let Some(Named { mut target, speculates, is_usual }) = names::read(path, policy) else { return Vec::new() };
     let given = variables::of_name(&target, speculates);
     let script = Script { path: path.to_owned(), given, chosen: Vec::new(), files, policy };
     let reading = script.read(&target, None);
+    if !is_usual && reading.servers.is_empty() {
+        return Vec::new();
+    }
     if let Some(server) = reading.servers.first().filter(|_| Engine::of_framework(&target.framework) == Engine::Other) {
         target.framework = framework_of(server.engine).map_or(target.framework, str::to_owned);
     }

@@ -10,6 +10,7 @@ use crate::policy::Policy;
 use crate::syntax::Location;
 
 const OVERRIDE: &str = "BENCH_SCRIPT_OVERRIDE";
+const UNNAMED: &str = "unknown";
 
 /// The paths that launchers try for a row, in their order.
 pub fn candidates<'a>(entry: &Entry, row: &Row, policy: &'a Policy) -> impl Iterator<Item = String> + use<'a> {
@@ -44,8 +45,16 @@ fn folders(multinode: bool, scenario: Scenario) -> &'static [String] {
     }
 }
 
-/// What the path of a launch script tells, and whether it is named as speculating. The framework may be empty.
-pub fn target_of(path: &str, policy: &Policy) -> Option<(Target, bool)> {
+/// What the path of a script in a launch folder tells.
+pub struct Named {
+    /// Its framework may be empty.
+    pub target: Target,
+    pub speculates: bool,
+    /// Whether launchers would look for such a name. If not, it may be a helper's.
+    pub is_usual: bool,
+}
+
+pub fn read(path: &str, policy: &Policy) -> Option<Named> {
     let relative = path.strip_prefix(&policy.paths.benchmarks)?;
     let (folder, name) = relative.split_at(relative.rfind('/').map_or(0, |slash| slash + 1));
     let fixed = Scenario::FixedLength { isl: 0, osl: 0 };
@@ -54,22 +63,21 @@ pub fn target_of(path: &str, policy: &Policy) -> Option<(Target, bool)> {
         kinds.find(|(multinode, scenario)| folders(*multinode, *scenario).iter().any(|own| own == folder))?;
     let stem = RULES.endings.iter().rev().find_map(|ending| name.strip_suffix(ending))?;
     let parts: Vec<&str> = stem.split('_').collect();
-    let [model_prefix, precision, hardware, rest @ ..] = parts.as_slice() else { return None };
     // Every precision and every SKU has a digit; the words of a helper's name have none.
-    if ![precision, hardware].iter().all(|part| part.contains(|c: char| c.is_ascii_digit())) {
-        return None;
-    }
+    let [precision, hardware] =
+        [1, 2].map(|index| parts.get(index).copied().filter(|part| part.contains(|c: char| c.is_ascii_digit())));
+    let rest = parts.get(3..).unwrap_or_default();
     let target = Target {
         key: None,
         at: Location::new(path, 1),
-        model_prefix: model_prefix.to_string(),
+        model_prefix: parts.first()?.to_string(),
         model: None,
-        precision: precision.to_string(),
+        precision: precision.unwrap_or(UNNAMED).to_owned(),
         framework: rest.iter().find(|part| **part != "mtp").unwrap_or(&"").to_string(),
-        hardware: hardware.to_string(),
+        hardware: hardware.unwrap_or(UNNAMED).to_owned(),
         multinode,
         scenario,
         concurrencies: Vec::new(),
     };
-    Some((target, rest.contains(&"mtp")))
+    Some(Named { target, speculates: rest.contains(&"mtp"), is_usual: precision.and(hardware).is_some() })
 }

@@ -107,7 +107,7 @@ fn a_script_without_an_entry_keeps_both_branches() {
     let script = "[ $EP_SIZE -gt 1 ] && EP=--enable-expert-parallel\nvllm serve $MODEL $EP";
     let added = [
         ("benchmarks/single_node/agentic/new_fp4_b300_mtp.sh", script),
-        ("benchmarks/single_node/agentic/set_up_deps.sh", script),
+        ("benchmarks/single_node/agentic/set_up_deps.sh", "pip install pillow"),
     ];
     let case = Case::of_files(&[(MASTER, "{}\n")], &added);
     let [launch] = &case.analysis.launches[..] else { panic!("{:?}", case.analysis.launches) };
