@@ -34,7 +34,7 @@ impl Case {
     pub fn of_files(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Self {
         let facts = crate::facts::testing::facts(crate::facts::testing::snapshot(base, changed));
         let policy = crate::policy::load(facts.snapshot.sides().main).unwrap();
-        let analysis = crate::launch::analyse(facts.snapshot.sides(), &policy);
+        let analysis = crate::launch::analyse(facts.snapshot.sides(), &policy, None);
         Self { facts, policy: policy.into(), analysis: analysis.into(), recipes: Arc::default() }
     }
 

@@ -71,5 +71,5 @@ async fn gather(args: &Args) -> anyhow::Result<Case> {
     let policy =
         checkout.policy(&snapshot.main, None).with_context(|| format!("the policy of `{base}` is unusable"))?;
     let date = args.as_of.unwrap_or_else(|| policy.today());
-    checkout.case(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?).await
+    checkout.case(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?.on_two_threads()).await
 }

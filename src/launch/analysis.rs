@@ -1,5 +1,7 @@
 //! From a pull request's files to all that the checks need to know about its benchmarks.
 
+use std::thread;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +71,8 @@ impl Analysis {
     }
 }
 
-pub fn analyse(sides: Sides, policy: &Policy) -> Analysis {
+/// With a stack size for a `second_thread`, the changed files are read there while the launches are read here.
+pub fn analyse(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Analysis {
     if policy.profile == Profile::Generic {
         return Analysis::default();
     }
@@ -77,9 +80,14 @@ pub fn analyse(sides: Sides, policy: &Policy) -> Analysis {
     let folders = || paths.configs.iter().chain([&paths.benchmarks]);
     let matters = |path: &str| path == paths.changelog || folders().any(|folder| path.starts_with(folder));
     let touches_benchmarks = sides.changes.iter().flat_map(Change::paths).any(matters);
-    let mut analysis = if touches_benchmarks { read_benchmarks(sides, policy) } else { Analysis::default() };
-    analysis.additions = effects::additions(sides, &analysis.launches, policy);
-    analysis
+    let read_changes = || effects::read_changes(sides, policy);
+    thread::scope(|scope| {
+        let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, read_changes).ok();
+        let helper = second_thread.and_then(spawn);
+        let analysis = if touches_benchmarks { read_benchmarks(sides, policy) } else { Analysis::default() };
+        let changed = helper.and_then(|helper| helper.join().ok()).unwrap_or_else(read_changes);
+        Analysis { additions: effects::additions(changed, sides, &analysis.launches), ..analysis }
+    })
 }
 
 fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {

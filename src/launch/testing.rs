@@ -123,7 +123,7 @@ impl Submission {
 
 pub fn analysis_of(base: Texts, changed: Texts) -> Analysis {
     let snapshot = snapshot(base, changed);
-    analyse(snapshot.sides(), &policy::load(snapshot.sides().main).unwrap())
+    analyse(snapshot.sides(), &policy::load(snapshot.sides().main).unwrap(), None)
 }
 
 /// A changelog entry of pull request `number`, with any further lines.

@@ -2,8 +2,11 @@
 
 /// Whether the whole of `text` matches `pattern`, in which only `*` is special: it stands for any run of characters.
 pub fn wildcard_match(pattern: &str, text: &str) -> bool {
-    // Rule lists are searched for every word of a script, and the first letter settles most of those searches.
-    if pattern.bytes().next().is_some_and(|first| first != b'*' && Some(first) != text.bytes().next()) {
+    // Rule lists are searched for every word of a script, and the letters at either end settle most of those searches.
+    let differs = |wanted: Option<u8>, found| wanted != Some(b'*') && wanted != found;
+    if differs(pattern.bytes().next(), text.bytes().next())
+        || differs(pattern.bytes().next_back(), text.bytes().next_back())
+    {
         return false;
     }
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };

@@ -48,8 +48,9 @@ fn work() -> anyhow::Result<()> {
     while let Some(job) = receive()? {
         let parent = Parent::default();
         match job {
-            Job::Analyse { snapshot, policy } => {
-                send(&Report::Done(launch::analyse(snapshot.sides_from(&parent), &policy)))?;
+            Job::Analyse { snapshot, policy, on_two_threads } => {
+                let second_thread = on_two_threads.then_some(STACK_BYTES);
+                send(&Report::Done(launch::analyse(snapshot.sides_from(&parent), &policy, second_thread)))?;
             }
             Job::ListLaunches { tree, policy, key } => {
                 send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &key)))?;

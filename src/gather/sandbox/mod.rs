@@ -59,6 +59,7 @@ pub struct Sandbox {
     permits: Arc<Semaphore>,
     /// Children kept for the next job, if they are kept at all.
     idle: Option<Arc<Mutex<Vec<Process>>>>,
+    on_two_threads: bool,
 }
 
 /// The limit that a job hit, and the files that it had read, oldest first.
@@ -75,6 +76,7 @@ impl Sandbox {
             limits: Limits { cpu_seconds: 10, memory_mib: 1024 },
             permits: Arc::new(Semaphore::new(cores * CHILDREN_PER_CORE)),
             idle: None,
+            on_two_threads: false,
         }
     }
 
@@ -93,6 +95,11 @@ impl Sandbox {
         Self { idle: Some(Arc::default()), ..self }
     }
 
+    /// Ends one analysis sooner, for more work in all.
+    pub fn on_two_threads(self) -> Self {
+        Self { on_two_threads: true, ..self }
+    }
+
     /// Adds every file that the analysis read to `snapshot.blobs`.
     pub async fn analyse(
         &self,
@@ -101,10 +108,17 @@ impl Sandbox {
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Analysis> {
         let Snapshot { main, base, head, changes, blobs } = snapshot;
-        let (main, base) = (main.clone(), base.clone());
-        let bare = Snapshot { main, base, head: head.clone(), changes: changes.clone(), blobs: Blobs::new() };
-        let job = Job::Analyse { snapshot: Box::new(bare), policy: Box::new(policy.clone()) };
-        Ok(self.run(&job, blobs, source).await?.unwrap_or_else(|overrun| {
+        let job = |on_two_threads| {
+            let (main, base) = (main.clone(), base.clone());
+            let bare = Snapshot { main, base, head: head.clone(), changes: changes.clone(), blobs: Blobs::new() };
+            Job::Analyse { snapshot: Box::new(bare), policy: Box::new(policy.clone()), on_two_threads }
+        };
+        let mut answer = self.run(&job(self.on_two_threads), blobs, source).await?;
+        // Only on one thread is the file that was read last the one that hit the limit.
+        if answer.is_err() && self.on_two_threads {
+            answer = self.run(&job(false), blobs, source).await?;
+        }
+        Ok(answer.unwrap_or_else(|overrun| {
             let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
             let suspect = overrun.last_read_of(changed).or_else(|| overrun.last_read_of(&head.tree.files));
             let path = suspect.or(changes.first().map(|change| change.path.as_str()));

@@ -97,8 +97,11 @@ impl Reader<'_> {
         if name.is_empty() || name.contains('$') {
             return;
         }
-        let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| is_named(path, name));
-        let Some(path) = paths.min_by_key(|path| !path.contains("/configs/")) else {
+        let found = *self.setup_scripts.entry(name.to_owned()).or_insert_with(|| {
+            let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| is_named(path, name));
+            paths.min_by_key(|path| !path.contains("/configs/"))
+        });
+        let Some(path) = found else {
             let names_kernels =
                 name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());
             let ruling = if names_kernels || STACK.patterns.named_like_a_fix.is_match(name) {

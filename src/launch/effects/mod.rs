@@ -26,4 +26,4 @@ pub use model::{Action, Concern, Effect, Ruling};
 pub use novelty::{Traced, trace};
 pub use reader::of_trace;
 pub use recipe::add_of_recipe;
-pub use survey::{Additions, additions};
+pub use survey::{Additions, additions, read_changes};

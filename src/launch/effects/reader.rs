@@ -1,5 +1,6 @@
 //! Walking the steps of a script, and remembering what earlier ones fetched and wrote.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::commands::texts;
@@ -22,6 +23,8 @@ pub struct Reader<'a> {
     pub fetched: Vec<Fetched>,
     /// Every path written so far.
     pub written: Vec<String>,
+    /// The paths of setup scripts by name. A launcher names the same few on each of its branches.
+    pub setup_scripts: BTreeMap<String, Option<&'a str>>,
     depth: usize,
 }
 
@@ -49,7 +52,16 @@ pub fn every_branch() -> Options {
 
 impl<'a> Reader<'a> {
     pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
-        Self { files, policy, effects: vec![], problems: vec![], fetched: vec![], written: vec![], depth: 0 }
+        Self {
+            files,
+            policy,
+            effects: vec![],
+            problems: vec![],
+            fetched: vec![],
+            written: vec![],
+            setup_scripts: BTreeMap::new(),
+            depth: 0,
+        }
     }
 
     pub fn trace(&mut self, trace: &Trace) {

@@ -23,24 +23,37 @@ pub struct Additions {
     pub files: usize,
 }
 
-pub fn additions(sides: Sides, launches: &[Launch], policy: &Policy) -> Additions {
+/// A changed file of code, read by itself.
+pub struct Versions<'a> {
+    change: &'a Change,
+    before: Reading,
+    now: Reading,
+}
+
+pub fn read_changes<'a>(sides: Sides<'a>, policy: &Policy) -> Vec<Versions<'a>> {
     let changes = sides.changes.iter().filter(|change| change.before != change.after || was_unused(change));
     let changes = changes.filter_map(|change| Some((change, Format::of(&change.path, policy)?))).collect_vec();
     sides.head.prefetch(changes.iter().map(|(change, _)| &change.path));
     let now = changes.iter().map(|(change, format)| read(&change.path, *format, sides.head, policy)).collect_vec();
-    let files = changes.iter().filter(|(change, _)| change.after.is_some()).count();
-    let mut additions = Additions { files, ..Additions::default() };
-    if now.iter().all(|reading| reading.effects.is_empty() && reading.problems.is_empty()) {
-        return additions;
+    let has_findings = now.iter().any(|reading| !reading.effects.is_empty() || !reading.problems.is_empty());
+    if has_findings {
+        sides.base.prefetch(changes.iter().map(|(change, _)| change.old_path()));
     }
+    let versions = |((change, format), now): ((&'a Change, Format), Reading)| {
+        let is_compared = has_findings && !was_unused(change);
+        let before = if is_compared { read(change.old_path(), format, sides.base, policy) } else { Reading::default() };
+        Versions { change, before, now }
+    };
+    changes.into_iter().zip(now).map(versions).collect()
+}
 
-    sides.base.prefetch(changes.iter().map(|(change, _)| change.old_path()));
-    let called = now.iter().flat_map(|reading| &reading.effects).filter(|(_, effect)| !effect.uncalled);
+pub fn additions(changed: Vec<Versions>, sides: Sides, launches: &[Launch]) -> Additions {
+    let files = changed.iter().filter(|file| file.change.after.is_some()).count();
+    let mut additions = Additions { files, ..Additions::default() };
+    let called = changed.iter().flat_map(|file| &file.now.effects).filter(|(_, effect)| !effect.uncalled);
     let usage = Usage { called: called.map(|(_, effect)| effect.at.clone()).collect(), launches, sides };
     let (mut lost, mut gained) = (Vec::new(), Vec::new());
-    for (&(change, format), now) in changes.iter().zip(now) {
-        let before =
-            if was_unused(change) { Reading::default() } else { read(change.old_path(), format, sides.base, policy) };
+    for Versions { change, before, now } in changed {
         lost.extend(by_scope(before.effects.iter().filter(|effect| !now.has(effect)).cloned()));
         let (kept, fresh): (Vec<_>, Vec<_>) = now.effects.into_iter().partition(|effect| before.has(effect));
         additions.kept.extend(kept.into_iter().map(|(_, effect)| effect));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::launch::Engine;
@@ -73,12 +74,14 @@ pub struct Job {
 
 /// Where `phrase` stands in a command, and the words after it. Programs match whatever their folder.
 pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Word])> {
-    let is_launcher = !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
+    let is_launcher = || !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
+    let opening = phrase.split(' ').next()?;
     let starts_at = |start: usize| {
         let mut words = argv.get(start..)?.iter();
         let is_next = |part| words.next().is_some_and(|word| is_named(word.text(), part));
         phrase.split(' ').all(is_next).then_some((start, words.as_slice()))
     };
     let wants_help = |rest: &[Word]| rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");
-    (0..argv.len()).find_map(starts_at).filter(|(_, rest)| is_launcher && !wants_help(rest))
+    let mut starts = argv.iter().positions(|word| word.text().ends_with(opening));
+    starts.find_map(starts_at).filter(|(_, rest)| is_launcher() && !wants_help(rest))
 }

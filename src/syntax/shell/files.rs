@@ -23,7 +23,8 @@ fn normalise(path: &str) -> String {
 }
 
 pub fn source_text(text: &str) -> String {
-    without_gaps(without_bom(text)).replace("\r\n", "\n")
+    let text = without_gaps(without_bom(text));
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
 }
 
 impl Machine<'_> {

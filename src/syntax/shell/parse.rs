@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use brush_parser::word::{self, BraceExpressionOrText, WordPieceWithSource};
 use brush_parser::{ParseError, ParserOptions, SourceSpan, Token, ast};
+use foldhash::fast::RandomState;
 
 use super::origin::Origin;
 use super::{limits, substitutions, tokens};
@@ -76,13 +77,13 @@ impl Script {
 }
 
 struct Cache<T> {
-    parsed: HashMap<Box<str>, Result<Rc<T>, Fault>>,
+    parsed: HashMap<Box<str>, Result<Rc<T>, Fault>, RandomState>,
     bytes: usize,
 }
 
 impl<T> Cache<T> {
     fn new() -> RefCell<Self> {
-        RefCell::new(Self { parsed: HashMap::new(), bytes: 0 })
+        RefCell::new(Self { parsed: HashMap::default(), bytes: 0 })
     }
 
     fn get(&mut self, text: &str, parse: impl FnOnce() -> Result<T, Fault>) -> Result<Rc<T>, Fault> {
@@ -90,7 +91,7 @@ impl<T> Cache<T> {
             return parsed.clone();
         }
         if self.bytes > CACHED_BYTES {
-            (self.parsed, self.bytes) = (HashMap::new(), 0);
+            (self.parsed, self.bytes) = (HashMap::default(), 0);
         }
         // brush unwraps a few numbers that can overflow.
         let parsed =

@@ -16,7 +16,8 @@ pub fn is_gap(character: char) -> bool {
 }
 
 pub fn has_gap(text: &str) -> bool {
-    !text.is_ascii() && text.chars().any(is_gap)
+    // Whole scripts are asked this, and few have a character of four bytes.
+    !text.is_ascii() && text.bytes().fold(0, u8::max) >= 0xF0 && text.chars().any(is_gap)
 }
 
 /// Outside text, with the characters that would be taken for gaps replaced.
@@ -188,7 +189,7 @@ impl Gaps {
     }
 
     pub fn render(&self, text: &str) -> String {
-        if text.is_ascii() {
+        if !has_gap(text) {
             return text.to_owned();
         }
         let mut rendered = String::with_capacity(text.len());

@@ -38,6 +38,7 @@ pub struct Part {
     pub lines_before: u32,
 }
 
+#[derive(Clone)]
 struct Section<'a> {
     text: &'a str,
     lines_before: u32,
@@ -61,15 +62,19 @@ pub fn parse_in_sections(path: &str, text: &str) -> Document {
 
 /// Two versions of a file, without most of the items that they share.
 pub fn parse_differences(path: &str, old: &str, new: &str) -> (Document, Document) {
-    let changed = |text, other| {
-        let mut shared = split(other).into_iter().map(|section| section.text.trim_end()).counts();
-        let mut sections = split(text);
+    let (mut before, mut after) = (split(old), split(new));
+    // Most changes are appended, and comparing is cheaper than hashing.
+    let same_start = before.iter().zip(&after).take_while(|(old, new)| old.text == new.text).count();
+    (before, after) = (before.split_off(same_start), after.split_off(same_start));
+    let changed = |own: &[Section], other: &[Section]| {
+        let mut shared = other.iter().map(|section| section.text.trim_end()).counts();
+        let mut sections = own.to_vec();
         sections.retain(|section| {
             shared.get_mut(section.text.trim_end()).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
         });
         each_alone(&sections)
     };
-    changed(old, new).zip(changed(new, old)).unwrap_or_else(|| (whole(path, old), whole(path, new)))
+    changed(&before, &after).zip(changed(&after, &before)).unwrap_or_else(|| (whole(path, old), whole(path, new)))
 }
 
 fn each_alone(sections: &[Section]) -> Option<Document> {
