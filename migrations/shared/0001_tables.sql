@@ -154,7 +154,7 @@ CREATE TABLE comments (
     comment_id   BIGINT NOT NULL,
     verdict_id   BIGINT NOT NULL,
     flipped_from BIGINT,                    -- the verdict that this comment superseded
-    to_fold      TEXT,                      -- the node id of that verdict's comment, until it is folded
+    to_fold      TEXT,                      -- the node ids of superseded comments, between spaces, until they are folded
     PRIMARY KEY (repository, number)
 );
 

@@ -107,7 +107,7 @@ impl Task<'_> {
 }
 
 /// The status with which GitHub refused a request.
-pub fn refusal(error: &anyhow::Error) -> Option<u16> {
+fn refusal(error: &anyhow::Error) -> Option<u16> {
     error.downcast_ref().and_then(github::Error::status)
 }
 

@@ -15,8 +15,8 @@ pub struct Standing {
     pub verdict_id: i64,
     /// The verdict that this comment superseded.
     pub flipped_from: Option<i64>,
-    /// The node id of that verdict's comment, until it is folded.
-    pub to_fold: Option<String>,
+    /// The node ids of superseded comments, until they are folded.
+    pub to_fold: Vec<String>,
 }
 
 /// The right to write one commit's status.
@@ -41,7 +41,7 @@ pub struct OtherVerdict<'a> {
 
 impl Store {
     pub async fn standing(&self, pull: &PullRef) -> anyhow::Result<Option<Standing>> {
-        let select = sqlx::query_as::<_, (i64, _, _, _)>(
+        let select = sqlx::query_as::<_, (i64, _, _, Option<String>)>(
             "SELECT comment_id, verdict_id, flipped_from, to_fold FROM comments WHERE repository = $1 AND number = $2",
         );
         let row = select.bind(&pull.repository).bind(pull.number.cast_signed()).fetch_optional(&self.pool).await?;
@@ -49,7 +49,7 @@ impl Store {
             comment_id: id.cast_unsigned(),
             verdict_id,
             flipped_from,
-            to_fold,
+            to_fold: to_fold.unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
         }))
     }
 
@@ -64,7 +64,7 @@ impl Store {
         .bind(standing.comment_id.cast_signed())
         .bind(standing.verdict_id)
         .bind(standing.flipped_from)
-        .bind(standing.to_fold.clone())
+        .bind(standing.to_fold.join(" "))
         .execute(&self.pool)
         .await?;
         Ok(())

@@ -6,7 +6,6 @@ use super::{Publication, written};
 use crate::checks::{Decision, Verdict};
 use crate::github::reads::{Comment, CommentKind};
 use crate::report;
-use crate::service::setback::refusal;
 use crate::store::Standing;
 
 impl<'a> Publication<'a> {
@@ -26,30 +25,29 @@ impl<'a> Publication<'a> {
         Ok(Some(now))
     }
 
+    /// What an outage leaves unfolded stays on record for the next try. It holds up no later verdict.
     pub(super) async fn fold_superseded(self, standing: Option<Standing>) -> anyhow::Result<()> {
         let Some(mut standing) = standing else { return Ok(()) };
-        let Some(node) = standing.to_fold.take() else { return Ok(()) };
-        match self.task.client.fold_comment(&node).await.map_err(anyhow::Error::new) {
-            // Tidiness is not worth holding up the next verdict.
-            Err(error) if refusal(&error).is_some() || self.task.is_lasting(&error, true) => {
-                tracing::warn!(%error, "the superseded comment stays open");
+        while let Some(node) = standing.to_fold.pop() {
+            match self.task.client.fold_comment(&node).await {
+                Err(error) if error.status().is_some() => tracing::warn!(%error, "the superseded comment stays open"),
+                result => result?,
             }
-            result => result?,
+            self.task.store.save_standing(self.pull, &standing).await?;
         }
-        self.task.store.save_standing(self.pull, &standing).await
+        Ok(())
     }
 
     /// Edits in place while the decision is the same, and posts anew when it flips or the comment is gone.
     async fn state(self, id: i64, standing: Option<&Standing>) -> anyhow::Result<Standing> {
-        let (mut flipped_from, mut to_fold) = standing.map_or((None, None), |it| (it.flipped_from, it.to_fold.clone()));
+        let (mut flipped_from, mut to_fold) =
+            standing.map(|it| (it.flipped_from, it.to_fold.clone())).unwrap_or_default();
         let mut editable = standing.map(|standing| standing.comment_id);
         if let Some(standing) = standing.filter(|standing| standing.verdict_id != id)
             && self.stored(standing.verdict_id).await?.decision != self.verdict.decision
         {
-            // One that an earlier flip failed to fold would be forgotten.
-            self.fold_superseded(Some(standing.clone())).await?;
             flipped_from = Some(standing.verdict_id);
-            to_fold = self.own(standing.comment_id).map(|comment| comment.node_id.clone());
+            to_fold.extend(self.own(standing.comment_id).map(|comment| comment.node_id.clone()));
             editable = None;
         }
         let site = self.task.service.settings.public_url.as_deref();

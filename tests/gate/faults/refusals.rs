@@ -49,7 +49,7 @@ fn f16_a_refused_comment_is_reported_in_place_of_a_stale_status() {
 }
 
 #[test]
-fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict() {
+fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict_and_is_folded_afterwards() {
     let (gate, pull, signoff) = signed();
     let _server = serve_until(&gate, &pull, "success");
     fail_when(&gate, |request| request.path == "/graphql" && request.is_write(), Reply::bad_gateway());
@@ -57,6 +57,9 @@ fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict() {
     gate.wait_until("the rejection", || pull.verdicts().len() == 2);
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
     gate.expect_status(&pull, "success");
+    gate.hub.stop_intercepting();
+    let folded = || pull.verdicts().iter().map(|comment| comment.is_minimized).collect::<Vec<_>>();
+    gate.wait_until("both folds", || folded() == [true, true, false]);
 }
 
 #[test]
