@@ -8,7 +8,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::Migrator;
 use sqlx::{AnyPool, ConnectOptions};
 
-use super::{Backend, Store};
+use super::{Backend, Store, migrations};
 
 pub const DEFAULT_DATABASE_URL: &str = "sqlite://signoff-gate.db";
 
@@ -62,12 +62,7 @@ impl Store {
     }
 
     async fn migrate(&self) -> anyhow::Result<()> {
-        let own = match self.backend {
-            Backend::Sqlite => sqlx::migrate!("migrations/sqlite"),
-            Backend::Postgres => sqlx::migrate!("migrations/postgres"),
-        };
-        let all = sqlx::migrate!("migrations/shared").iter().chain(own.iter()).cloned().collect();
-        let mut migrator = Migrator::with_migrations(all);
+        let mut migrator = Migrator::with_migrations(migrations::for_backend(self.backend));
         // During a rolling deploy the old release restarts on the new schema.
         migrator.set_ignore_missing(true);
 

@@ -6,10 +6,12 @@ mod deeds;
 mod deliveries;
 pub mod history;
 mod job;
+mod migrations;
 mod published;
 mod pulls;
 mod queue;
 mod record;
+mod row;
 mod upkeep;
 mod verdicts;
 

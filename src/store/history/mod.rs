@@ -6,9 +6,11 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, FromRow};
+use sqlx::any::{AnyRow, AnyTypeInfo, AnyValueRef};
+use sqlx::error::BoxDynError;
+use sqlx::{Any, AssertSqlSafe, Decode, FromRow};
 
+use super::row::row_struct;
 use super::{Store, storable, time};
 pub use reports::{Cause, Disagreement, Merge, Overridden, Rejection, TimeToGreen};
 
@@ -24,38 +26,57 @@ pub struct Filter {
 }
 
 /// A time as the tables hold it. It is shown to the minute, and serialised as RFC 3339.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
-#[sqlx(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment(i64);
 
-#[derive(Clone, Debug, Serialize, FromRow)]
-pub struct Pull {
-    pub repository: String,
-    pub pull_request: i64,
-    pub title: String,
-    pub author: String,
-    pub state: String,
-    pub head_sha: String,
-    pub merged_at: Option<Moment>,
-    /// The newest.
-    pub verdict_id: Option<i64>,
+impl sqlx::Type<Any> for Moment {
+    fn type_info() -> AnyTypeInfo {
+        <i64 as sqlx::Type<Any>>::type_info()
+    }
+
+    fn compatible(info: &AnyTypeInfo) -> bool {
+        <i64 as sqlx::Type<Any>>::compatible(info)
+    }
 }
 
-#[derive(Clone, Debug, Serialize, FromRow)]
-pub struct Decided {
-    pub verdict_id: i64,
-    pub repository: String,
-    pub pull_request: i64,
-    pub head_sha: String,
-    pub verdict: String,
-    pub summary: String,
-    pub signer: Option<String>,
-    pub triggered_by: String,
-    pub mode: String,
-    pub decided_at: Moment,
-    /// As `check --json` prints it.
-    #[serde(skip)]
-    pub json: String,
+impl<'row> Decode<'row, Any> for Moment {
+    fn decode(value: AnyValueRef<'row>) -> Result<Self, BoxDynError> {
+        <i64 as Decode<Any>>::decode(value).map(Self)
+    }
+}
+
+row_struct! {
+    #[derive(Clone, Debug, Serialize)]
+    pub struct Pull {
+        pub repository: String,
+        pub pull_request: i64,
+        pub title: String,
+        pub author: String,
+        pub state: String,
+        pub head_sha: String,
+        pub merged_at: Option<Moment>,
+        /// The newest.
+        pub verdict_id: Option<i64>,
+    }
+}
+
+row_struct! {
+    #[derive(Clone, Debug, Serialize)]
+    pub struct Decided {
+        pub verdict_id: i64,
+        pub repository: String,
+        pub pull_request: i64,
+        pub head_sha: String,
+        pub verdict: String,
+        pub summary: String,
+        pub signer: Option<String>,
+        pub triggered_by: String,
+        pub mode: String,
+        pub decided_at: Moment,
+        /// As `check --json` prints it.
+        #[serde(skip)]
+        pub json: String,
+    }
 }
 
 const PULL_COLUMNS: &str = "repository, number AS pull_request, title, author, state, head_sha, merged_at, verdict_id";

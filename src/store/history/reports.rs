@@ -1,10 +1,10 @@
 //! The questions that operators ask of many verdicts at once. Each answer lists the newest or the commonest first.
 
 use serde::Serialize;
-use sqlx::FromRow;
 
 use super::{Filter, Moment};
 use crate::store::Store;
+use crate::store::row::row_struct;
 
 /// GitHub gives times in whole seconds, so a verdict of the same second counts as earlier.
 const SAME_SECOND: i64 = 1000;
@@ -12,71 +12,83 @@ const DAY: i64 = 86_400_000;
 const FAILED_ROWS: &str = "verdict_checks c JOIN verdicts v ON v.id = c.verdict_id
     WHERE c.status = 'fail' AND v.decision = 'rejected'";
 
-/// A merged pull request, and the verdict that stood then.
-#[derive(Debug, Serialize, FromRow)]
-pub struct Merge {
-    pub repository: String,
-    pub pull_request: i64,
-    pub title: String,
-    pub merged_at: Moment,
-    pub pull_head_sha: String,
-    pub verdict_id: Option<i64>,
-    pub verdict: Option<String>,
-    /// The commit that was judged.
-    pub head_sha: Option<String>,
-    pub signer: Option<String>,
+row_struct! {
+    /// A merged pull request, and the verdict that stood then.
+    #[derive(Debug, Serialize)]
+    pub struct Merge {
+        pub repository: String,
+        pub pull_request: i64,
+        pub title: String,
+        pub merged_at: Moment,
+        pub pull_head_sha: String,
+        pub verdict_id: Option<i64>,
+        pub verdict: Option<String>,
+        /// The commit that was judged.
+        pub head_sha: Option<String>,
+        pub signer: Option<String>,
+    }
 }
 
-#[derive(Debug, Serialize, FromRow)]
-pub struct Cause {
-    pub check_id: String,
-    pub pull_requests: i64,
-    pub verdicts: i64,
+row_struct! {
+    #[derive(Debug, Serialize)]
+    pub struct Cause {
+        pub check_id: String,
+        pub pull_requests: i64,
+        pub verdicts: i64,
+    }
 }
 
-/// A check that rejected a pull request on some day.
-#[derive(Debug, FromRow)]
-pub struct Rejection {
-    pub check_id: String,
-    pub repository: String,
-    pub pull_request: i64,
-    pub first_at: Moment,
+row_struct! {
+    /// A check that rejected a pull request on some day.
+    #[derive(Debug)]
+    pub struct Rejection {
+        pub check_id: String,
+        pub repository: String,
+        pub pull_request: i64,
+        pub first_at: Moment,
+    }
 }
 
-#[derive(Debug, Serialize, FromRow)]
-pub struct Overridden {
-    pub repository: String,
-    pub pull_request: i64,
-    pub check_id: String,
-    pub overridden_by: String,
-    pub override_reason: String,
-    pub override_url: String,
-    /// When it first changed a verdict.
-    pub decided_at: Moment,
+row_struct! {
+    #[derive(Debug, Serialize)]
+    pub struct Overridden {
+        pub repository: String,
+        pub pull_request: i64,
+        pub check_id: String,
+        pub overridden_by: String,
+        pub override_reason: String,
+        pub override_url: String,
+        /// When it first changed a verdict.
+        pub decided_at: Moment,
+    }
 }
 
-/// From a pull request's first sign-off to its first signed pass.
-#[derive(Debug, Serialize, FromRow)]
-pub struct TimeToGreen {
-    pub repository: String,
-    pub pull_request: i64,
-    pub signed_at: Moment,
-    pub green_at: Moment,
-    pub seconds: i64,
+row_struct! {
+    /// From a pull request's first sign-off to its first signed pass.
+    #[derive(Debug, Serialize)]
+    pub struct TimeToGreen {
+        pub repository: String,
+        pub pull_request: i64,
+        pub signed_at: Moment,
+        pub green_at: Moment,
+        pub seconds: i64,
+    }
 }
 
-#[derive(Debug, Serialize, FromRow)]
-pub struct Disagreement {
-    pub repository: String,
-    pub pull_request: i64,
-    pub head_sha: String,
-    pub written_at: Moment,
-    pub other_verdict: String,
-    pub other_url: String,
-    /// Ours. These are empty if we never judged that commit.
-    pub verdict_id: Option<i64>,
-    pub verdict: Option<String>,
-    pub summary: Option<String>,
+row_struct! {
+    #[derive(Debug, Serialize)]
+    pub struct Disagreement {
+        pub repository: String,
+        pub pull_request: i64,
+        pub head_sha: String,
+        pub written_at: Moment,
+        pub other_verdict: String,
+        pub other_url: String,
+        /// Ours. These are empty if we never judged that commit.
+        pub verdict_id: Option<i64>,
+        pub verdict: Option<String>,
+        pub summary: Option<String>,
+    }
 }
 
 impl Store {
