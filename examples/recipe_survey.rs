@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::Parser;
 use itertools::Itertools;
-use signoff_gate::checks::{self, Case, Level};
+use signoff_gate::checks::{self, CheckContext, Level};
 use signoff_gate::facts::upstream::{Address, Link, State, Upstream};
 use signoff_gate::facts::{Facts, Files, Snapshot};
 use signoff_gate::gather::local::Checkout;
@@ -63,13 +63,14 @@ fn main() -> anyhow::Result<()> {
             repository: repository.name.clone(),
             state: State::Published { commit: revision.commit.clone(), paths: vec![page.path.clone()] },
         };
-        let case = Case {
+        let context = CheckContext {
             facts: Facts::local("", None, policy.today(), Snapshot::default()),
             analysis: Arc::new(Analysis { launches: launches_of(&[entry], files, &policy), ..Analysis::default() }),
             policy: policy.clone(),
             recipes: Arc::default(),
         };
-        let outcome = checks::recipe::compare(&case, &Upstream { links: vec![link], ..Upstream::default() }, &library);
+        let outcome =
+            checks::recipe::compare(&context, &Upstream { links: vec![link], ..Upstream::default() }, &library);
         println!("{} {}", outcome.status.label(), entry.key);
         for finding in outcome.findings.iter().filter(|finding| finding.level > Level::Note) {
             println!("  {}", finding.message);

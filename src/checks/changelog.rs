@@ -5,35 +5,35 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::Affected;
 use crate::launch::config::changelog::{Change, Item};
 use crate::policy::rule_data;
 use crate::syntax::text::{counted, wildcard_match};
 use crate::syntax::{Location, Word};
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/changelog.yml")));
+static RULES: LazyLock<ChangelogRules> = LazyLock::new(|| rule_data(include_str!("../../checks/changelog.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Rules {
+struct ChangelogRules {
     required_keys: Vec<String>,
     other_keys: Vec<String>,
     placeholders: Vec<String>,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let (log, path) = (&case.analysis.changelog, &case.policy.paths.changelog);
-    if !case.sides().main.exists(path) {
+pub fn check(context: &CheckContext) -> Outcome {
+    let (log, path) = (&context.analysis.changelog, &context.policy.paths.changelog);
+    if !context.sides().main.exists(path) {
         return Outcome::na(format!("the default branch has no {}", code(path)));
     }
     let mut findings = Vec::from_iter(log.problem.iter().map(|problem| Finding::unreadable(Level::Fail, problem)));
     for item in &log.added {
-        findings.extend(malformed(item).into_iter().chain(link(item, case)).chain(unknown_keys(item, case)));
+        findings.extend(malformed(item).into_iter().chain(link(item, context)).chain(unknown_keys(item, context)));
     }
     // What could not be read would look like entries that are missing.
     if log.problem.is_none() {
-        findings.extend(old_entries(log, path).into_iter().chain(uncovered(&case.analysis.entries)));
+        findings.extend(old_entries(log, path).into_iter().chain(uncovered(&context.analysis.entries)));
     }
     findings.extend(log.added.first().filter(|_| !log.appended).map(|first| {
         Finding::note("the new entries are not simply appended; the merge script moves them to the end").at(&first.at)
@@ -82,9 +82,9 @@ fn malformed(item: &Item) -> Vec<Finding> {
     repeated.chain(missing).chain(invalid).collect()
 }
 
-fn link(item: &Item, case: &Case) -> Option<Finding> {
-    let number = case.facts.number.map_or_else(|| "<number>".to_owned(), |number| number.to_string());
-    let expected = code(format!("https://github.com/{}/pull/{number}", case.facts.repository));
+fn link(item: &Item, context: &CheckContext) -> Option<Finding> {
+    let number = context.facts.number.map_or_else(|| "<number>".to_owned(), |number| number.to_string());
+    let expected = code(format!("https://github.com/{}/pull/{number}", context.facts.repository));
     let Some(link) = &item.link else {
         let message = format!("the new entry for {} has no `pr-link`", keys(item));
         return Some(Finding::fail(message).at(&item.at).fix(format!("Set it to {expected}.")));
@@ -94,8 +94,8 @@ fn link(item: &Item, case: &Case) -> Option<Finding> {
     }
     let parts = link.text().strip_prefix("https://github.com/").and_then(|path| path.split_once("/pull/"));
     let is_this = parts.is_some_and(|(repository, linked)| {
-        let mut names = case.analysis.changelog.repository_before.iter().chain([&case.facts.repository]);
-        let is_number = case
+        let mut names = context.analysis.changelog.repository_before.iter().chain([&context.facts.repository]);
+        let is_number = context
             .facts
             .number
             .map_or(linked.bytes().all(|digit| digit.is_ascii_digit()) && !linked.is_empty(), |_| linked == number);
@@ -105,9 +105,9 @@ fn link(item: &Item, case: &Case) -> Option<Finding> {
     (!is_this).then(|| Finding::fail(message()).at(&link.at).fix("Correct its `pr-link`."))
 }
 
-fn unknown_keys(item: &Item, case: &Case) -> Vec<Finding> {
-    let removed = || case.analysis.reduced.iter().filter(|_| item.says("retired"));
-    let known = || case.analysis.listed.iter().map(|listed| &listed.key).chain(removed());
+fn unknown_keys(item: &Item, context: &CheckContext) -> Vec<Finding> {
+    let removed = || context.analysis.reduced.iter().filter(|_| item.says("retired"));
+    let known = || context.analysis.listed.iter().map(|listed| &listed.key).chain(removed());
     let unknown = item.config_keys.iter().filter(|pattern| !known().any(|key| wildcard_match(pattern.text(), key)));
     let finding = |pattern: &Word| {
         let finding =
@@ -174,7 +174,7 @@ mod tests {
     /// A pull request that adds a config, and leaves this in a changelog that had one old entry.
     fn judge(text: &str) -> Outcome {
         let submission = Submission::flat("vllm", FIXED, "", "").on_main("perf-changelog.yaml", &old());
-        check(&submission.changing("perf-changelog.yaml", text).read(Case::of_files))
+        check(&submission.changing("perf-changelog.yaml", text).read(CheckContext::of_files))
     }
 
     fn old() -> String {
@@ -228,7 +228,7 @@ mod tests {
     fn a_pull_request_may_do_nothing_but_correct_links() {
         let base = [("configs/amd-master.yaml", "# no entries"), ("perf-changelog.yaml", &*old())];
         let corrected = old().replace("pull/1", "pull/2");
-        assert_eq!(check(&Case::of_files(&base, &[("perf-changelog.yaml", &corrected)])).status, Status::Pass);
-        assert_eq!(check(&Case::of_files(&base, &[("README.md", "Hello")])).status, Status::Na);
+        assert_eq!(check(&CheckContext::of_files(&base, &[("perf-changelog.yaml", &corrected)])).status, Status::Pass);
+        assert_eq!(check(&CheckContext::of_files(&base, &[("README.md", "Hello")])).status, Status::Na);
     }
 }

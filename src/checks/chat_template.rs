@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::{Client, Launch, Scenario};
 use crate::syntax::text::counted;
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
     let drafts = |launch: &&Launch| launch.speculates() || analysis.speculates_unseen(launch);
     let launches = analysis.launches.iter().filter(drafts).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
@@ -59,14 +59,14 @@ mod tests {
     const EAGLE: &str = "speculative-algorithm: EAGLE, speculative-num-steps: 3";
 
     fn status(submission: Submission) -> Status {
-        check(&submission.read(Case::of_files)).status
+        check(&submission.read(CheckContext::of_files)).status
     }
 
     fn script(server: &str, client: &str) -> Outcome {
         let text = format!(
             "python3 -m sglang.launch_server --model-path m {server} &\nrun_benchmark_serving --backend vllm {client}\n"
         );
-        check(&Case::of_files(
+        check(&CheckContext::of_files(
             &[("configs/amd-master.yaml", "# no entries")],
             &[("benchmarks/single_node/m1_fp8_b200.sh", &text)],
         ))
@@ -85,7 +85,7 @@ mod tests {
         let with = |flags: &str| {
             let text = format!("DECODE_MTP_SIZE=1 python3 -m sglang.launch_server {flags} &\nrun_benchmark_serving\n");
             let script = [("benchmarks/single_node/m1_fp8_b200.sh", text.as_str())];
-            check(&Case::of_files(&[("configs/amd-master.yaml", "# no entries")], &script)).status
+            check(&CheckContext::of_files(&[("configs/amd-master.yaml", "# no entries")], &script)).status
         };
         assert_eq!([with("--tp 8"), with("--tp 8 $(draft_flags)")], [Status::Na, Status::Fail]);
     }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{Duty, duties, is_rule_file};
 
-pub fn check(case: &Case) -> Outcome {
-    let facts = &case.facts;
+pub fn check(context: &CheckContext) -> Outcome {
+    let facts = &context.facts;
     let Some(duties) = duties(&facts.snapshot) else {
-        return Outcome::na("the default branch has no CODEOWNERS file").with(rule_changes(case));
+        return Outcome::na("the default branch has no CODEOWNERS file").with(rule_changes(context));
     };
     let signers = code_list(facts.signoffs.iter().map(|signoff| &signoff.author));
     let outcome = match facts.signoffs.len() {
@@ -18,7 +18,7 @@ pub fn check(case: &Case) -> Outcome {
         _ => Outcome::pass(format!("{signers} may sign for every changed path between them")),
     };
     let specific_first = duties.iter().sorted_by_key(|duty| !duty.specific);
-    outcome.with(specific_first.filter_map(|duty| unmet(duty, facts, &signers))).with(rule_changes(case))
+    outcome.with(specific_first.filter_map(|duty| unmet(duty, facts, &signers))).with(rule_changes(context))
 }
 
 fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
@@ -48,9 +48,9 @@ fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
     Some(finding.link(code(&duty.at), format!("{}#L{}", facts.url_on_main(&duty.at.path), duty.at.line)))
 }
 
-fn rule_changes(case: &Case) -> Option<Finding> {
-    let paths = case.facts.snapshot.changes.iter().flat_map(|change| change.paths());
-    let changed = paths.filter(|path| is_rule_file(path, &case.policy)).collect_vec();
+fn rule_changes(context: &CheckContext) -> Option<Finding> {
+    let paths = context.facts.snapshot.changes.iter().flat_map(|change| change.paths());
+    let changed = paths.filter(|path| is_rule_file(path, &context.policy)).collect_vec();
     (!changed.is_empty()).then(|| {
         Finding::warn(format!("this pull request changes the gate's own rules in {}", code_list(&changed)))
             .fix("read that change: it is judged by the old rules, and binds later pull requests")

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::srt::Mismatch;
 use crate::launch::{Launch, Setting};
 use crate::syntax::text::counted;
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
     let is_recipe = |path: &str| path.ends_with(".yaml") || path.ends_with(".yml");
     let of_recipes =
         analysis.launches.iter().filter(|launch| launch.source.as_deref().is_none_or(is_recipe)).collect_vec();
@@ -24,13 +24,13 @@ pub fn check(case: &Case) -> Outcome {
         .iter()
         .chain(of_recipes.iter().flat_map(|launch| &launch.problems).filter(|problem| is_recipe(&problem.at.path)));
     let unreadable = problems.map(|problem| Finding::unreadable(Level::Fail, problem));
-    let images = of_recipes.iter().flat_map(|launch| other_images(case, launch));
+    let images = of_recipes.iter().flat_map(|launch| other_images(context, launch));
     outcome.with(unreadable.chain(of_recipes.iter().flat_map(|launch| judge(launch))).chain(images))
 }
 
 /// Checks 2 and 6 go by the master config's image. A name without a tag is a cluster's alias for that image.
-fn other_images(case: &Case, launch: &Launch) -> Vec<Finding> {
-    let mut entries = case.analysis.entries.iter().map(|affected| &affected.entry);
+fn other_images(context: &CheckContext, launch: &Launch) -> Vec<Finding> {
+    let mut entries = context.analysis.entries.iter().map(|affected| &affected.entry);
     let Some(entry) = entries.find(|entry| Some(&entry.key) == launch.target.key.as_ref()) else { return Vec::new() };
     let is_other = |setting: &&Setting| {
         let image = setting.value.text();
@@ -113,7 +113,7 @@ mod tests {
     const ONE_RANK: &str = "tp: 1, ep: 4, dp-attn: true";
 
     fn judge(submission: Submission) -> Outcome {
-        check(&submission.read(Case::of_files))
+        check(&submission.read(CheckContext::of_files))
     }
 
     fn single(framework: &'static str, args: &str, row: &str) -> Submission {

@@ -1,20 +1,20 @@
 //! From rows to the verdict, and the sentence that explains it.
 
-use super::{Case, Decision, Row, Status, code, code_list};
+use super::{CheckContext, CheckResult, Decision, Status, code, code_list};
 use crate::facts::checklist::OPENING;
 use crate::facts::ownership::{duties, is_guarded};
 use crate::facts::{Attempt, Facts, Flaw};
 use crate::syntax::text::counted;
 
 /// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
-pub fn needs_signoff(case: &Case) -> bool {
-    let snapshot = &case.facts.snapshot;
-    case.analysis.affects_benchmarks()
-        || snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, &case.policy))
+pub fn needs_signoff(context: &CheckContext) -> bool {
+    let snapshot = &context.facts.snapshot;
+    context.analysis.affects_benchmarks()
+        || snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, &context.policy))
         || duties(snapshot).is_some_and(|duties| duties.iter().any(|duty| duty.specific))
 }
 
-pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[Row]) -> (Decision, String) {
+pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Decision, String) {
     let with = |status| rows.iter().filter(move |row| row.status == status);
     if !needs_signoff {
         return (

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::speculation::{Speculation, is_off};
 use crate::launch::{Launch, Setting};
 use crate::policy::{Pattern, rule_data};
@@ -22,8 +22,8 @@ struct Rules {
     quantised_name: Pattern,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
     let launches = analysis
         .launches
         .iter()
@@ -98,7 +98,7 @@ mod tests {
     use crate::launch::testing::{FIXED, Submission};
 
     fn status(framework: &'static str, args: &str, env: &str) -> Status {
-        check(&Submission::e2e(framework, FIXED, args, env).read(Case::of_files)).status
+        check(&Submission::e2e(framework, FIXED, args, env).read(CheckContext::of_files)).status
     }
 
     #[test]

@@ -2,23 +2,23 @@
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::{Engine, Launch, Setting};
 use crate::syntax::text::counted;
 
 const COLLECT: &str = "enable_iter_perf_stats";
 
-pub fn check(case: &Case) -> Outcome {
+pub fn check(context: &CheckContext) -> Outcome {
     let applies = |launch: &&Launch| {
         let framework = &launch.target.framework;
         framework.contains("dynamo") && Engine::of_framework(framework) == Engine::Trtllm
     };
-    let launches = case.analysis.launches.iter().filter(applies).collect_vec();
+    let launches = context.analysis.launches.iter().filter(applies).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no Dynamo TRT-LLM launch is affected"),
         configs => Outcome::pass(format!("metrics are collected and published in {}", counted(configs, "config"))),
     };
-    let unreadable = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+    let unreadable = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
     outcome.with(launches.into_iter().flat_map(judge).chain(unreadable))
 }
 
@@ -85,14 +85,15 @@ mod tests {
             ("", observed, Status::Pass),
             ("", "", Status::Warn),
         ] {
-            let case = Submission::e2e("dynamo-trt", FIXED, args, "").and_recipe(recipe).read(Case::of_files);
-            assert_eq!(check(&case).status, expected, "{args}; {recipe}");
+            let context =
+                Submission::e2e("dynamo-trt", FIXED, args, "").and_recipe(recipe).read(CheckContext::of_files);
+            assert_eq!(check(&context).status, expected, "{args}; {recipe}");
         }
     }
 
     #[test]
     fn plain_trt_llm_is_not_judged() {
-        let case = Submission::e2e("trt", FIXED, "enable_iter_perf_stats: false", "").read(Case::of_files);
-        assert_eq!(check(&case).status, Status::Na);
+        let context = Submission::e2e("trt", FIXED, "enable_iter_perf_stats: false", "").read(CheckContext::of_files);
+        assert_eq!(check(&context).status, Status::Na);
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::sweep::{evaluated_entries, judged};
-use super::{Case, Finding, Level, Outcome, Status, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, Status, code, code_list};
 use crate::facts::Facts;
 use crate::facts::sweep::{EvalRow, JobKind, Results, Sweep};
 use crate::launch::config::hardware_of;
@@ -26,11 +26,11 @@ pub struct Score {
     pub threshold: f64,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let (facts, evaluated) = (&case.facts, evaluated_entries(case));
+pub fn check(context: &CheckContext) -> Outcome {
+    let (facts, evaluated) = (&context.facts, evaluated_entries(context));
     let ran_evals = facts.sweeps.judged.iter().any(|sweep| sweep.ran(JobKind::Eval).next().is_some());
-    let is_expected = ran_evals || !evaluated.is_empty() || case.analysis.entries.is_empty();
-    let (sweep, thresholds) = match (judged(case), thresholds(facts, &case.policy)) {
+    let is_expected = ran_evals || !evaluated.is_empty() || context.analysis.entries.is_empty();
+    let (sweep, thresholds) = match (judged(context), thresholds(facts, &context.policy)) {
         (Err(outcome), _) if outcome.status == Status::Na => return outcome,
         _ if !is_expected => return Outcome::na("the sweep schedules no evals for these configs"),
         (_, None) => return Outcome::na("the default branch sets no thresholds"),
@@ -41,9 +41,9 @@ pub fn check(case: &Case) -> Outcome {
     let linked = |finding: Finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id));
     let all = match rows(&sweep.evals, "eval_results_all", sweep.id) {
         Ok(rows) => rows,
-        Err(finding) => return Outcome::from(linked(finding)).with(other_images(case, sweep)),
+        Err(finding) => return Outcome::from(linked(finding)).with(other_images(context, sweep)),
     };
-    let launches = &case.analysis.launches;
+    let launches = &context.analysis.launches;
     let is_affected = |row: &&EvalRow| {
         launches.is_empty() || launches.iter().any(|launch| launch.target.model_prefix == row.model_prefix)
     };
@@ -57,10 +57,10 @@ pub fn check(case: &Case) -> Outcome {
             .fix("run a full sweep, evals included")
     });
     let low = rows.iter().filter_map(|row| shortfall(row, threshold(&thresholds, row)));
-    let compared = rows.iter().filter(|_| case.policy.profile == Profile::E2e);
+    let compared = rows.iter().filter(|_| context.policy.profile == Profile::E2e);
     let weak = compared.filter_map(|row| behind_sibling(row, &rows));
     Outcome::pass(report(&rows, &thresholds))
-        .with(other_images(case, sweep))
+        .with(other_images(context, sweep))
         .with(absent.into_iter().chain(low).chain(weak).map(linked))
 }
 
@@ -155,8 +155,8 @@ fn behind_sibling(row: &EvalRow, rows: &[&EvalRow]) -> Option<Finding> {
     })
 }
 
-fn other_images<'a>(case: &'a Case, sweep: &'a Sweep) -> impl Iterator<Item = Finding> + 'a {
-    case.analysis.entries.iter().map(|affected| &affected.entry).filter_map(|entry| {
+fn other_images<'a>(context: &'a CheckContext, sweep: &'a Sweep) -> impl Iterator<Item = Finding> + 'a {
+    context.analysis.entries.iter().map(|affected| &affected.entry).filter_map(|entry| {
         let message = match sweep.other_images.get(&entry.key)? {
             Some(swept) => {
                 format!("the evals of {} ran on {}, not on {}", code(&entry.key), code(swept), code(&entry.image))

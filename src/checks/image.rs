@@ -5,39 +5,39 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::config::Entry;
 use crate::launch::{Affected, Engine};
 use crate::policy::{Policy, rule_data};
 use crate::syntax::text::wildcard_match;
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/images.yml")));
+static RULES: LazyLock<ImageRules> = LazyLock::new(|| rule_data(include_str!("../../checks/images.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Rules {
+struct ImageRules {
     docker_hub: Vec<String>,
     vendor_engines: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum HardwareTier {
     Established,
     New,
     Unlisted,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let edited = case.analysis.entries.iter().filter(|affected| affected.edited).collect_vec();
-    let unreadable = case.analysis.problems.iter().map(|problem| {
-        let hides_entries = case.policy.paths.is_master(&problem.at.path);
+pub fn check(context: &CheckContext) -> Outcome {
+    let edited = context.analysis.entries.iter().filter(|affected| affected.edited).collect_vec();
+    let unreadable = context.analysis.problems.iter().map(|problem| {
+        let hides_entries = context.policy.paths.is_master(&problem.at.path);
         Finding::unreadable(if hides_entries { Level::Fail } else { Level::Warn }, problem)
     });
     if edited.is_empty() {
         return Outcome::na("no master-config entry is added or changed").with(unreadable);
     }
     let findings =
-        edited.iter().flat_map(|affected| [owner(&affected.entry, &case.policy), engine_first(affected, case)]);
+        edited.iter().flat_map(|affected| [owner(&affected.entry, &context.policy), engine_first(affected, context)]);
     let images = code_list(edited.iter().map(|affected| &affected.entry.image));
     Outcome::pass(format!("allowed for the framework and hardware: {images}"))
         .with(findings.flatten().chain(unreadable))
@@ -51,10 +51,10 @@ fn owner(entry: &Entry, policy: &Policy) -> Option<Finding> {
     let (key, image, hardware) = (code(&entry.key), code(&entry.image), code(&entry.hardware));
     let wanted = format!("an image of Docker Hub's {}", code_list(owners));
     let found = format!("{key} runs {image} on {hardware}, not {wanted}");
-    let finding = match standing(&entry.hardware, policy) {
-        Standing::Established => Finding::fail(found).fix(format!("use {wanted}")),
-        Standing::New => Finding::note(format!("{found}, which new hardware may do")),
-        Standing::Unlisted => {
+    let finding = match tier(&entry.hardware, policy) {
+        HardwareTier::Established => Finding::fail(found).fix(format!("use {wanted}")),
+        HardwareTier::New => Finding::note(format!("{found}, which new hardware may do")),
+        HardwareTier::Unlisted => {
             Finding::warn(format!("{found}, and that hardware is listed as neither established nor new"))
                 .fix("decide whether the hardware is new, and list it under `hardware` in the policy")
         }
@@ -62,7 +62,7 @@ fn owner(entry: &Entry, policy: &Policy) -> Option<Finding> {
     Some(finding.at(entry.line_of("image")))
 }
 
-fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Option<Finding> {
+fn engine_first(Affected { entry, before, .. }: &Affected, context: &CheckContext) -> Option<Finding> {
     let is_open =
         |framework: &str| matches!(Engine::of_framework(&framework.to_lowercase()), Engine::Vllm | Engine::Sglang);
     let is_same_place = |prefix: &str, hardware: &str| prefix == entry.model_prefix && hardware == entry.hardware;
@@ -73,7 +73,7 @@ fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Optio
     }
     let (key, framework) = (code(&entry.key), code(&entry.framework));
     let place = format!("{} on {}", code(&entry.model_prefix), code(&entry.hardware));
-    let mut listed = case.analysis.listed.iter();
+    let mut listed = context.analysis.listed.iter();
     let first = listed.find(|other| is_open(&other.framework) && is_same_place(&other.model_prefix, &other.hardware));
     let missing = format!("{key} adds {framework} for {place}, which has no vLLM or SGLang entry");
     let is_vendor = entry
@@ -85,7 +85,7 @@ fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Optio
         Some(first) => {
             Finding::note(format!("{key} may add {framework}, as {} already runs {place}", code(&first.key)))
         }
-        None if standing(&entry.hardware, &case.policy) == Standing::New => {
+        None if tier(&entry.hardware, &context.policy) == HardwareTier::New => {
             Finding::note(format!("{missing}; new hardware may start so"))
         }
         None if is_vendor => Finding::fail(missing).fix("submit a vLLM or SGLang entry for this model and SKU first"),
@@ -96,12 +96,12 @@ fn engine_first(Affected { entry, before, .. }: &Affected, case: &Case) -> Optio
     Some(finding.at(entry.line_of("framework")))
 }
 
-fn standing(hardware: &str, policy: &Policy) -> Standing {
+fn tier(hardware: &str, policy: &Policy) -> HardwareTier {
     let is_among = |skus: &[String]| skus.iter().any(|sku| wildcard_match(sku, hardware));
     match (is_among(&policy.hardware.established), is_among(&policy.hardware.new)) {
-        (true, _) => Standing::Established,
-        (false, true) => Standing::New,
-        (false, false) => Standing::Unlisted,
+        (true, _) => HardwareTier::Established,
+        (false, true) => HardwareTier::New,
+        (false, false) => HardwareTier::Unlisted,
     }
 }
 
@@ -135,7 +135,10 @@ mod tests {
     }
 
     fn adding(existing: &str, added: &str) -> Outcome {
-        check(&Case::of_files(&[(MASTER, &format!("#\n{existing}"))], &[(MASTER, &format!("#\n{existing}{added}"))]))
+        check(&CheckContext::of_files(
+            &[(MASTER, &format!("#\n{existing}"))],
+            &[(MASTER, &format!("#\n{existing}{added}"))],
+        ))
     }
 
     #[test]
@@ -183,7 +186,7 @@ mod tests {
     fn a_vendor_entry_may_be_updated_but_not_moved_to_another_sku() {
         let changed = |runner, image| {
             let (before, after) = (entry("a", "atom", "mi300x", "x/y:1"), entry("a", "atom", runner, image));
-            check(&Case::of_files(&[(MASTER, &before)], &[(MASTER, &after)])).status
+            check(&CheckContext::of_files(&[(MASTER, &before)], &[(MASTER, &after)])).status
         };
         assert_eq!([changed("mi300x", "x/y:2"), changed("mi355x", "x/y:1")], [Status::Pass, Status::Fail]);
     }

@@ -5,68 +5,72 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::decision::{decide, needs_signoff};
-use super::{CHECKS, Case, Check, Decision, Finding, Level, Needs, Outcome, Override, Row, Signed, Status, Verdict};
+use super::{
+    CHECKS, Check, CheckContext, CheckResult, Decision, Finding, Level, Needs, Outcome, Override, Signed, Status,
+    Verdict,
+};
 use super::{code, template};
 use crate::facts::{Exception, rule_files};
 use crate::policy::Severity;
 
-pub fn judge(case: &Case) -> Verdict {
+pub fn judge(context: &CheckContext) -> Verdict {
     let mut overrides = BTreeMap::new();
-    let mut rows = checks(case).map(|check| row(check, case, &mut overrides)).collect_vec();
-    let is_needed = needs_signoff(case) || rows.iter().any(|row| row.status == Status::Fail && is_about_files(row));
+    let mut rows = checks(context).map(|check| row(check, context, &mut overrides)).collect_vec();
+    let is_needed = needs_signoff(context) || rows.iter().any(|row| row.status == Status::Fail && is_about_files(row));
     if !is_needed {
-        let awaits_signoff =
-            |row: &&mut Row| row.status >= Status::Pending || matches!(row.id.as_str(), "codeowner" | "template");
+        let awaits_signoff = |row: &&mut CheckResult| {
+            row.status >= Status::Pending || matches!(row.id.as_str(), "codeowner" | "template")
+        };
         for row in rows.iter_mut().filter(awaits_signoff) {
             row.show(Outcome::na("this change needs no sign-off"));
         }
     }
-    let signoff = case.facts.signoff().filter(|_| is_needed).map(|signoff| Signed {
+    let signoff = context.facts.signoff().filter(|_| is_needed).map(|signoff| Signed {
         author: signoff.author.clone(),
         url: signoff.url.clone(),
         written_at: signoff.written_at,
         commit: signoff.commit.clone(),
     });
-    let (decision, summary) = decide(&case.facts, is_needed, &rows);
-    let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(case) } else { Vec::new() };
-    Verdict { signoff, left_to_reviewer, overrides, ..verdict(case, decision, summary, rows) }
+    let (decision, summary) = decide(&context.facts, is_needed, &rows);
+    let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(context) } else { Vec::new() };
+    Verdict { signoff, left_to_reviewer, overrides, ..verdict(context, decision, summary, rows) }
 }
 
 /// The checks that need no GitHub. No sign-off is awaited.
-pub fn lint(case: &Case) -> Verdict {
-    let local = checks(case).filter(|check| check.needs == Needs::Files);
-    let rows = local.map(|check| row(check, case, &mut BTreeMap::new())).collect_vec();
+pub fn lint(context: &CheckContext) -> Verdict {
+    let local = checks(context).filter(|check| check.needs == Needs::Files);
+    let rows = local.map(|check| row(check, context, &mut BTreeMap::new())).collect_vec();
     match rows.iter().filter(|row| row.status == Status::Fail).map(|row| format!("Check {}", row.number)).join(", ") {
         failing if failing.is_empty() => {
-            verdict(case, Decision::Pass, "No check that reads only files fails.".into(), rows)
+            verdict(context, Decision::Pass, "No check that reads only files fails.".into(), rows)
         }
-        failing => verdict(case, Decision::Rejected, format!("Failing: {failing}."), rows),
+        failing => verdict(context, Decision::Rejected, format!("Failing: {failing}."), rows),
     }
 }
 
-fn verdict(case: &Case, decision: Decision, summary: String, checks: Vec<Row>) -> Verdict {
-    let facts = &case.facts;
+fn verdict(context: &CheckContext, decision: Decision, summary: String, checks: Vec<CheckResult>) -> Verdict {
+    let facts = &context.facts;
     let bare = Verdict::error(&facts.repository, facts.number, &facts.snapshot.head.commit, summary);
     Verdict { decision, checks, repository_url: facts.repository_url.clone(), ..bare }
 }
 
-fn checks(case: &Case) -> impl Iterator<Item = &'static Check> {
-    let is_used = |check: &&Check| check.id != "house-rules" || !case.policy.rules.is_empty();
-    CHECKS.iter().filter(|check| check.profiles.contains(&case.policy.profile)).filter(is_used)
+fn checks(context: &CheckContext) -> impl Iterator<Item = &'static Check> {
+    let is_used = |check: &&Check| check.id != "house-rules" || !context.policy.rules.is_empty();
+    CHECKS.iter().filter(|check| check.profiles.contains(&context.policy.profile)).filter(is_used)
 }
 
-fn is_about_files(row: &Row) -> bool {
+fn is_about_files(row: &CheckResult) -> bool {
     Check::named(&row.id).is_some_and(|check| check.needs == Needs::Files)
 }
 
-fn row(check: &Check, case: &Case, granted: &mut BTreeMap<u64, Vec<String>>) -> Row {
-    let mut outcome = match case.policy.checks.get(check.id).copied().unwrap_or(Severity::Fail) {
+fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<String>>) -> CheckResult {
+    let mut outcome = match context.policy.checks.get(check.id).copied().unwrap_or(Severity::Fail) {
         Severity::Off => Outcome::na("switched off by the policy"),
-        Severity::Fail => (check.run)(case).with(lost_rules(check, case)),
-        Severity::Warn => (check.run)(case).with(lost_rules(check, case)).softened(|_| true),
+        Severity::Fail => (check.run)(context).with(lost_rules(check, context)),
+        Severity::Warn => (check.run)(context).with(lost_rules(check, context)).softened(|_| true),
     };
     let mut overridden = None;
-    for exception in case
+    for exception in context
         .facts
         .exceptions
         .iter()
@@ -88,7 +92,7 @@ fn row(check: &Check, case: &Case, granted: &mut BTreeMap<u64, Vec<String>>) -> 
         }
         granted.insert(exception.comment_id, excused);
     }
-    let mut row = Row {
+    let mut row = CheckResult {
         id: check.id.to_owned(),
         number: check.number,
         name: check.name.to_owned(),
@@ -106,9 +110,9 @@ fn excuses(exception: &Exception, finding: &Finding) -> bool {
     finding.level == Level::Fail && exception.findings.as_ref().is_none_or(|seen| seen.contains(&finding.message))
 }
 
-fn lost_rules(check: &Check, case: &Case) -> Option<Finding> {
-    let file = rule_files(&case.policy).into_iter().find(|file| file.check == check.id)?;
-    let lost = file.paths.iter().find(|path| case.facts.lost_rules.contains(path))?;
+fn lost_rules(check: &Check, context: &CheckContext) -> Option<Finding> {
+    let file = rule_files(&context.policy).into_iter().find(|file| file.check == check.id)?;
+    let lost = file.paths.iter().find(|path| context.facts.lost_rules.contains(path))?;
     let remedy = match file.key {
         Some(key) => format!("set `{key}` in `.github/signoff-gate.yml` to its new place"),
         None => format!("restore it, or set `checks.{}` to `off` in `.github/signoff-gate.yml`", check.id),
@@ -116,7 +120,7 @@ fn lost_rules(check: &Check, case: &Case) -> Option<Finding> {
     Some(Finding::warn(format!("the default branch has lost {}, so this check lacks its rules: {remedy}", code(lost))))
 }
 
-impl Row {
+impl CheckResult {
     fn show(&mut self, Outcome { status, summary, findings }: Outcome) {
         let decisive = findings.iter().filter(|finding| finding.level > Level::Note);
         self.evidence = decisive.flat_map(|finding| &finding.evidence).unique().cloned().collect();

@@ -1,6 +1,6 @@
-//! The checks: pure functions from a [`Case`] to an [`Outcome`], one to a file.
+//! The checks: pure functions from a [`CheckContext`] to an [`Outcome`], one to a file.
 
-mod case;
+mod context;
 mod decision;
 mod judge;
 mod outcome;
@@ -30,8 +30,8 @@ pub mod siblings;
 pub mod sweep;
 pub mod template;
 
-pub use case::Case;
+pub use context::CheckContext;
 pub use judge::{judge, lint};
 pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
 pub use registry::{CHECKS, Check, Needs};
-pub use verdict::{Decision, Override, Row, Signed, Verdict};
+pub use verdict::{CheckResult, Decision, Override, Signed, Verdict};

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::syntax::text::shorten;
 use crate::syntax::{Location, Problem};
 
-const LONGEST_QUOTE: usize = 160;
-const LONGEST_LIST: usize = 4;
+const MAX_QUOTE_LEN: usize = 160;
+const MAX_LIST_LEN: usize = 4;
 
 /// Ordered from harmless to blocking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -175,14 +175,14 @@ pub fn code(text: impl Display) -> String {
         .split(|letter: char| letter.is_whitespace() || letter.is_control())
         .filter(|word| !word.is_empty())
         .join(" ");
-    format!("`{}`", if line.is_empty() { "(empty)".to_owned() } else { shorten(&line, LONGEST_QUOTE) })
+    format!("`{}`", if line.is_empty() { "(empty)".to_owned() } else { shorten(&line, MAX_QUOTE_LEN) })
 }
 
 /// The first few distinct items as code spans, and how many more there are.
 pub fn code_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let spans = items.into_iter().map(code).unique().collect_vec();
-    let shown = spans.iter().take(LONGEST_LIST).join(", ");
-    match spans.len().saturating_sub(LONGEST_LIST) {
+    let shown = spans.iter().take(MAX_LIST_LEN).join(", ");
+    match spans.len().saturating_sub(MAX_LIST_LEN) {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

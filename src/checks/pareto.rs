@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::evals::rows;
 use super::sweep::{judged, scheduled_points, swept_entries};
-use super::{Case, Finding, Outcome, code};
+use super::{CheckContext, Finding, Outcome, code};
 use crate::facts::sweep::BenchmarkRow;
 use crate::launch::Scenario;
-use crate::launch::config::{Entry, Row, hardware_of};
+use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
 use crate::syntax::text::counted;
 
 const LEAST_POINTS: usize = 5;
@@ -21,8 +21,8 @@ struct Curve {
     speculation: String,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let sweep = match judged(case) {
+pub fn check(context: &CheckContext) -> Outcome {
+    let sweep = match judged(context) {
         Ok(sweep) => sweep,
         Err(outcome) => return outcome,
     };
@@ -30,15 +30,15 @@ pub fn check(case: &Case) -> Outcome {
         Ok(results) => results,
         Err(finding) => return finding.fix("count the frontier points on the run's page").into(),
     };
-    let of_entry = |entry: &Entry, row: &Row| {
+    let of_entry = |entry: &Entry, row: &SearchSpaceRow| {
         Curve::new(
             [&entry.model_prefix, &entry.precision, &entry.hardware, &entry.framework],
             row.scenario,
             row.spec_decoding(),
         )
     };
-    let scheduled = swept_entries(case).into_iter().flat_map(|affected| {
-        scheduled_points(case, affected).map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
+    let scheduled = swept_entries(context).into_iter().flat_map(|affected| {
+        scheduled_points(context, affected).map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
     });
     let counts = scheduled
         .unique_by(|(curve, _)| curve.clone())

@@ -1,14 +1,14 @@
 //! Check 21: a changed policy file is valid. The pull request itself is still judged by the default branch's.
 
-use super::{Case, Finding, Outcome, code};
+use super::{CheckContext, Finding, Outcome, code};
 use crate::facts::Change;
 use crate::policy::{self, POLICY_PATHS, Profile};
 use crate::syntax::Problem;
 
-pub fn check(case: &Case) -> Outcome {
-    let sides = case.sides();
+pub fn check(context: &CheckContext) -> Outcome {
+    let sides = context.sides();
     let Some(path) = sides.changes.iter().flat_map(Change::paths).find(|path| POLICY_PATHS.contains(path)) else {
-        return Outcome::na(match case.policy.profile {
+        return Outcome::na(match context.policy.profile {
             Profile::Generic => format!(
                 "only the checks that apply anywhere are on; for the rest, set `profile` and `paths` in `{}`",
                 POLICY_PATHS[0]
@@ -42,7 +42,7 @@ mod tests {
     const POLICY: &str = POLICY_PATHS[0];
 
     fn proposing(text: &str) -> Outcome {
-        check(&Case::of_files(&[MASTER, (POLICY, "mode: enforce\n")], &[(POLICY, text)]))
+        check(&CheckContext::of_files(&[MASTER, (POLICY, "mode: enforce\n")], &[(POLICY, text)]))
     }
 
     #[test]
@@ -61,8 +61,8 @@ mod tests {
 
     #[test]
     fn a_policy_cannot_switch_off_its_own_validation() {
-        let case = Case::of_files(&[MASTER], &[(POLICY, "checks: {policy-file: off}\nmode: lax\n")]);
-        let rows = crate::checks::lint(&case).checks;
+        let context = CheckContext::of_files(&[MASTER], &[(POLICY, "checks: {policy-file: off}\nmode: lax\n")]);
+        let rows = crate::checks::lint(&context).checks;
         assert_eq!(rows.iter().find(|row| row.id == "policy-file").unwrap().status, Status::Fail);
     }
 
@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn a_repository_with_neither_layout_is_told_how_to_switch_on_the_rest() {
-        let outcome = check(&Case::of_files(&[("README.md", "a")], &[("README.md", "b")]));
+        let outcome = check(&CheckContext::of_files(&[("README.md", "a")], &[("README.md", "b")]));
         assert!(outcome.summary.contains("set `profile` and `paths`"), "{}", outcome.summary);
     }
 }

@@ -9,7 +9,7 @@ pub struct Check {
     pub name: &'static str,
     pub needs: Needs,
     pub profiles: &'static [Profile],
-    pub run: fn(&Case) -> Outcome,
+    pub run: fn(&CheckContext) -> Outcome,
 }
 
 /// `lint` runs the checks that need only files.
@@ -63,7 +63,7 @@ const fn check(
     name: &'static str,
     needs: Needs,
     profiles: &'static [Profile],
-    run: fn(&Case) -> Outcome,
+    run: fn(&CheckContext) -> Outcome,
 ) -> Check {
     Check { number, id, name, needs, profiles, run }
 }

@@ -1,15 +1,15 @@
 //! Check 4: someone with write access has asked for the sweep to be reused, without which its results are never published.
 
 use super::sweep::{NO_BENCHMARK, bad_pin};
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::policy::Profile;
 
-pub fn check(case: &Case) -> Outcome {
-    if !case.analysis.affects_benchmarks() {
+pub fn check(context: &CheckContext) -> Outcome {
+    if !context.analysis.affects_benchmarks() {
         return Outcome::na(NO_BENCHMARK);
     }
-    let Some(reuse) = &case.facts.reuse else {
-        let (level, command) = match case.policy.profile {
+    let Some(reuse) = &context.facts.reuse else {
+        let (level, command) = match context.policy.profile {
             Profile::E2e => (Level::Warn, "/use <run id>"),
             _ => (Level::Fail, "/reuse-sweep-run"),
         };
@@ -21,5 +21,5 @@ pub fn check(case: &Case) -> Outcome {
         Some(id) => format!("{} pinned run {id}", code(&reuse.author)),
         None => format!("{} posted `/reuse-sweep-run`", code(&reuse.author)),
     };
-    Outcome::pass(fact).with(bad_pin(&case.facts))
+    Outcome::pass(fact).with(bad_pin(&context.facts))
 }

@@ -1,12 +1,12 @@
 //! Check 14: a launch has what all of its siblings have, and measures what its row says.
 
 use super::outcome::{code, code_list};
-use super::{Case, Finding, Outcome};
-use crate::launch::siblings::{Kin, Omission, RULES};
+use super::{CheckContext, Finding, Outcome};
+use crate::launch::siblings::{Omission, RULES, SiblingGroup};
 use crate::launch::{Launch, Scenario, Server, flags};
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
     if analysis.launches.iter().all(|launch| launch.servers.is_empty()) {
         return Outcome::na("no launch that can be read is affected");
     }
@@ -16,10 +16,10 @@ pub fn check(case: &Case) -> Outcome {
         .with(analysis.launches.iter().flat_map(other_lengths))
 }
 
-fn omission(Omission { flag, kin, lacking, siblings }: &Omission) -> Finding {
-    let shared = match kin {
-        Kin::Model(prefix) => code(prefix),
-        Kin::Engine { framework, hardware, speculates } => {
+fn omission(Omission { flag, group, lacking, siblings }: &Omission) -> Finding {
+    let shared = match group {
+        SiblingGroup::Model(prefix) => code(prefix),
+        SiblingGroup::Engine { framework, hardware, speculates } => {
             let speculation = if *speculates { "with" } else { "without" };
             format!("{} on {} {speculation} speculation", code(framework), code(hardware))
         }
@@ -96,7 +96,7 @@ mod tests {
         let paths: Vec<String> = scripts.iter().map(path).collect();
         let mut base: Vec<_> = paths.iter().zip(scripts).map(|(path, script)| (path.as_str(), script.2)).collect();
         base.push(("configs/amd-master.yaml", &master));
-        check(&Case::of_files(&base, &[(&paths[0], after)]))
+        check(&CheckContext::of_files(&base, &[(&paths[0], after)]))
     }
 
     #[test]

@@ -29,7 +29,7 @@ pub struct Verdict {
     pub head_sha: String,
     /// The sign-off that was judged. A pass without one needed none, and gets no comment.
     pub signoff: Option<Signed>,
-    pub checks: Vec<Row>,
+    pub checks: Vec<CheckResult>,
     /// Checklist items that no check decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_to_reviewer: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Signed {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Row {
+pub struct CheckResult {
     pub id: String,
     pub number: u8,
     pub name: String,
@@ -115,7 +115,7 @@ impl Verdict {
         self.overrides.clone().into_iter()
     }
 
-    pub fn rows(&self, status: Status) -> impl Iterator<Item = &Row> {
+    pub fn rows(&self, status: Status) -> impl Iterator<Item = &CheckResult> {
         self.checks.iter().filter(move |row| row.status == status)
     }
 }

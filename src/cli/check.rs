@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::civil::Date;
 
 use super::output::{exit_code, print, print_json};
-use crate::checks::{Case, Verdict, judge};
+use crate::checks::{CheckContext, Verdict, judge};
 use crate::gather::sandbox::Sandbox;
 use crate::gather::{Cause, Failure, Gathered, Gatherer, Options};
 use crate::github::{Client, PullRef};
@@ -41,12 +41,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         gather(&gatherer, &client, &pull, as_of).await
     };
     match read.await {
-        Ok(case) => {
-            let verdict = judge(&case);
+        Ok(context) => {
+            let verdict = judge(&context);
             if args.json {
                 print_json(&verdict)?
             } else {
-                print(&report::terminal(&verdict, &case.facts.snapshot))?
+                print(&report::terminal(&verdict, &context.facts.snapshot))?
             }
             Ok(exit_code(verdict.decision))
         }
@@ -71,10 +71,10 @@ pub(super) async fn gather(
     client: &Client,
     pull: &PullRef,
     as_of: Option<Date>,
-) -> Result<Case, Failure> {
+) -> Result<CheckContext, Failure> {
     let options = Options { as_of, ..Options::default() };
     match tokio::time::timeout(PATIENCE, gatherer.gather(client, pull, &options)).await {
-        Ok(Ok(Gathered::Ready { case, .. })) => Ok(*case),
+        Ok(Ok(Gathered::Ready { context, .. })) => Ok(*context),
         Ok(Ok(Gathered::Inactive(_))) => Err(blocked("the pull request is not open")),
         Ok(Err(failure)) => Err(failure),
         Err(_) => Err(blocked(format!("gave up after waiting {} s for GitHub", PATIENCE.as_secs()))),

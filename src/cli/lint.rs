@@ -7,7 +7,7 @@ use anyhow::Context;
 use jiff::civil::Date;
 
 use super::output::{exit_code, print, print_json};
-use crate::checks::{self, Case, Decision, Verdict};
+use crate::checks::{self, CheckContext, Decision, Verdict};
 use crate::gather::local::Checkout;
 use crate::gather::sandbox::Sandbox;
 use crate::report;
@@ -44,24 +44,24 @@ enum Format {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let case = match gather(&args).await {
-        Ok(case) => case,
+    let context = match gather(&args).await {
+        Ok(context) => context,
         Err(error) if args.json => {
             print_json(&Verdict::error("", args.pr, "", format!("{error:#}")))?;
             return Ok(exit_code(Decision::Error));
         }
         Err(error) => return Err(error),
     };
-    let verdict = checks::lint(&case);
+    let verdict = checks::lint(&context);
     match args.format {
         _ if args.json => print_json(&verdict)?,
-        Format::Terminal => print(&report::terminal(&verdict, &case.facts.snapshot))?,
+        Format::Terminal => print(&report::terminal(&verdict, &context.facts.snapshot))?,
         Format::Github => print(&report::annotations(&verdict))?,
     }
     Ok(exit_code(verdict.decision))
 }
 
-async fn gather(args: &Args) -> anyhow::Result<Case> {
+async fn gather(args: &Args) -> anyhow::Result<CheckContext> {
     let mut checkout = Checkout::open(&args.repo)?;
     let base = match &args.base {
         Some(base) => base,
@@ -71,5 +71,5 @@ async fn gather(args: &Args) -> anyhow::Result<Case> {
     let policy =
         checkout.policy(&snapshot.main, None).with_context(|| format!("the policy of `{base}` is unusable"))?;
     let date = args.as_of.unwrap_or_else(|| policy.today());
-    checkout.case(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?.on_two_threads()).await
+    checkout.context(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?.on_two_threads()).await
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use serde_json::json;
 
 use super::output::{exit_code, print, print_json};
-use crate::checks::{Case, Decision, Outcome, Status};
+use crate::checks::{CheckContext, Decision, Outcome, Status};
 use crate::gather::Gatherer;
 use crate::gather::sandbox::Sandbox;
 use crate::github::{Client, PullRef};
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (case, outcome) = match compare(&args).await {
+    let (context, outcome) = match compare(&args).await {
         Err(error) if args.json => {
             print_json(&json!({ "status": "error", "summary": format!("{error:#}"), "findings": [] }))?;
             return Ok(exit_code(Decision::Error));
@@ -38,13 +38,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.json {
         print_json(&outcome)?;
     } else {
-        let details = report::terminal_findings(&outcome.findings, &outcome.summary, &case.facts.snapshot);
+        let details = report::terminal_findings(&outcome.findings, &outcome.summary, &context.facts.snapshot);
         print(&format!("{}: {}\n{details}", outcome.status.label(), report::plain(&outcome.summary)))?;
     }
     Ok(exit_code(if outcome.status == Status::Fail { Decision::Rejected } else { Decision::Pass }))
 }
 
-async fn compare(args: &Args) -> anyhow::Result<(Case, Outcome)> {
+async fn compare(args: &Args) -> anyhow::Result<(CheckContext, Outcome)> {
     let pull: PullRef = args.pull_request.parse().map_err(anyhow::Error::msg)?;
     if links::references(&args.link).is_empty() {
         bail!(
@@ -55,8 +55,8 @@ async fn compare(args: &Args) -> anyhow::Result<(Case, Outcome)> {
     }
     let client = Client::from_env()?;
     let gatherer = Gatherer::new(Sandbox::of_current_exe()?);
-    let case = super::check::gather(&gatherer, &client, &pull, None).await;
-    let case = case.map_err(|failure| anyhow::anyhow!(report::plain(&failure.to_string())))?;
-    let outcome = gatherer.resolver.compare(&client, &gatherer.sandbox, &case, &args.link).await;
-    Ok((case, outcome.context("could not follow the link")?))
+    let context = super::check::gather(&gatherer, &client, &pull, None).await;
+    let context = context.map_err(|failure| anyhow::anyhow!(report::plain(&failure.to_string())))?;
+    let outcome = gatherer.resolver.compare(&client, &gatherer.sandbox, &context, &args.link).await;
+    Ok((context, outcome.context("could not follow the link")?))
 }

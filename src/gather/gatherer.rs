@@ -17,7 +17,7 @@ use super::sandbox::Sandbox;
 use super::sweeps::{self, RunCache};
 use super::upstream;
 use super::{Cause, Failure, signoffs, voices};
-use crate::checks::Case;
+use crate::checks::CheckContext;
 use crate::facts::checklist::Checklist;
 use crate::facts::sweep::{JobKind, Sweeps};
 use crate::facts::{Facts, Record, Snapshot};
@@ -48,7 +48,7 @@ pub struct Options {
 
 pub enum Gathered {
     Inactive(PullInfo),
-    Ready { pull: PullInfo, case: Box<Case>, comments: Vec<Comment> },
+    Ready { pull: PullInfo, context: Box<CheckContext>, comments: Vec<Comment> },
 }
 
 /// What the first round of reading gives.
@@ -96,17 +96,17 @@ impl Gatherer {
             let read = async {
                 let (comments, tip) = (comments?, tip?);
                 let opening = Opening { repository, pull, info: &info, comments: &comments, tip: &tip, options };
-                let case = self.case(&opening, &policy).await?;
-                Ok((Box::new(case), comments))
+                let context = self.context(&opening, &policy).await?;
+                Ok((Box::new(context), comments))
             };
             match read.await {
-                Ok((case, comments)) => Ok(Gathered::Ready { pull: info, case, comments }),
+                Ok((context, comments)) => Ok(Gathered::Ready { pull: info, context, comments }),
                 Err(cause) => Err(Failure { pull: Some(Box::new(info)), policy: policy.into_inner(), cause }),
             }
         })
     }
 
-    async fn case(&self, opening: &Opening<'_>, policy: &OnceLock<Arc<Policy>>) -> Result<Case, Cause> {
+    async fn context(&self, opening: &Opening<'_>, policy: &OnceLock<Arc<Policy>>) -> Result<CheckContext, Cause> {
         let thread = opening.comments.iter().filter(|comment| comment.person().is_some());
         let thread = thread.map(|comment| comment.body.as_str()).collect_vec();
         let resolve = |detail, analysis: BoxFuture<'static, _>| {
@@ -122,7 +122,7 @@ impl Gatherer {
         let known = std::future::ready(Some((analysis.clone(), policy.clone()))).boxed();
         let (upstream, recipes) = if detail == likely { guess? } else { resolve(detail.as_deref(), known).await? };
         facts.upstream = upstream;
-        Ok(Case { facts, policy, analysis, recipes })
+        Ok(CheckContext { facts, policy, analysis, recipes })
     }
 
     async fn facts(
@@ -215,9 +215,9 @@ impl Gatherer {
 }
 
 /// The case of stored facts, with no network.
-pub async fn rederive(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<Case> {
+pub async fn rederive(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<CheckContext> {
     let stored = facts.snapshot.blobs.clone();
     let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &stored).await?;
     let recipes = upstream::reread(&facts.upstream, sandbox).await?;
-    Ok(Case { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
+    Ok(CheckContext { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
 }

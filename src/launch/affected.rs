@@ -35,7 +35,7 @@ pub(super) struct Side<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Reach<'a> {
+pub(super) struct AffectedSet<'a> {
     pub entries: Vec<Affected>,
     /// The keys of entries that are removed, or that only lose points.
     pub reduced: Vec<String>,
@@ -43,13 +43,13 @@ pub(super) struct Reach<'a> {
     pub unreached: Vec<&'a Change>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> AffectedSet<'a> {
     pub fn find(head: &Side, base: &Side, log: &changelog::Change, sides: Sides<'a>, policy: &Policy) -> Self {
         let is_source =
             |change: &&Change| change.path != policy.paths.changelog && !policy.paths.is_master(&change.path);
         let sources = sides.changes.iter().filter(is_source).collect_vec();
         let changed = sources.iter().flat_map(|change| change.paths()).collect_vec();
-        let (mut reach, mut reached) = (Self::default(), BTreeSet::new());
+        let (mut affected_set, mut reached) = (Self::default(), BTreeSet::new());
         for entry in head.catalog.entries() {
             let mut source_changed = false;
             for row in entry.rows.iter().filter(|_| !sources.is_empty()) {
@@ -65,7 +65,7 @@ impl<'a> Reach<'a> {
             if (edited && !trimmed) || source_changed || selected {
                 let no_evals = selected && log.selecting(&entry.key).all(|item| item.says("no-evals"));
                 let before = base.catalog.get(&entry.key).cloned();
-                reach.entries.push(Affected {
+                affected_set.entries.push(Affected {
                     entry: entry.clone(),
                     before,
                     edited,
@@ -74,13 +74,15 @@ impl<'a> Reach<'a> {
                     no_evals,
                 });
             } else if trimmed {
-                reach.reduced.push(entry.key.clone());
+                affected_set.reduced.push(entry.key.clone());
             }
         }
-        reach.reduced.extend(base.catalog.keys().filter(|key| head.catalog.get(key).is_none()).map(str::to_owned));
-        reach.unreached =
+        affected_set
+            .reduced
+            .extend(base.catalog.keys().filter(|key| head.catalog.get(key).is_none()).map(str::to_owned));
+        affected_set.unreached =
             sources.into_iter().filter(|change| is_live(change) && !reached.contains(&change.path)).collect();
-        reach
+        affected_set
     }
 }
 

@@ -5,8 +5,8 @@ use std::thread;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::affected::{Affected, Reach, Side};
-use super::config::{Catalog, Entry, Row, changelog};
+use super::affected::{Affected, AffectedSet, Side};
+use super::config::{Catalog, Entry, SearchSpaceRow, changelog};
 use super::golden::Curves;
 use super::rows::Rows;
 use super::{Engine, Launch, Server, effects, script, siblings};
@@ -31,7 +31,7 @@ pub struct Analysis {
     pub curves: Curves,
     /// What the pull request adds outside the affected launches.
     pub additions: effects::Additions,
-    pub siblings: siblings::Survey,
+    pub siblings: siblings::Comparison,
     /// Files that could not be read, so that what they affect is unknown.
     pub problems: Vec<Problem>,
 }
@@ -65,7 +65,7 @@ impl Analysis {
     }
 
     /// The search-space row that an affected launch runs.
-    pub fn row_of(&self, launch: &Launch) -> Option<&Row> {
+    pub fn row_of(&self, launch: &Launch) -> Option<&SearchSpaceRow> {
         let affected = self.entries.iter().find(|affected| Some(&affected.entry.key) == launch.target.key.as_ref())?;
         affected.entry.rows.iter().find(|row| row.at == launch.target.at)
     }
@@ -95,7 +95,7 @@ fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
     let changelog = changelog::Change::of(sides, &policy.paths.changelog);
     let [head, base] = [sides.head, sides.base]
         .map(|files| Side { catalog: Catalog::load(files, policy), rows: Rows::new(files, policy) });
-    let Reach { entries, reduced, unreached } = Reach::find(&head, &base, &changelog, sides, policy);
+    let AffectedSet { entries, reduced, unreached } = AffectedSet::find(&head, &base, &changelog, sides, policy);
 
     let now = entries.iter().map(|affected| &affected.entry).collect_vec();
     let before = entries.iter().filter_map(|affected| affected.before.as_ref()).collect_vec();
@@ -120,7 +120,7 @@ fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
     Analysis {
         listed: all.iter().map(|entry| Listed::of(entry)).collect(),
         curves: Curves::load(&launches, sides, policy),
-        siblings: siblings::survey(&launches, &all, &|some| head.rows.launches(some)),
+        siblings: siblings::compare(&launches, &all, &|some| head.rows.launches(some)),
         problems: own_problems(&head.catalog, &changelog, sides),
         additions: effects::Additions::default(),
         entries,

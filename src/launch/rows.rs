@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::config::{Entry, Row};
+use super::config::{Entry, SearchSpaceRow};
 use super::{Launch, script, srt};
 use crate::facts::{BlobId, Files};
 use crate::policy::Policy;
@@ -16,17 +16,17 @@ pub fn launches_of(entries: &[&Entry], files: Files, policy: &Policy) -> Vec<Lau
 pub(super) struct Rows<'a> {
     files: Files<'a>,
     policy: &'a Policy,
-    recipes: srt::Reader<'a>,
+    recipes: srt::RecipeReader<'a>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
-        Self { files, policy, recipes: srt::Reader::new(files, policy) }
+        Self { files, policy, recipes: srt::RecipeReader::new(files, policy) }
     }
 
     pub fn launches(&self, entries: &[&Entry]) -> Vec<Launch> {
         self.files.source.prefetch(&self.blobs_to_read(entries));
-        let read = |(entry, row): (&Entry, &Row)| {
+        let read = |(entry, row): (&Entry, &SearchSpaceRow)| {
             if srt::describes(entry, row) {
                 return self.recipes.read_row(entry, row);
             }
@@ -47,7 +47,7 @@ impl<'a> Rows<'a> {
 
     /// A row's script or recipes, but no helper that a script hands over to. Links are followed.
     /// Finding a recipe can take a read, so it is left out unless one of the `changed` paths could be it.
-    pub fn own_files(&self, entry: &Entry, row: &Row, changed: &[&str]) -> Vec<String> {
+    pub fn own_files(&self, entry: &Entry, row: &SearchSpaceRow, changed: &[&str]) -> Vec<String> {
         let paths = match srt::describes(entry, row) {
             true if self.recipes.may_own(entry, row, changed) => self.recipes.own_files(entry, row),
             true => Vec::new(),
@@ -57,6 +57,6 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn rows_of<'e>(entries: &[&'e Entry]) -> impl Iterator<Item = (&'e Entry, &'e Row)> {
+fn rows_of<'e>(entries: &[&'e Entry]) -> impl Iterator<Item = (&'e Entry, &'e SearchSpaceRow)> {
     entries.iter().flat_map(|&entry| entry.rows.iter().map(move |row| (entry, row)))
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::config::{Entry, Row};
+use super::config::{Entry, SearchSpaceRow};
 use super::{Engine, Launch, Scenario, Server, flags};
 use crate::policy::rule_data;
 use crate::syntax::Location;
@@ -14,11 +14,11 @@ use crate::syntax::Location;
 /// Fewer scripts than this make no habit.
 const MIN_SIBLINGS: usize = 3;
 
-pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/siblings.yml")));
+pub static RULES: LazyLock<SiblingRules> = LazyLock::new(|| rule_data(include_str!("../../checks/siblings.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Rules {
+pub struct SiblingRules {
     model: Vec<String>,
     engine: BTreeMap<Engine, Vec<String>>,
     pub prefix_caching: BTreeMap<Engine, Switch>,
@@ -33,7 +33,7 @@ pub struct Switch {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Survey {
+pub struct Comparison {
     pub omissions: Vec<Omission>,
 }
 
@@ -41,7 +41,7 @@ pub struct Survey {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Omission {
     pub flag: String,
-    pub kin: Kin,
+    pub group: SiblingGroup,
     /// The launches that lack it, by name, each with its server's line.
     pub lacking: Vec<(String, Location)>,
     /// Where each sibling's script sets it.
@@ -50,47 +50,48 @@ pub struct Omission {
 
 /// What siblings share.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Kin {
+pub enum SiblingGroup {
     Model(String),
     Engine { framework: String, hardware: String, speculates: bool },
 }
 
 /// One flag, and the siblings that are still to be asked about it.
-struct Question {
+struct Candidate {
     omission: Omission,
     unread: Vec<Entry>,
 }
 
 /// `read` gives the launches of some entries, fetching their files in one round.
-pub fn survey(affected: &[Launch], catalog: &[&Entry], read: &dyn Fn(&[&Entry]) -> Vec<Launch>) -> Survey {
+pub fn compare(affected: &[Launch], catalog: &[&Entry], read: &dyn Fn(&[&Entry]) -> Vec<Launch>) -> Comparison {
     let is_affected = |entry: &Entry| affected.iter().any(|launch| launch.target.key.as_ref() == Some(&entry.key));
     let others = catalog.iter().filter(|entry| !entry.multinode && !is_affected(entry)).collect_vec();
-    let ask = |((flag, kin), lacking)| {
-        let unread = others.iter().flat_map(|entry| samples(entry, &kin)).unique_by(script_of).collect_vec();
-        Question { omission: Omission { flag, kin, lacking, siblings: Vec::new() }, unread }
+    let ask = |((flag, group), lacking)| {
+        let unread = others.iter().flat_map(|entry| samples(entry, &group)).unique_by(script_of).collect_vec();
+        Candidate { omission: Omission { flag, group, lacking, siblings: Vec::new() }, unread }
     };
-    let mut questions = lacks(affected).into_iter().map(ask).collect_vec();
-    questions.retain(|question| question.unread.len() >= MIN_SIBLINGS);
+    let mut candidates = lacks(affected).into_iter().map(ask).collect_vec();
+    candidates.retain(|candidate| candidate.unread.len() >= MIN_SIBLINGS);
     // Most questions end with the first few siblings, which spares reading the rest.
     for count in [MIN_SIBLINGS, usize::MAX] {
-        let take = |question: &mut Question| question.unread.drain(..count.min(question.unread.len())).collect_vec();
-        let batches = questions.iter_mut().map(take).collect_vec();
+        let take =
+            |candidate: &mut Candidate| candidate.unread.drain(..count.min(candidate.unread.len())).collect_vec();
+        let batches = candidates.iter_mut().map(take).collect_vec();
         let launches = read(&batches.iter().flatten().unique_by(|sample| row_line(sample)).collect_vec());
         let mut batches = batches.iter();
-        questions.retain_mut(|question| {
+        candidates.retain_mut(|candidate| {
             let rows = batches.next().into_iter().flatten().map(row_line).collect_vec();
             launches
                 .iter()
                 .filter(|launch| rows.contains(&Some(&launch.target.at)))
-                .all(|sibling| question.agrees(sibling))
+                .all(|sibling| candidate.agrees(sibling))
         });
     }
-    let omissions = questions.into_iter().map(|question| question.omission);
-    Survey { omissions: omissions.filter(|omission| omission.siblings.len() >= MIN_SIBLINGS).collect() }
+    let omissions = candidates.into_iter().map(|candidate| candidate.omission);
+    Comparison { omissions: omissions.filter(|omission| omission.siblings.len() >= MIN_SIBLINGS).collect() }
 }
 
 /// The affected launches that lack each watched flag.
-fn lacks(affected: &[Launch]) -> BTreeMap<(String, Kin), Vec<(String, Location)>> {
+fn lacks(affected: &[Launch]) -> BTreeMap<(String, SiblingGroup), Vec<(String, Location)>> {
     let mut lacks = BTreeMap::<_, Vec<_>>::new();
     for launch in affected.iter().filter(|launch| !launch.target.multinode) {
         let Some(server) = launch.servers.first().filter(|_| launch.servers.iter().all(|own| own.unread.is_empty()))
@@ -98,12 +99,12 @@ fn lacks(affected: &[Launch]) -> BTreeMap<(String, Kin), Vec<(String, Location)>
             continue;
         };
         let target = &launch.target;
-        let of_engine = Kin::Engine {
+        let of_engine = SiblingGroup::Engine {
             framework: target.framework.clone(),
             hardware: target.hardware.clone(),
             speculates: launch.speculates(),
         };
-        let for_model = RULES.model.iter().map(|flag| (flag.clone(), Kin::Model(target.model_prefix.clone())));
+        let for_model = RULES.model.iter().map(|flag| (flag.clone(), SiblingGroup::Model(target.model_prefix.clone())));
         let for_engine =
             RULES.engine.get(&server.engine).into_iter().flatten().map(|flag| (flag.clone(), of_engine.clone()));
         for watched in for_model.chain(for_engine).filter(|(flag, _)| line_of(&launch.servers, flag).is_none()) {
@@ -118,21 +119,22 @@ fn line_of(servers: &[Server], flag: &str) -> Option<Location> {
 }
 
 /// The entry, once for each of its rows that is of this kin, cut down to that row's first point.
-fn samples(entry: &Entry, kin: &Kin) -> Vec<Entry> {
-    let is_kin = |row: &&Row| match kin {
-        Kin::Model(prefix) => entry.model_prefix == *prefix,
-        Kin::Engine { framework, hardware, speculates } => {
+fn samples(entry: &Entry, group: &SiblingGroup) -> Vec<Entry> {
+    let is_in_group = |row: &&SearchSpaceRow| match group {
+        SiblingGroup::Model(prefix) => entry.model_prefix == *prefix,
+        SiblingGroup::Engine { framework, hardware, speculates } => {
             (&entry.framework, &entry.hardware, row.spec_decoding() != "none") == (framework, hardware, *speculates)
         }
     };
-    let sample = |row: &Row| {
-        let first_point = Row { concurrencies: row.concurrencies.iter().take(1).copied().collect(), ..row.clone() };
+    let sample = |row: &SearchSpaceRow| {
+        let first_point =
+            SearchSpaceRow { concurrencies: row.concurrencies.iter().take(1).copied().collect(), ..row.clone() };
         Entry { rows: vec![first_point], ..entry.clone() }
     };
-    entry.rows.iter().filter(is_kin).unique_by(|row| script_kind(row)).map(sample).collect()
+    entry.rows.iter().filter(is_in_group).unique_by(|row| script_kind(row)).map(sample).collect()
 }
 
-fn script_kind(row: &Row) -> (bool, bool) {
+fn script_kind(row: &SearchSpaceRow) -> (bool, bool) {
     (row.scenario == Scenario::Agentic, row.spec_decoding() == "mtp")
 }
 
@@ -146,7 +148,7 @@ fn row_line(sample: &Entry) -> Option<&Location> {
     sample.rows.first().map(|row| &row.at)
 }
 
-impl Question {
+impl Candidate {
     /// A sibling that cannot be read has no say.
     fn agrees(&mut self, sibling: &Launch) -> bool {
         let line = line_of(&sibling.servers, &self.omission.flag);

@@ -23,7 +23,7 @@ use jiff::tz::TimeZone;
 
 use crate::snapshot::{Files, Tree};
 use crate::syntax::{Location, Problem};
-use overlay::{Overlay, lay_over};
+use overlay::{Overlay, apply_overrides};
 
 /// Where the policy file may stand.
 pub const POLICY_PATHS: [&str; 2] = [".github/signoff-gate.yml", ".github/signoff-gate.yaml"];
@@ -57,18 +57,18 @@ pub fn validate_text(tree: &Tree, path: &str, text: &str) -> Result<Policy, Vec<
     let top = Location::new(path, 1);
     let profile = serde_json::from_value(values["profile"].clone()).unwrap_or_else(|_| Profile::of_layout(tree));
     let merged = serde_json::to_value(Policy::builtin(profile)).and_then(|mut merged| {
-        lay_over(&mut merged, values);
+        apply_overrides(&mut merged, values);
         serde_json::from_value(merged)
     });
     let mut policy = Policy { origins, ..merged.map_err(|error| vec![Problem::new(top.clone(), error.to_string())])? };
 
-    let mut mistakes = values::settle(&mut policy);
+    let mut errors = values::normalize(&mut policy);
     if profile == Profile::Generic && policy.sets("paths.configs") && !policy.sets("profile") {
         let message = "no layout was recognised, so \"paths.configs\" needs \"profile: flat\" or \"profile: e2e\"";
-        mistakes.push(("paths.configs".to_owned(), message.to_owned()));
+        errors.push(("paths.configs".to_owned(), message.to_owned()));
     }
     let locate = |(key, message)| Problem::new(policy.origins.get(&key).unwrap_or(&top).clone(), message);
-    if mistakes.is_empty() { Ok(policy) } else { Err(by_line(mistakes.into_iter().map(locate).collect())) }
+    if errors.is_empty() { Ok(policy) } else { Err(by_line(errors.into_iter().map(locate).collect())) }
 }
 
 fn by_line(mut problems: Vec<Problem>) -> Vec<Problem> {

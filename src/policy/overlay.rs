@@ -17,7 +17,7 @@ pub struct Overlay {
     pub origins: BTreeMap<String, Location>,
 }
 
-struct Reader<'a> {
+struct OverlayReader<'a> {
     path: &'a str,
     origins: BTreeMap<String, Location>,
     problems: Vec<Problem>,
@@ -26,23 +26,23 @@ struct Reader<'a> {
 impl Overlay {
     pub fn read(path: &str, text: &str) -> Result<Self, Vec<Problem>> {
         let root = yaml::parse(path, text).map_err(|problem| vec![problem])?;
-        let mut reader = Reader { path, origins: BTreeMap::new(), problems: Vec::new() };
+        let mut reader = OverlayReader { path, origins: BTreeMap::new(), problems: Vec::new() };
         let values = reader.value("", &root, schema()).unwrap_or_else(|| Map::new().into());
         if reader.problems.is_empty() { Ok(Self { values, origins: reader.origins }) } else { Err(reader.problems) }
     }
 }
 
 /// Maps merge key by key. Anything else, a list included, replaces what was there.
-pub fn lay_over(base: &mut Json, overlay: Json) {
+pub fn apply_overrides(base: &mut Json, overlay: Json) {
     match (base, overlay) {
         (Json::Object(base), Json::Object(overlay)) => {
-            overlay.into_iter().for_each(|(key, value)| lay_over(base.entry(key).or_insert(Json::Null), value));
+            overlay.into_iter().for_each(|(key, value)| apply_overrides(base.entry(key).or_insert(Json::Null), value));
         }
         (base, overlay) => *base = overlay,
     }
 }
 
-impl Reader<'_> {
+impl OverlayReader<'_> {
     /// `None` if the node sets nothing, or is wrong.
     fn value(&mut self, key: &str, node: &Node, schema: &Json) -> Option<Json> {
         let items = schema.get("items");

@@ -10,7 +10,7 @@ use super::suggest::{did_you_mean, nearest, quoted};
 use super::{Policy, Profile, Rule};
 use crate::snapshot::join_path;
 
-const LONGEST_STATUS_NAME: usize = 100;
+const MAX_STATUS_NAME_LEN: usize = 100;
 const SCENARIOS: [&str; 2] = ["agentic", "fixed-length"];
 const PLACEHOLDERS: [&str; 3] = ["{owners}", "{checklist}", "{opening}"];
 
@@ -18,7 +18,7 @@ static LENGTHS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[0-9*]+k[0-9*]+
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{[a-z]+\}").expect("a valid pattern"));
 
 /// A dotted key, and what is wrong with its value.
-pub type Mistake = (String, String);
+pub type ValueError = (String, String);
 
 #[derive(Clone, Copy, PartialEq)]
 enum PathKind {
@@ -28,7 +28,7 @@ enum PathKind {
 }
 
 /// Brings values to the form that the checks compare, and lists those that cannot be used.
-pub fn settle(policy: &mut Policy) -> Vec<Mistake> {
+pub fn normalize(policy: &mut Policy) -> Vec<ValueError> {
     let hardware = policy.hardware.established.iter_mut().chain(&mut policy.hardware.new);
     let scenarios = policy.rules.iter_mut().flat_map(|rule| &mut rule.scenario);
     hardware
@@ -37,20 +37,20 @@ pub fn settle(policy: &mut Policy) -> Vec<Mistake> {
         .for_each(|name| *name = name.trim().to_lowercase());
     policy.comments.visualizer = policy.comments.visualizer.trim_end_matches('/').to_owned();
 
-    let mut mistakes = settle_paths(policy);
+    let mut errors = normalize_paths(policy);
     let singles = [
         ("time-zone", time_zone(&policy.time_zone)),
         ("status-name", status_name(&policy.status_name)),
         ("comments.visualizer", visualizer(&policy.comments.visualizer)),
         ("comments.reminder-text", reminder_text(&policy.comments.reminder_text)),
     ];
-    mistakes.extend(singles.into_iter().filter_map(|(key, message)| Some((key.to_owned(), message?))));
-    mistakes.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
-    mistakes.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
-    mistakes
+    errors.extend(singles.into_iter().filter_map(|(key, message)| Some((key.to_owned(), message?))));
+    errors.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
+    errors.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
+    errors
 }
 
-fn settle_paths(policy: &mut Policy) -> Vec<Mistake> {
+fn normalize_paths(policy: &mut Policy) -> Vec<ValueError> {
     use PathKind::{File, Folder, Prefix};
     use std::slice::from_mut as one;
     let paths = &mut policy.paths;
@@ -67,16 +67,16 @@ fn settle_paths(policy: &mut Policy) -> Vec<Mistake> {
         ("sweep-workflow", File, one(&mut paths.sweep_workflow)),
         ("harness", Prefix, paths.harness.as_mut_slice()),
     ];
-    let mut mistakes = Vec::new();
+    let mut errors = Vec::new();
     for (key, kind, values) in keys {
         for value in values {
             match normal_path(value, kind) {
                 Ok(path) => *value = path,
-                Err(why) => mistakes.push((format!("paths.{key}"), format!("the path {} {why}", quoted(value)))),
+                Err(why) => errors.push((format!("paths.{key}"), format!("the path {} {why}", quoted(value)))),
             }
         }
     }
-    mistakes
+    errors
 }
 
 fn normal_path(typed: &str, kind: PathKind) -> Result<String, &'static str> {
@@ -100,8 +100,8 @@ fn time_zone(name: &str) -> Option<String> {
 }
 
 fn status_name(name: &str) -> Option<String> {
-    let fits = name.chars().count() <= LONGEST_STATUS_NAME && !name.contains(char::is_control);
-    (!fits).then(|| format!("\"status-name\" must be one line of at most {LONGEST_STATUS_NAME} characters"))
+    let fits = name.chars().count() <= MAX_STATUS_NAME_LEN && !name.contains(char::is_control);
+    (!fits).then(|| format!("\"status-name\" must be one line of at most {MAX_STATUS_NAME_LEN} characters"))
 }
 
 fn visualizer(address: &str) -> Option<String> {
@@ -118,24 +118,24 @@ fn reminder_text(text: &str) -> Option<String> {
 }
 
 /// Any framework may be named, but a slip of one letter from a built-in one would silently set nothing.
-fn image_framework(typed: &str) -> Option<Mistake> {
+fn image_framework(typed: &str) -> Option<ValueError> {
     let is_slip = |known: &String| known != typed && strsim::damerau_levenshtein(known, &typed.to_lowercase()) <= 1;
     let meant = Policy::builtin(Profile::Flat).image_owners.into_keys().find(is_slip)?;
     Some((format!("image-owners.{typed}"), format!("unknown framework {}; {}", quoted(typed), did_you_mean(&meant))))
 }
 
-fn rule(key: &str, rule: &Rule) -> Vec<Mistake> {
-    let mut mistakes = Vec::new();
+fn rule(key: &str, rule: &Rule) -> Vec<ValueError> {
+    let mut errors = Vec::new();
     if rule.ban.is_empty() == rule.require.is_empty() {
-        mistakes.push((key.to_owned(), "a rule needs either \"ban\" or \"require\", and not both".to_owned()));
+        errors.push((key.to_owned(), "a rule needs either \"ban\" or \"require\", and not both".to_owned()));
     } else if rule.subject().is_none() {
         let forms = "write --flag, --flag value, VARIABLE or VARIABLE=value, one to a rule";
-        mistakes.push((key.to_owned(), format!("{} is not one flag or variable; {forms}", quoted(rule.typed()))));
+        errors.push((key.to_owned(), format!("{} is not one flag or variable; {forms}", quoted(rule.typed()))));
     }
     for scenario in rule.scenario.iter().filter(|name| !SCENARIOS.contains(&name.as_str()) && !LENGTHS.is_match(name)) {
         let hint = nearest(scenario, &SCENARIOS)
             .map_or_else(|| "use agentic, fixed-length, or lengths such as 8k1k".to_owned(), did_you_mean);
-        mistakes.push((format!("{key}.scenario"), format!("unknown scenario {}; {hint}", quoted(scenario))));
+        errors.push((format!("{key}.scenario"), format!("unknown scenario {}; {hint}", quoted(scenario))));
     }
-    mistakes
+    errors
 }

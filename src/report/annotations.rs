@@ -1,14 +1,14 @@
 //! A verdict as GitHub Actions workflow commands, which show findings on the diff.
 
 use super::message::plain;
-use crate::checks::{Finding, Level, Row, Verdict};
+use crate::checks::{CheckResult, Finding, Level, Verdict};
 
 pub fn annotations(verdict: &Verdict) -> String {
     let findings = verdict.checks.iter().flat_map(|row| row.findings.iter().map(move |finding| (row, finding)));
     findings.filter_map(|(row, finding)| annotation(row, finding)).collect()
 }
 
-fn annotation(row: &Row, finding: &Finding) -> Option<String> {
+fn annotation(row: &CheckResult, finding: &Finding) -> Option<String> {
     let command = match finding.level {
         Level::Fail => "error",
         Level::Warn | Level::Pending => "warning",

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::markdown::{attachments, link, mention, message, sources};
-use crate::checks::{Decision, Finding, Level, Row, Status, Verdict, code};
+use crate::checks::{CheckResult, Decision, Finding, Level, Status, Verdict, code};
 use crate::syntax::text::{short_sha, shorten};
 
 /// How every verdict comment begins.
@@ -27,7 +27,7 @@ pub fn comment(verdict: &Verdict, public_url: Option<&str>) -> String {
 
 /// The comment that follows a change of verdict.
 pub fn flipped_comment(new: &Verdict, old: &Verdict, public_url: Option<&str>) -> String {
-    let change = |row: &Row| {
+    let change = |row: &CheckResult| {
         let before = old.checks.iter().find(|before| before.id == row.id)?.status;
         let flipped = (before == Status::Fail) != (row.status == Status::Fail);
         flipped.then(|| format!("Check {} went from {} to {}", row.number, before.label(), row.status.label()))
@@ -73,12 +73,12 @@ fn compose(verdict: &Verdict, banner: &str, change: &str, public_url: Option<&st
         .unwrap_or_else(|| shorten(&at_depth(Depth::Rows), MOST_CHARACTERS))
 }
 
-pub(super) fn check_name(row: &Row, public_url: Option<&str>) -> String {
+pub(super) fn check_name(row: &CheckResult, public_url: Option<&str>) -> String {
     let page = |site: &str| format!("{}/checks/{}", site.trim_end_matches('/'), row.id);
     public_url.map_or_else(|| row.name.clone(), |site| link(&row.name, &page(site)))
 }
 
-fn show_row(row: &Row, verdict: &Verdict, depth: Depth, public_url: Option<&str>) -> String {
+fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Option<&str>) -> String {
     let icon = match row.status {
         Status::Na => "➖",
         Status::Pass => "✅",

@@ -5,7 +5,9 @@ use itertools::Itertools;
 use super::comment::{MOST_CHARACTERS, check_name};
 use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
-use crate::checks::{CHECKS, Case, Check, Decision, Level, Outcome, Row, Status, Verdict, code, recipe, template};
+use crate::checks::{
+    CHECKS, Check, CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template,
+};
 use crate::facts::checklist::{FULL_OPENING, OPENING};
 use crate::facts::command::Command;
 use crate::facts::ownership::{duties, leading};
@@ -22,25 +24,26 @@ const COMMANDS: &str = "\
 | `/signoff override <check> <reason>` | Excuses a check's present failures. For repository admins |
 | `/signoff help` | Shows this |";
 
-pub fn reminder(case: &Case) -> String {
-    let checklist = format!("{}/blob/HEAD/{}", case.facts.repository_url, case.policy.paths.checklist);
-    let text = case.policy.comments.reminder_text.replace("{checklist}", &checklist).replace("{opening}", FULL_OPENING);
-    text.replace("{owners}", &owners(case))
+pub fn reminder(context: &CheckContext) -> String {
+    let checklist = format!("{}/blob/HEAD/{}", context.facts.repository_url, context.policy.paths.checklist);
+    let text =
+        context.policy.comments.reminder_text.replace("{checklist}", &checklist).replace("{opening}", FULL_OPENING);
+    text.replace("{owners}", &owners(context))
 }
 
 /// Named in code spans, so that a reminder does not notify every owner.
-fn owners(case: &Case) -> String {
-    let duties = duties(&case.facts.snapshot).unwrap_or_default();
+fn owners(context: &CheckContext) -> String {
+    let duties = duties(&context.facts.snapshot).unwrap_or_default();
     match leading(&duties).map(|duty| duty.owners.iter().map(code).join(" / ")).join(" + ") {
         names if names.is_empty() => "CODEOWNERS".to_owned(),
         names => names,
     }
 }
 
-pub fn run_links(case: &Case, run: u64) -> String {
-    let site = case.policy.comments.visualizer.trim_end_matches('/');
+pub fn run_links(context: &CheckContext, run: u64) -> String {
+    let site = context.policy.comments.visualizer.trim_end_matches('/');
     let page = |title: &str, path: &str| format!("- {title}: {site}/{path}?unofficialRun={run}");
-    let name = link(&format!("run {run}"), &case.facts.run_url(run));
+    let name = link(&format!("run {run}"), &context.facts.run_url(run));
     format!(
         "Unofficial results of the newest sweep, {name}:\n\n{}\n{}",
         page("Benchmarks", "inference"),
@@ -76,7 +79,7 @@ pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
 }
 
 /// With no `public_url` to link to, the pages of the failing checks come with it, as many as fit.
-pub fn explanation(case: &Case, verdict: &Verdict, public_url: Option<&str>) -> String {
+pub fn explanation(context: &CheckContext, verdict: &Verdict, public_url: Option<&str>) -> String {
     if verdict.decision == Decision::Pass {
         return format!("Nothing blocks this pull request. {}", message(&verdict.summary));
     }
@@ -86,15 +89,15 @@ pub fn explanation(case: &Case, verdict: &Verdict, public_url: Option<&str>) -> 
         steps.push(format!(
             "- **The sign-off.** {}\n  - Who: {}\n  - How: {how}",
             message(&verdict.summary),
-            owners(case)
+            owners(context)
         ));
     }
     // Without a sign-off, the checks that wait for one add nothing to the step above.
-    let blocks = |row: &&Row| {
+    let blocks = |row: &&CheckResult| {
         row.status == Status::Fail
             || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"))
     };
-    steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, case, verdict, public_url)));
+    steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, context, verdict, public_url)));
     let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
     let exception = if verdict.rows(Status::Fail).next().is_some() { exception } else { "" };
     let mut text = format!("What still blocks this pull request:\n\n{}{exception}", steps.join("\n"));
@@ -106,9 +109,9 @@ pub fn explanation(case: &Case, verdict: &Verdict, public_url: Option<&str>) -> 
     text
 }
 
-fn step(row: &Row, case: &Case, verdict: &Verdict, public_url: Option<&str>) -> String {
+fn step(row: &CheckResult, context: &CheckContext, verdict: &Verdict, public_url: Option<&str>) -> String {
     let who = match row.id.as_str() {
-        "codeowner" => owners(case),
+        "codeowner" => owners(context),
         "template" => "the signer, by editing the sign-off".to_owned(),
         "recipe" => "the signer for the link; the author for the launch or the upstream recipe".to_owned(),
         "reuse" => "anyone with write access".to_owned(),
@@ -129,14 +132,14 @@ fn step(row: &Row, case: &Case, verdict: &Verdict, public_url: Option<&str>) -> 
     )
 }
 
-pub fn template(case: &Case) -> String {
-    let run = case.facts.sweeps.judged.as_ref().map(|sweep| case.facts.run_url(sweep.id));
-    match template::prepared(case, run.as_deref(), &recipe::published_links(case)) {
+pub fn template(context: &CheckContext) -> String {
+    let run = context.facts.sweeps.judged.as_ref().map(|sweep| context.facts.run_url(sweep.id));
+    match template::prepared(context, run.as_deref(), &recipe::published_links(context)) {
         Some(text) => format!(
             "The current checklist. Copy it, tick what you have verified, and post it as a comment or a review:\n\n{}",
             fenced(&text)
         ),
-        None => format!("The default branch has no checklist at {}.", code(&case.policy.paths.checklist)),
+        None => format!("The default branch has no checklist at {}.", code(&context.policy.paths.checklist)),
     }
 }
 

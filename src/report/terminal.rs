@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::message::{plain, printable};
-use crate::checks::{Decision, Finding, Level, Row, Status, Table, Verdict};
+use crate::checks::{CheckResult, Decision, Finding, Level, Status, Table, Verdict};
 use crate::facts::Snapshot;
 use crate::syntax::Location;
 use crate::syntax::text::short_sha;
@@ -33,7 +33,7 @@ pub fn terminal(verdict: &Verdict, snapshot: &Snapshot) -> String {
     format!("{rows}{left}\n{style}{decision}{style:#} {DIM}{subject}{commit}{DIM:#}\n{}\n", printable(&verdict.summary))
 }
 
-fn show_row(row: &Row, name_width: usize, snapshot: &Snapshot) -> String {
+fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot) -> String {
     let (style, quiet) = (colour(row.status), if row.status == Status::Na { DIM } else { Style::new() });
     let mut text = format!(
         "{style}{:<7}{style:#} {quiet}{:>2} {:<name_width$}  {}{quiet:#}\n",

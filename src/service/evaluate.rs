@@ -8,7 +8,7 @@ use super::conversation::Conversation;
 use super::publish::Publication;
 use super::sequel::Progress;
 use super::{Task, lag, look};
-use crate::checks::{self, Case, Decision, Verdict};
+use crate::checks::{self, CheckContext, Decision, Verdict};
 use crate::facts::Record;
 use crate::gather::{Gathered, Options};
 use crate::github::PullRef;
@@ -43,14 +43,14 @@ impl Task<'_> {
 
         match &gathered {
             Gathered::Inactive(info) => self.leave_alone(pull, info).await?,
-            Gathered::Ready { pull: info, case, comments } => {
-                let verdict = checks::judge(case);
+            Gathered::Ready { pull: info, context, comments } => {
+                let verdict = checks::judge(context);
                 if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.concerns_signoff(&verdict) {
                     self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
                     return Ok(Progress::Lagging);
                 }
                 self.note_first_sightings(pull, &options.record, &verdict, comments).await?;
-                self.answer(pull, info, case, &verdict, comments).await?;
+                self.answer(pull, info, context, &verdict, comments).await?;
             }
         }
         self.wake_merge_groups(pull).await?;
@@ -61,22 +61,23 @@ impl Task<'_> {
         self,
         pull: &PullRef,
         info: &PullInfo,
-        case: &Case,
+        context: &CheckContext,
         verdict: &Verdict,
         comments: &[Comment],
     ) -> anyhow::Result<()> {
-        let outlet = Outlet::from(&*case.policy);
+        let outlet = Outlet::from(&*context.policy);
         self.store.save_outlet(&pull.repository, &outlet).await?;
-        let publication = Publication { task: self, pull, info, outlet: &outlet, verdict, case: Some(case), comments };
+        let publication =
+            Publication { task: self, pull, info, outlet: &outlet, verdict, context: Some(context), comments };
         if !publication.publish().await? {
             return Ok(());
         }
         if outlet.mode == Mode::Shadow {
             self.record_other_gate(pull, info, comments).await?;
         } else {
-            Conversation { task: self, pull, info, case, verdict, comments }.respond().await?;
+            Conversation { task: self, pull, info, context, verdict, comments }.respond().await?;
         }
-        self.store.save_look(pull, &look::of_verdict(info, case, verdict)).await
+        self.store.save_look(pull, &look::of_verdict(info, context, verdict)).await
     }
 
     /// Records the pull request, and wakes those that it no longer shares a commit with.
@@ -129,9 +130,14 @@ impl Task<'_> {
     }
 
     /// Stores a verdict, and returns its id.
-    pub(super) async fn save(self, verdict: &Verdict, case: Option<&Case>, mode: Mode) -> anyhow::Result<i64> {
+    pub(super) async fn save(
+        self,
+        verdict: &Verdict,
+        context: Option<&CheckContext>,
+        mode: Mode,
+    ) -> anyhow::Result<i64> {
         let request = &self.job.request;
-        let inputs = case.map(|case| (&case.facts, &*case.policy));
+        let inputs = context.map(|context| (&context.facts, &*context.policy));
         let new =
             NewVerdict { verdict, inputs, mode, trigger: &request.trigger, delivery: request.delivery.as_deref() };
         if let Some(id) = self.store.same_as_newest(&new).await? {

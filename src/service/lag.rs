@@ -14,12 +14,12 @@ pub fn digest(text: &str) -> String {
 /// Whether what was gathered still shows the world before the event. A late event looks the same, so callers wait
 /// only for a while.
 pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
-    let (pull, case, comments) = match gathered {
+    let (pull, context, comments) = match gathered {
         Gathered::Inactive(pull) => return *hint == Hint::Active || *hint == Hint::HeadLeft(pull.head.clone()),
-        Gathered::Ready { pull, case, comments } => (pull, case, comments),
+        Gathered::Ready { pull, context, comments } => (pull, context, comments),
     };
     let comment = |url: &str| comments.iter().find(|comment| comment.html_url == url);
-    let run = |id: u64| case.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);
+    let run = |id: u64| context.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);
     let stands = |comment: &Comment| comment.state.as_deref() != Some("DISMISSED");
     match hint {
         Hint::HeadLeft(old) => pull.head == *old,
@@ -27,9 +27,9 @@ pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
         Hint::Written { url, digest: written } => comment(url).is_none_or(|comment| digest(&comment.body) != *written),
         Hint::Withdrawn(url) => comment(url).is_some_and(stands),
         Hint::RunStarted(id) => run(*id).is_some_and(|sweep| !sweep.is_running()),
-        Hint::RunEnded(id) => match &case.facts.sweeps.judged {
+        Hint::RunEnded(id) => match &context.facts.sweeps.judged {
             Some(_) => run(*id).is_some_and(|sweep| sweep.is_running() || lacks_results(sweep)),
-            None => case.facts.signoff().is_some(),
+            None => context.facts.signoff().is_some(),
         },
         Hint::Active | Hint::Retargeted => false,
     }

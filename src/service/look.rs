@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::{Timestamp, ToSpan};
 
 use super::lag::digest;
-use crate::checks::{Case, Decision, Verdict};
+use crate::checks::{CheckContext, Decision, Verdict};
 use crate::facts::Tree;
 use crate::facts::upstream::State;
 use crate::github::reads::PullInfo;
@@ -27,8 +27,8 @@ pub fn without_facts(info: &PullInfo, main_sha: String) -> Look {
     Look { fingerprint: fingerprint(info), main_sha, ..Look::default() }
 }
 
-pub fn of_verdict(info: &PullInfo, case: &Case, verdict: &Verdict) -> Look {
-    let (facts, main) = (&case.facts, &case.facts.snapshot.main);
+pub fn of_verdict(info: &PullInfo, context: &CheckContext, verdict: &Verdict) -> Look {
+    let (facts, main) = (&context.facts, &context.facts.snapshot.main);
     // Most open pull requests wait for a sign-off, and go on waiting whatever else lands on main, on any date.
     if verdict.decision == Decision::Pending && facts.signoff().is_none() {
         return without_facts(info, ownership_digest(&main.tree));
@@ -36,14 +36,14 @@ pub fn of_verdict(info: &PullInfo, case: &Case, verdict: &Verdict) -> Look {
     let followed = facts.upstream.links.iter().filter(|link| !matches!(link.state, State::Fork | State::Foreign));
     Look {
         upstream: followed.map(|link| link.repository.clone()).unique().collect(),
-        expires_at: facts.signoff().and_then(|_| end_of_day(case)),
+        expires_at: facts.signoff().and_then(|_| end_of_day(context)),
         ..without_facts(info, main.commit.clone())
     }
 }
 
 /// When the review date ends in the policy's time zone. Every zone's midnight is on a quarter of an hour.
-fn end_of_day(case: &Case) -> Option<Timestamp> {
+fn end_of_day(context: &CheckContext) -> Option<Timestamp> {
     const QUARTER: i64 = 15 * 60;
     let start = Timestamp::from_second(Timestamp::now().as_second() / QUARTER * QUARTER).ok()?;
-    start.series(QUARTER.seconds()).find(|moment| case.policy.date_of(*moment) > case.facts.date)
+    start.series(QUARTER.seconds()).find(|moment| context.policy.date_of(*moment) > context.facts.date)
 }

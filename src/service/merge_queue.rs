@@ -22,9 +22,9 @@ impl Task<'_> {
         for MergeGroup { pull, .. } in members {
             let options = Options { as_of: None, record: self.store.record(pull).await?, skip_inactive: true };
             let wanted = match self.service.gatherer.gather(self.client, pull, &options).await {
-                Ok(Gathered::Ready { case, .. }) => {
-                    outlet = Some((&*case.policy).into());
-                    Wanted::of(&checks::judge(&case), None)
+                Ok(Gathered::Ready { context, .. }) => {
+                    outlet = Some((&*context.policy).into());
+                    Wanted::of(&checks::judge(&context), None)
                 }
                 Ok(Gathered::Inactive(info)) if info.merged_at.is_some() => continue,
                 Ok(Gathered::Inactive(_)) => Wanted::saying(Decision::Pending, "is closed or a draft"),

@@ -55,8 +55,15 @@ impl Task<'_> {
         let verdict = Verdict::error(repository, Some(pull.number), &info.head, why);
         let (comments, main) =
             futures::try_join!(self.client.conversation_comments(pull), self.client.default_tip(repository))?;
-        let publication =
-            Publication { task: self, pull, info, outlet: &outlet, verdict: &verdict, case: None, comments: &comments };
+        let publication = Publication {
+            task: self,
+            pull,
+            info,
+            outlet: &outlet,
+            verdict: &verdict,
+            context: None,
+            comments: &comments,
+        };
         if publication.publish().await? {
             self.store.save_look(pull, &look::without_facts(info, main)).await?;
         }

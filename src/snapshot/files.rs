@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Blob, BlobId, Blobs, Change, MAX_FILE_BYTES, Snapshot, Tree};
+use crate::syntax::paths::{join_path, parent};
 use crate::syntax::{Location, Problem, yaml};
 
 const MAX_LINK_HOPS: usize = 8;
@@ -61,8 +62,7 @@ impl<'a> Files<'a> {
             if !self.tree.symlinks.contains(&path) {
                 return Some(path);
             }
-            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            path = join_path(folder, self.source.blob(id)?.text()?.trim())?;
+            path = join_path(parent(&path), self.source.blob(id)?.text()?.trim())?;
         }
         None
     }
@@ -81,22 +81,6 @@ impl<'a> Files<'a> {
     pub fn yaml(&self, path: &str) -> Result<yaml::Node, Problem> {
         yaml::parse(path, &self.read(path)?)
     }
-}
-
-/// `relative` seen from `folder`, without `.` and `..`. `None` if it leaves the repository.
-pub fn join_path(folder: &str, relative: &str) -> Option<String> {
-    if relative.starts_with('/') {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => parts.truncate(parts.len().checked_sub(1)?),
-            name => parts.push(name),
-        }
-    }
-    Some(parts.join("/"))
 }
 
 impl Snapshot {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use files::{BlobSource, Files, Sides, join_path};
+pub use crate::syntax::paths::join_path;
+pub use files::{BlobSource, Files, Sides};
 
 /// A git object id, in hex.
 pub type BlobId = String;

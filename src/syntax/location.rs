@@ -46,7 +46,7 @@ impl Problem {
 #[serde(rename_all = "snake_case")]
 pub enum Value {
     Known(String),
-    /// The text as far as reading can tell, with `${NAME}` or `$(command)` standing in each gap.
+    /// The text as far as reading can tell, with `${NAME}` or `$(command)` standing in each unknown segment.
     Unknown(String),
 }
 
@@ -58,7 +58,7 @@ impl Value {
         }
     }
 
-    /// The text, gaps included.
+    /// The text, unknown segments included.
     pub fn text(&self) -> &str {
         let (Self::Known(text) | Self::Unknown(text)) = self;
         text

@@ -10,6 +10,7 @@ pub mod shell;
 pub mod yaml;
 
 mod location;
+pub mod paths;
 pub mod text;
 
 pub use location::{Location, Problem, Value, Word};

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::OR_SWEEP_ALL;
-use crate::checks::{Case, Finding, code, code_list};
-use crate::launch::config::Row;
+use crate::checks::{CheckContext, Finding, code, code_list};
+use crate::launch::config::SearchSpaceRow;
 use crate::launch::{Affected, Analysis, Launch};
 use crate::syntax::Location;
 
@@ -61,8 +61,8 @@ pub(super) fn changed(Affected { entry, before, source_changed, .. }: &Affected,
 }
 
 /// Helpers and launchers also serve configs that the pull request does not affect, whose launches are not read.
-pub(super) fn shared_code(case: &Case) -> Option<Finding> {
-    let (paths, launches) = (&case.policy.paths, &case.analysis.launches);
+pub(super) fn shared_code(context: &CheckContext) -> Option<Finding> {
+    let (paths, launches) = (&context.policy.paths, &context.analysis.launches);
     let is_code = |path: &str| {
         paths.launchers.iter().chain([&paths.benchmarks]).any(|folder| path.starts_with(folder))
             && !path.ends_with(".md")
@@ -70,14 +70,15 @@ pub(super) fn shared_code(case: &Case) -> Option<Finding> {
     let is_compared = |path: &str| {
         launches.iter().any(|launch| launch.target.key.is_some() && launch.source.as_deref() == Some(path))
     };
-    let edits = case.facts.snapshot.changes.iter().filter(|change| change.before.is_some() && change.after.is_some());
+    let edits =
+        context.facts.snapshot.changes.iter().filter(|change| change.before.is_some() && change.after.is_some());
     let shared = edits.map(|change| &*change.path).filter(|path| is_code(path) && !is_compared(path)).collect_vec();
     let at = Location::new(*shared.first()?, 1);
     let message = format!("shared code changes, and existing points may reach it: {}", code_list(shared));
     Some(Finding::warn(message).at(&at).fix("Confirm that only the new points reach the change."))
 }
 
-fn launches_at<'a>(launches: &'a [Launch], row: &Row, concurrency: u64) -> Vec<&'a Launch> {
+fn launches_at<'a>(launches: &'a [Launch], row: &SearchSpaceRow, concurrency: u64) -> Vec<&'a Launch> {
     launches
         .iter()
         .filter(|launch| launch.target.at == row.at && launch.target.concurrencies.contains(&concurrency))

@@ -6,9 +6,9 @@ mod tests;
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::config::changelog::{Change, Item};
-use crate::launch::config::{Entry, Row};
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Affected, Scenario};
 use crate::syntax::text::counted;
 
@@ -16,8 +16,8 @@ const OPTION: &str = "append-only";
 const EVAL_OPTIONS: [&str; 3] = ["evals-only", "all-evals", "eval-min-prefill-ep"];
 const OR_SWEEP_ALL: &str = "or drop `append-only` so that the whole curve is swept again.";
 
-pub fn check(case: &Case) -> Outcome {
-    let (analysis, log) = (&case.analysis, &case.analysis.changelog);
+pub fn check(context: &CheckContext) -> Outcome {
+    let (analysis, log) = (&context.analysis, &context.analysis.changelog);
     let Some(claim) = log.added.iter().find(|item| item.says(OPTION)).map(|item| item.line_of(OPTION)) else {
         let unreadable = log.problem.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
         return Outcome::na("no new changelog entry says `append-only: true`").with(unreadable);
@@ -42,7 +42,7 @@ pub fn check(case: &Case) -> Outcome {
                 .fix(format!("Add the new points, {OR_SWEEP_ALL}")),
         );
     }
-    findings.extend(launches::shared_code(case));
+    findings.extend(launches::shared_code(context));
     Outcome::pass(format!("{} added, and every existing point runs as before", counted(added, "point"))).with(findings)
 }
 
@@ -99,8 +99,8 @@ fn judge_entry(Affected { entry, before, .. }: &Affected, log: &Change) -> Vec<F
 }
 
 /// Within one entry, curves differ by scenario, KV offload, worker hardware and, at a fixed length, speculation.
-fn extends_a_curve(row: &Row, before: &Entry) -> bool {
-    let curve = |row: &Row| {
+fn extends_a_curve(row: &SearchSpaceRow, before: &Entry) -> bool {
+    let curve = |row: &SearchSpaceRow| {
         let offloads = row.fields.known("kv-offloading").is_some_and(|kind| kind != "none");
         let hardware = ["prefill.hardware", "decode.hardware"].map(|field| row.fields.known(field).map(str::to_owned));
         (row.scenario, offloads, hardware, (row.scenario != Scenario::Agentic).then(|| row.spec_decoding().to_owned()))

@@ -1,5 +1,5 @@
 use super::check;
-use crate::checks::{Case, Outcome, Status};
+use crate::checks::{CheckContext, Outcome, Status};
 use crate::launch::testing::{FIXED, KEY, Submission, changelog_entry};
 
 const LOG: &str = "perf-changelog.yaml";
@@ -17,7 +17,7 @@ fn grown() -> Submission {
 }
 
 fn judge(submission: &Submission) -> Outcome {
-    check(&submission.read(Case::of_files))
+    check(&submission.read(CheckContext::of_files))
 }
 
 #[test]

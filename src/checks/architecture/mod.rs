@@ -3,17 +3,17 @@
 #[cfg(test)]
 mod tests;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::effects::{self, Action, Concern, Ruling, Traced};
 use crate::policy::Profile;
 use crate::syntax::text::counted;
 
 const REMOVE: &str = "Remove the setting: a benchmark must run the model as it was published.";
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
-    let traced = effects::trace(analysis, case.sides());
-    let mut findings: Vec<_> = traced.iter().filter_map(|traced| judge(traced, case)).collect();
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
+    let traced = effects::trace(analysis, context.sides());
+    let mut findings: Vec<_> = traced.iter().filter_map(|traced| judge(traced, context)).collect();
     let problems = analysis.problems.iter().chain(&analysis.additions.problems);
     findings.extend(problems.map(|problem| Finding::unreadable(Level::Warn, problem)));
     let unread: Vec<_> = analysis.launches.iter().filter(|launch| launch.servers.is_empty()).collect();
@@ -30,20 +30,20 @@ pub fn check(case: &Case) -> Outcome {
     Outcome::pass(format!("nothing that removes computation is added to {scope}")).with(findings)
 }
 
-fn judge(Traced { effect, is_added, launch }: &Traced, case: &Case) -> Option<Finding> {
+fn judge(Traced { effect, is_added, launch }: &Traced, context: &CheckContext) -> Option<Finding> {
     let Action::Setting(concern) = effect.action else { return None };
     let model = launch.map(|launch| launch.target.model_prefix.as_str());
     let setting = code(format!("{}={}", effect.subject, effect.detail));
     let published = model.and_then(|model| effects::published_size(model, &effect.subject));
     let is_claimed = || {
-        let text = case.sides().head.read(&effect.at.path).unwrap_or_default();
+        let text = context.sides().head.read(&effect.at.path).unwrap_or_default();
         effects::claims_to_restate(&text, effect.at.line)
     };
     let unconfirmed = "is harmless only if the checkpoint's own config says the same, which a person should confirm";
     let (ruling, consequence) = match (concern, published) {
-        (Concern::LossyReduce, _) if case.policy.profile != Profile::E2e => return None,
+        (Concern::LossyReduce, _) if context.policy.profile != Profile::E2e => return None,
         (Concern::LossyReduce, _) => match model
-            .filter(|model| case.policy.exact_reduce_models.iter().any(|exact| exact == model))
+            .filter(|model| context.policy.exact_reduce_models.iter().any(|exact| exact == model))
         {
             Some(model) => (Ruling::Fail, format!("quantises the all-reduce, which must be exact for {}", code(model))),
             None => (Ruling::Warn, "quantises the all-reduce; check that an eval covers it".to_owned()),

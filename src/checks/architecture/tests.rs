@@ -1,5 +1,5 @@
 use super::check;
-use crate::checks::{Case, Outcome, Status};
+use crate::checks::{CheckContext, Outcome, Status};
 
 const MASTER: (&str, &str) = ("configs/amd-master.yaml", "# no entries\n");
 const MODELS: &str = "benchmarks/multi_node/amd_utils/models.yaml";
@@ -7,7 +7,7 @@ const FAKE: &str = "  flags: --tp 8 --ep-dispatch-algorithm fake\n";
 
 fn launching(model: &str, setup: &str, flags: &str) -> Outcome {
     let path = format!("benchmarks/single_node/fixed_seq_len/{model}_fp8_mi355x.sh");
-    check(&Case::of_files(&[MASTER], &[(&path, &format!("{setup}\nvllm serve \"$MODEL\" {flags}\n"))]))
+    check(&CheckContext::of_files(&[MASTER], &[(&path, &format!("{setup}\nvllm serve \"$MODEL\" {flags}\n"))]))
 }
 
 #[track_caller]
@@ -81,7 +81,7 @@ fn a_published_size_settles_the_claim() {
 #[test]
 fn a_helper_is_judged_by_what_it_gains() {
     let before = format!("old:\n{FAKE}");
-    let status = |after: &str| check(&Case::of_files(&[MASTER, (MODELS, &before)], &[(MODELS, after)])).status;
+    let status = |after: &str| check(&CheckContext::of_files(&[MASTER, (MODELS, &before)], &[(MODELS, after)])).status;
     assert_eq!(status(&format!("{before}new:\n{FAKE}")), Status::Fail);
     assert_ne!(status(&format!("renamed:\n{FAKE}")), Status::Fail);
     assert_ne!(status(&format!("{before}{}", FAKE.replace("flags", "decode"))), Status::Fail);
@@ -107,7 +107,7 @@ fn a_quantised_all_reduce_fails_for_the_models_that_the_policy_lists() {
             (".github/signoff-gate.yml", &policy),
             (path, &recipe(before)),
         ];
-        check(&Case::of_files(&base, &[(path, &recipe(after))])).status
+        check(&CheckContext::of_files(&base, &[(path, &recipe(after))])).status
     };
     assert_eq!([status("", "NONE", "INT4"), status("tiny", "NONE", "INT4")], [Status::Warn, Status::Fail]);
     assert_eq!([status("tiny", "INT4", "NONE"), status("tiny", "INT4", "'INT4'")], [Status::Pass, Status::Pass]);

@@ -7,7 +7,7 @@ mod wording;
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::launch::{Launch, Scenario, Target};
 use crate::syntax::blocks::Text;
 use page::{Page, Retirement};
@@ -19,13 +19,13 @@ struct Benchmark {
     speculates: bool,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let (path, sides) = (&case.policy.paths.models, case.sides());
+pub fn check(context: &CheckContext) -> Outcome {
+    let (path, sides) = (&context.policy.paths.models, context.sides());
     if !sides.main.exists(path) {
         return Outcome::na(format!("the default branch has no {}", code(path)));
     }
-    let benchmarks = benchmarks(case);
-    let unreadable = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+    let benchmarks = benchmarks(context);
+    let unreadable = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
     if benchmarks.is_empty() {
         return Outcome::na("no config is added or changed").with(unreadable);
     }
@@ -40,16 +40,16 @@ pub fn check(case: &Case) -> Outcome {
     // A new model's row may come with its first config. That lifts no retirement, as those are read from main alone.
     let is_changed = sides.changes.iter().any(|change| change.path == *path);
     let proposed = is_changed.then(|| sides.head.read(path).ok()).flatten().map(|text| Page::read(&text));
-    let judge = Judge { case, page: &page, proposed: proposed.as_ref() };
+    let judge = Judge { context, page: &page, proposed: proposed.as_ref() };
     let pairings = code_list(benchmarks.iter().map(|benchmark| pairing(&benchmark.target)));
     let findings = benchmarks.iter().filter_map(|benchmark| judge.finding(benchmark));
     Outcome::pass(format!("{} has not retired {pairings}", code(path))).with(findings.chain(unreadable))
 }
 
-fn benchmarks(case: &Case) -> Vec<Benchmark> {
-    let launches = &case.analysis.launches;
+fn benchmarks(context: &CheckContext) -> Vec<Benchmark> {
+    let launches = &context.analysis.launches;
     let speculating = launches.iter().filter(|launch| launch.speculates()).map(|launch| &launch.target.at).counts();
-    let entries = case.analysis.entries.iter().map(|affected| &affected.entry);
+    let entries = context.analysis.entries.iter().map(|affected| &affected.entry);
     let rows = entries.flat_map(|entry| entry.rows.iter().map(move |row| (entry, row))).map(|(entry, row)| Benchmark {
         target: entry.target(row),
         speculates: row.spec_decoding() != "none" || speculating.contains_key(&row.at),
@@ -59,7 +59,7 @@ fn benchmarks(case: &Case) -> Vec<Benchmark> {
 }
 
 struct Judge<'a> {
-    case: &'a Case,
+    context: &'a CheckContext,
     page: &'a Page,
     proposed: Option<&'a Page>,
 }
@@ -69,7 +69,7 @@ impl Judge<'_> {
         let target = &benchmark.target;
         let covering = self.page.retirements.iter().filter(|retirement| covers(retirement, benchmark));
         let (due, coming): (Vec<_>, Vec<_>) =
-            covering.partition(|retirement| retirement.from.is_none_or(|from| from <= self.case.facts.date));
+            covering.partition(|retirement| retirement.from.is_none_or(|from| from <= self.context.facts.date));
         let uses = format!("{} runs {}", code(target.key.as_deref().unwrap_or(&target.at.path)), code(pairing(target)));
         let (finding, quote) = if let Some(retired) = earliest_certain(&due) {
             // A script that no entry reaches is not benchmarked.
@@ -99,7 +99,7 @@ impl Judge<'_> {
         if self.page.models.is_empty() || is_listed(self.page) || self.proposed.is_some_and(is_listed) {
             return None;
         }
-        let path = code(&self.case.policy.paths.models);
+        let path = code(&self.context.policy.paths.models);
         let finding = match self.page.model(&target.model_prefix) {
             None => Finding::warn(format!("{uses}, but {path} has no row for {}", code(&target.model_prefix))),
             Some(model) => {
@@ -110,9 +110,9 @@ impl Judge<'_> {
     }
 
     fn quoting(&self, finding: Finding, quote: &Text) -> Finding {
-        let path = &self.case.policy.paths.models;
+        let path = &self.context.policy.paths.models;
         let message = format!("{}: {} says {}", finding.message, code(path), code(quote.text.replace('`', "")));
-        let url = format!("{}?plain=1#L{}", self.case.facts.url_on_main(path), quote.line);
+        let url = format!("{}?plain=1#L{}", self.context.facts.url_on_main(path), quote.line);
         Finding { message, ..finding }.link("the row or notice", url)
     }
 }

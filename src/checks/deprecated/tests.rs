@@ -64,9 +64,9 @@ fn entry(benchmark: &str) -> String {
 }
 
 fn judged(models: &str, benchmark: &str, day: &str) -> Outcome {
-    let mut case = Case::of_files(&[(MASTER, "#"), ("MODELS.md", models)], &[(MASTER, &entry(benchmark))]);
-    case.facts.date = format!("2026-{day}").parse().unwrap();
-    check(&case)
+    let mut context = CheckContext::of_files(&[(MASTER, "#"), ("MODELS.md", models)], &[(MASTER, &entry(benchmark))]);
+    context.facts.date = format!("2026-{day}").parse().unwrap();
+    check(&context)
 }
 
 #[track_caller]
@@ -128,15 +128,15 @@ fn a_pull_request_may_list_a_new_model_but_lift_no_retirement() {
     let revived = "| Prefix | Active scenarios |\n|-|-|\n| `swift`, `dodo` | Single-turn 8k1k |\n";
     let status = |benchmark| {
         let changed = [(MASTER, &*entry(benchmark)), ("MODELS.md", revived)];
-        check(&Case::of_files(&[(MASTER, "#"), ("MODELS.md", MODELS)], &changed)).status
+        check(&CheckContext::of_files(&[(MASTER, "#"), ("MODELS.md", MODELS)], &changed)).status
     };
     assert_eq!([status("swift fp8 8k1k"), status("dodo fp8 8k1k")], [Pass, Fail]);
 }
 
 #[test]
 fn removing_a_retired_config_is_fine() {
-    let case = Case::of_files(&[(MASTER, &entry("dodo fp8 8k1k")), ("MODELS.md", MODELS)], &[(MASTER, "#")]);
-    assert_eq!(check(&case).status, Na);
+    let context = CheckContext::of_files(&[(MASTER, &entry("dodo fp8 8k1k")), ("MODELS.md", MODELS)], &[(MASTER, "#")]);
+    assert_eq!(check(&context).status, Na);
 }
 
 proptest::proptest! {

@@ -7,7 +7,7 @@ mod tests;
 use itertools::Itertools;
 
 use super::image::normal_image;
-use super::{Case, Finding, Outcome, code, code_list};
+use super::{CheckContext, Finding, Outcome, code, code_list};
 use crate::launch::{Engine, Launch, Setting, flags};
 use claims::{Claim, claims};
 
@@ -15,26 +15,26 @@ use claims::{Claim, claims};
 const SHORTEST_HASH: usize = 6;
 const FIX: &str = "bring the description up to date, or the code";
 
-pub fn check(case: &Case) -> Outcome {
-    if case.analysis.entries.is_empty() && case.analysis.launches.is_empty() {
+pub fn check(context: &CheckContext) -> Outcome {
+    if context.analysis.entries.is_empty() && context.analysis.launches.is_empty() {
         return Outcome::na("no benchmark is affected");
     }
-    let claims = claims(&case.facts.description);
+    let claims = claims(&context.facts.description);
     let findings = claims.iter().filter_map(|claim| match &claim.name {
-        Some(name) => other_value(name, claim, case),
-        None => other_image(claim, case),
+        Some(name) => other_value(name, claim, context),
+        None => other_image(claim, context),
     });
     Outcome::pass("the description names no image or value that the head contradicts").with(findings)
 }
 
-fn other_image(claim: &Claim, case: &Case) -> Option<Finding> {
-    let entries = &case.analysis.entries;
+fn other_image(claim: &Claim, context: &CheckContext) -> Option<Finding> {
+    let entries = &context.analysis.entries;
     let mut old_images = entries.iter().filter_map(|affected| affected.before.as_ref()).map(|entry| &entry.image);
     let is_old = old_images.any(|image| names_image(&claim.value, image));
     let is_current = entries.iter().any(|affected| names_image(&claim.value, &affected.entry.image));
     // With every real image named too, a further one is there for some other reason.
     let untold = entries.iter().map(|affected| &affected.entry);
-    let untold = untold.filter(|entry| !case.facts.description.contains(tag_of(&entry.image))).collect_vec();
+    let untold = untold.filter(|entry| !context.facts.description.contains(tag_of(&entry.image))).collect_vec();
     let is_elsewhere = || entries.iter().all(|affected| !affected.edited) && !claim.asserted;
     if is_current || untold.is_empty() || (is_old && !claim.asserted) || is_elsewhere() {
         return None;
@@ -61,19 +61,23 @@ fn tag_of(image: &str) -> &str {
     name.rsplit_once(':').map_or(name, |(_, tag)| tag)
 }
 
-fn other_value(name: &str, claim: &Claim, case: &Case) -> Option<Finding> {
+fn other_value(name: &str, claim: &Claim, context: &CheckContext) -> Option<Finding> {
     let agrees = |(engine, setting): &(Engine, &Setting)| {
         setting.value.known().is_none_or(|own| match flags::is_parallel_kind(*engine, &setting.name) {
             true => own == claim.value,
             false => flags::same_value(*engine, &setting.name, own, &claim.value),
         })
     };
-    let now = settings_named(name, &case.analysis.launches);
-    let is_old = settings_named(name, &case.analysis.launches_before).iter().any(agrees);
+    let now = settings_named(name, &context.analysis.launches);
+    let is_old = settings_named(name, &context.analysis.launches_before).iter().any(agrees);
     let is_like = |(_, setting): &(Engine, &Setting)| is_number(setting.value.text()) == is_number(&claim.value);
     let is_switch = |(_, setting): &(Engine, &Setting)| ["true", "false"].contains(&setting.value.text());
     let is_comparable = now.iter().any(is_like) && !now.iter().any(is_switch);
-    if !is_comparable || now.iter().any(agrees) || (is_old && !claim.asserted) || is_written(name, &claim.value, case) {
+    if !is_comparable
+        || now.iter().any(agrees)
+        || (is_old && !claim.asserted)
+        || is_written(name, &claim.value, context)
+    {
         return None;
     }
     let real = code_list(now.iter().map(|(_, setting)| &setting.value));
@@ -95,9 +99,9 @@ fn settings_named<'a>(typed: &str, launches: &'a [Launch]) -> Vec<(Engine, &'a S
 }
 
 /// Whether a changed file has the value where no benchmark point reaches it, as in a branch for evals.
-fn is_written(name: &str, value: &str, case: &Case) -> bool {
-    let sides = case.sides();
-    let changed = sides.changes.iter().filter(|change| change.path != case.policy.paths.changelog);
+fn is_written(name: &str, value: &str, context: &CheckContext) -> bool {
+    let sides = context.sides();
+    let changed = sides.changes.iter().filter(|change| change.path != context.policy.paths.changelog);
     let says = |line: &str| {
         let rest = line.split('#').next().and_then(|line| line.split_once(name.trim_start_matches('-')));
         rest.is_some_and(|(_, rest)| {

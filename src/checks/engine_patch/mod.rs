@@ -5,18 +5,18 @@ mod tests;
 mod waiver;
 
 use self::waiver::Waiver;
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::effects::{self, Action, Effect, Ruling, Traced};
 use crate::syntax::text::counted;
 use crate::syntax::{Location, Problem};
 
-pub fn check(case: &Case) -> Outcome {
-    let analysis = &case.analysis;
-    let mut traced = effects::trace(analysis, case.sides());
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &context.analysis;
+    let mut traced = effects::trace(analysis, context.sides());
     traced.retain(|traced| !matches!(traced.effect.action, Action::Setting(_)));
-    let waiver = Waiver::of(case);
-    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver, case)).collect();
-    findings.extend(unreadable(case));
+    let waiver = Waiver::of(context);
+    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver, context)).collect();
+    findings.extend(unreadable(context));
 
     let outcome = match (analysis.launches.len(), analysis.additions.files) {
         (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
@@ -26,9 +26,9 @@ pub fn check(case: &Case) -> Outcome {
     outcome.with(findings)
 }
 
-fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver, case: &Case) -> Finding {
+fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver, context: &CheckContext) -> Finding {
     // A call that the pull request makes is what to mend, not the older helper behind it.
-    let own = effect.lines().find(|at| is_changed(case, &at.path)).unwrap_or(&effect.at);
+    let own = effect.lines().find(|at| is_changed(context, &at.path)).unwrap_or(&effect.at);
     let what = describe(effect, own);
     let finding = match effect.ruling {
         _ if !is_added => Finding::note(format!("already on main: {what}")),
@@ -43,8 +43,8 @@ fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver, case: &Case)
     [own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at)
 }
 
-fn is_changed(case: &Case, path: &str) -> bool {
-    case.sides().changes.iter().any(|change| change.path == path)
+fn is_changed(context: &CheckContext, path: &str) -> bool {
+    context.sides().changes.iter().any(|change| change.path == path)
 }
 
 fn describe(effect: &Effect, at: &Location) -> String {
@@ -67,13 +67,13 @@ fn describe(effect: &Effect, at: &Location) -> String {
 }
 
 /// Code that cannot be read could hold anything. It fails if the pull request made it so.
-fn unreadable(case: &Case) -> Vec<Finding> {
-    let analysis = &case.analysis;
+fn unreadable(context: &CheckContext) -> Vec<Finding> {
+    let analysis = &context.analysis;
     let is_old = |problem: &Problem| {
         let mut before = analysis.launches_before.iter().flat_map(|launch| &launch.problems);
         before.any(|old| (&old.at.path, &old.message) == (&problem.at.path, &problem.message))
     };
-    let is_changed = |path: &str| is_changed(case, path);
+    let is_changed = |path: &str| is_changed(context, path);
     let of_launches = analysis.launches.iter().flat_map(|launch| {
         let is_touched = launch.source.as_deref().is_some_and(is_changed);
         launch

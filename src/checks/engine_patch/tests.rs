@@ -1,5 +1,5 @@
 use super::check;
-use crate::checks::{Case, Level, Outcome, Status};
+use crate::checks::{CheckContext, Level, Outcome, Status};
 
 const MASTER: (&str, &str) = ("configs/amd-master.yaml", "# no entries\n");
 const SCRIPT: &str = "benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh";
@@ -14,12 +14,12 @@ fn script(setup: &str) -> String {
     format!("source \"$(dirname \"$0\")/../../benchmark_lib.sh\"\n{setup}\nvllm serve \"$MODEL\"\n")
 }
 
-fn case(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Case {
-    Case::of_files(&[&[MASTER, (HELPER, "# helpers\n")], base].concat(), changed)
+fn context(base: &[(&str, &str)], changed: &[(&str, &str)]) -> CheckContext {
+    CheckContext::of_files(&[&[MASTER, (HELPER, "# helpers\n")], base].concat(), changed)
 }
 
 fn adding(setup: &str) -> Outcome {
-    check(&case(&[(SCRIPT, &script(":"))], &[(SCRIPT, &script(setup))]))
+    check(&context(&[(SCRIPT, &script(":"))], &[(SCRIPT, &script(setup))]))
 }
 
 #[track_caller]
@@ -153,7 +153,7 @@ fn what_reading_cannot_settle_warns() {
 #[test]
 fn a_patch_that_main_had_is_a_note_until_it_changes() {
     let before = script(EDIT);
-    let judged = |setup: &str| check(&case(&[(SCRIPT, &before)], &[(SCRIPT, &script(setup))]));
+    let judged = |setup: &str| check(&context(&[(SCRIPT, &before)], &[(SCRIPT, &script(setup))]));
     let narrowed = judged(&format!("if [ -f /marker ]; then\n    {EDIT}\nfi"));
     assert_eq!((narrowed.status, narrowed.findings[0].level), (Status::Pass, Level::Note));
     assert_eq!(judged(&EDIT.replace("64", "128")).status, Status::Fail);
@@ -162,15 +162,15 @@ fn a_patch_that_main_had_is_a_note_until_it_changes() {
 #[test]
 fn copying_adds_a_patch_and_moving_does_not() {
     let (patched, other) = (script(EDIT), SCRIPT.replace("fp8", "fp4"));
-    assert_eq!(check(&case(&[(SCRIPT, &patched)], &[(&other, &patched)])).status, Status::Fail);
+    assert_eq!(check(&context(&[(SCRIPT, &patched)], &[(&other, &patched)])).status, Status::Fail);
     let moved = [(SCRIPT, &*script("mend")), (HELPER, &format!("mend() {{\n{EDIT}\n}}\n"))];
-    assert_eq!(check(&case(&[(SCRIPT, &patched)], &moved)).status, Status::Pass);
+    assert_eq!(check(&context(&[(SCRIPT, &patched)], &moved)).status, Status::Pass);
 }
 
 #[test]
 fn a_new_call_to_an_old_patcher_fails() {
     let base = [(SCRIPT, &*script(":")), (HELPER, &format!("mend() {{\n{EDIT}\n}}\n"))];
-    let outcome = check(&case(&base, &[(SCRIPT, &script("mend"))]));
+    let outcome = check(&context(&base, &[(SCRIPT, &script("mend"))]));
     let lines: Vec<_> = outcome.findings[0].evidence.iter().map(ToString::to_string).collect();
     assert_eq!((outcome.status, lines), (Status::Fail, vec![format!("{SCRIPT}:2"), format!("{HELPER}:2")]));
 }
@@ -178,12 +178,12 @@ fn a_new_call_to_an_old_patcher_fails() {
 #[test]
 fn a_patch_in_a_helper_that_is_in_use_fails() {
     let changed = format!("prepare() {{\n{EDIT}\n}}\n");
-    assert_eq!(check(&case(&[(HELPER, "prepare() {\n:\n}\n")], &[(HELPER, &changed)])).status, Status::Fail);
+    assert_eq!(check(&context(&[(HELPER, "prepare() {\n:\n}\n")], &[(HELPER, &changed)])).status, Status::Fail);
 }
 
 #[test]
 fn other_kinds_of_file_are_read() {
-    let status = |path, text: &str| check(&case(&[], &[(path, text)])).status;
+    let status = |path, text: &str| check(&context(&[], &[(path, text)])).status;
     let workflow = "jobs:\n  build:\n    steps:\n      - run: pip install vllm==${{ inputs.version }}\n";
     assert_eq!(status("utils/size.patch", DIFF), Status::Fail);
     assert_eq!(status("utils/vllm.patch", &DIFF.replace("vllm/", "src/srtctl/")), Status::Pass);
@@ -201,12 +201,12 @@ fn other_kinds_of_file_are_read() {
 #[test]
 fn naming_a_setup_script_adds_what_it_does() {
     let base = [("benchmarks/multi_node/srt-slurm-recipes/configs/deps.sh", EDIT)];
-    assert_eq!(check(&case(&base, &[(RECIPE, "setup_script: deps.sh\n")])).status, Status::Fail);
+    assert_eq!(check(&context(&base, &[(RECIPE, "setup_script: deps.sh\n")])).status, Status::Fail);
 }
 
 #[test]
 fn a_waiver_must_be_complete_and_linked() {
-    let waived = |path, waiver: &str| case(&[], &[(SCRIPT, &script(EDIT)), (path, waiver)]);
+    let waived = |path, waiver: &str| context(&[], &[(SCRIPT, &script(EDIT)), (path, waiver)]);
     let (own, link) = ("docs/waiver/7.md", "https://github.com/example/benchmarks/blob/b/docs/waiver/7.md");
     assert_eq!(check(&waived(own, WAIVER).signed(link)).status, Status::Warn);
     assert_eq!(check(&waived(own, WAIVER)).status, Status::Warn);

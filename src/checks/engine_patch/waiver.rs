@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::checks::{Case, Finding, code};
+use crate::checks::{CheckContext, Finding, code};
 
 /// What a waiver must say, and the words by which a heading or label is known to say it.
 const PARTS: [(&str, &[&str]); 4] = [
@@ -41,18 +41,18 @@ enum State {
 }
 
 impl Waiver {
-    pub fn of(case: &Case) -> Self {
-        let folder = &case.policy.paths.waivers;
-        let name = case.facts.number.map_or("<PR>".to_owned(), |number| number.to_string());
+    pub fn of(context: &CheckContext) -> Self {
+        let folder = &context.policy.paths.waivers;
+        let name = context.facts.number.map_or("<PR>".to_owned(), |number| number.to_string());
         let expected = format!("{folder}{name}.md");
         // `lint` may not know the number yet.
-        let is_waiver = |path: &str| path == expected || case.facts.number.is_none() && path.starts_with(folder);
-        let filed = case.sides().changes.iter().find(|change| change.after.is_some() && is_waiver(&change.path));
+        let is_waiver = |path: &str| path == expected || context.facts.number.is_none() && path.starts_with(folder);
+        let filed = context.sides().changes.iter().find(|change| change.after.is_some() && is_waiver(&change.path));
         let Some(path) = filed.map(|change| change.path.clone()) else {
             return Self { path: expected, state: State::Missing };
         };
-        let lacking = lacking_parts(&case.sides().head.read(&path).unwrap_or_default());
-        let state = match case.signoff_detail() {
+        let lacking = lacking_parts(&context.sides().head.read(&path).unwrap_or_default());
+        let state = match context.signoff_detail() {
             _ if !lacking.is_empty() => State::Lacks(lacking),
             None => State::Unsigned,
             Some(detail) if detail.contains(&format!("waiver/{name}.md")) || detail.contains(&path) => State::Granted,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::source::names_source;
-use crate::checks::{Case, Finding, Level, code, code_list};
+use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::launch::golden::{Curve, Drafting, Thinking};
 use crate::launch::speculation::{Acceptance, Speculation};
 use crate::launch::srt::requested_injection;
@@ -18,7 +18,7 @@ const SLACK: f64 = 0.005;
 type Judgement = Result<String, Box<Finding>>;
 
 pub(super) struct Drafter<'a> {
-    case: &'a Case,
+    context: &'a CheckContext,
     launch: &'a Launch,
     server: &'a Server,
     speculation: Speculation<'a>,
@@ -31,12 +31,13 @@ pub(super) struct Drafter<'a> {
 }
 
 impl<'a> Drafter<'a> {
-    pub fn new(case: &'a Case, launch: &'a Launch, server: &'a Server) -> Option<Self> {
+    pub fn new(context: &'a CheckContext, launch: &'a Launch, server: &'a Server) -> Option<Self> {
         let speculation = Speculation::of(server)?;
         let drafting = Drafting::of(launch, server, &speculation);
-        let curves = drafting.select(&case.analysis.curves.on_main);
-        let (thinking_off, is_supplied) = (Thinking::switched_off(launch, server), case.policy.profile == Profile::E2e);
-        Some(Self { case, launch, server, speculation, drafting, curves, thinking_off, is_supplied })
+        let curves = drafting.select(&context.analysis.curves.on_main);
+        let (thinking_off, is_supplied) =
+            (Thinking::switched_off(launch, server), context.policy.profile == Profile::E2e);
+        Some(Self { context, launch, server, speculation, drafting, curves, thinking_off, is_supplied })
     }
 
     pub fn judge(&self) -> Judgement {
@@ -123,7 +124,7 @@ impl<'a> Drafter<'a> {
         let message = |rest: &str| self.says(format!("{pins}, for which the default branch has no golden value{rest}"));
         let fix =
             "Add the golden curve in this pull request, or name the value's source in the sign-off's detail section.";
-        match self.case.signoff_detail() {
+        match self.context.signoff_detail() {
             None => Finding::warn(message("")).fix(fix),
             Some(detail) if names_source(detail, length) => {
                 Finding::warn(message("; the sign-off names its source")).fix("Confirm the value at that source.")
@@ -155,7 +156,7 @@ impl<'a> Drafter<'a> {
 
     /// The launcher looks the value up, and refuses to run without one.
     fn supplied(&self) -> Judgement {
-        if let Some(row) = self.case.analysis.row_of(self.launch).filter(|row| row.spec_decoding() == "none") {
+        if let Some(row) = self.context.analysis.row_of(self.launch).filter(|row| row.spec_decoding() == "none") {
             let message = self
                 .says("speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned());
             return Err(Box::new(Finding::fail(message).at(&row.at).fix("Add `spec-decoding: mtp` to the row.")));
@@ -175,7 +176,7 @@ impl<'a> Drafter<'a> {
         let at_head = proposed.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
         let on_main = self.curves.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
         // Pointing an identity at another launch's curve collects nothing.
-        let is_collected = |curve: &Curve| self.case.sides().changes.iter().any(|change| change.path == curve.path);
+        let is_collected = |curve: &Curve| self.context.sides().changes.iter().any(|change| change.path == curve.path);
         let at_head = at_head.filter(|(curve, _)| on_main.is_some() || is_collected(curve));
         match (on_main, at_head) {
             (_, Some((curve, length))) if on_main.is_none_or(|(_, golden)| (golden - length).abs() >= SLACK) => {
@@ -202,7 +203,7 @@ impl<'a> Drafter<'a> {
     }
 
     fn proposed(&self) -> Vec<&'a Curve> {
-        self.drafting.select(&self.case.analysis.curves.proposed)
+        self.drafting.select(&self.context.analysis.curves.proposed)
     }
 
     fn goldens(&self, tokens: u64) -> Vec<(&'a Curve, f64)> {

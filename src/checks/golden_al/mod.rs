@@ -7,7 +7,7 @@ mod tests;
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::speculation::Acceptance;
 use crate::launch::srt::requested_injection;
 use crate::launch::{Launch, Scenario};
@@ -15,9 +15,9 @@ use drafter::Drafter;
 
 const SHOWN_VALUES: usize = 4;
 
-pub fn check(case: &Case) -> Outcome {
-    let (analysis, folder) = (&case.analysis, &case.policy.paths.golden_curves);
-    if case.facts.snapshot.main.tree.under(folder).next().is_none() {
+pub fn check(context: &CheckContext) -> Outcome {
+    let (analysis, folder) = (&context.analysis, &context.policy.paths.golden_curves);
+    if context.facts.snapshot.main.tree.under(folder).next().is_none() {
         return Outcome::na(format!("the default branch has no golden curves in {}", code(folder)));
     }
     let (mut findings, mut golden) = (Vec::new(), Vec::new());
@@ -27,7 +27,7 @@ pub fn check(case: &Case) -> Outcome {
         } else if analysis.speculates_unseen(launch) {
             findings.push(unseen(launch));
         } else {
-            for drafter in launch.generators().filter_map(|server| Drafter::new(case, launch, server)) {
+            for drafter in launch.generators().filter_map(|server| Drafter::new(context, launch, server)) {
                 drafter.judge().map_or_else(|finding| findings.push(*finding), |value| golden.push(value));
             }
         }

@@ -1,5 +1,5 @@
 use super::check;
-use crate::checks::{Case, Outcome, Status};
+use crate::checks::{CheckContext, Outcome, Status};
 use crate::launch::testing::{AGENTIC, FIXED, Submission};
 
 const FLAT: &str = "golden_al_distribution/";
@@ -10,7 +10,7 @@ const NEXTN: &str = "speculative-algorithm: NEXTN, speculative-num-steps: 3, spe
 const INJECT: &str = "CONFIG_FILE=recipes/m1/r.yaml, SYNTHETIC_ACCEPTANCE=true, SYNTHETIC_ACCEPTANCE_LENGTH=2.5";
 
 fn judge(submission: &Submission) -> Outcome {
-    check(&submission.read(Case::of_files))
+    check(&submission.read(CheckContext::of_files))
 }
 
 fn flat(engine: &str, scenario: &'static str, args: &str, env: &str) -> Submission {
@@ -91,7 +91,8 @@ fn a_family_of_drafts_has_its_own_curve_while_either_way_of_sampling_serves() {
 #[test]
 fn without_a_curve_a_value_needs_a_source() {
     let submission = flat("vllm", AGENTIC, &vllm_config("dspark", &pin("2.7")), "");
-    let signed = |submission: &Submission, detail| check(&submission.read(Case::of_files).signed(detail)).status;
+    let signed =
+        |submission: &Submission, detail| check(&submission.read(CheckContext::of_files).signed(detail)).status;
     assert_eq!(judge(&submission).status, Status::Warn);
     assert_eq!(signed(&submission, "- recipe: https://example.org/r\n- acceptance looks right"), Status::Fail);
     assert_eq!(signed(&submission, "- The AL is measured in\n  https://example.org/runs/1"), Status::Warn);

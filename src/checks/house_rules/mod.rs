@@ -6,7 +6,7 @@ mod tests;
 use itertools::Itertools;
 
 use super::deprecated::scenario_name;
-use super::{Case, Finding, Level, Outcome, code};
+use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::{Engine, Launch, Scenario, Server, Setting, Target, flags};
 use crate::policy::{Rule, Severity, Subject};
 use crate::syntax::text::{counted, wildcard_match};
@@ -20,13 +20,13 @@ enum Presence<'a> {
     Lacks,
 }
 
-pub fn check(case: &Case) -> Outcome {
-    let rules = case.policy.rules.iter().filter(|rule| rule.severity != Some(Severity::Off)).collect_vec();
+pub fn check(context: &CheckContext) -> Outcome {
+    let rules = context.policy.rules.iter().filter(|rule| rule.severity != Some(Severity::Off)).collect_vec();
     if rules.is_empty() {
         return Outcome::na("the policy has no rules of its own");
     }
-    let unreadable = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
-    let pairs = rules.into_iter().cartesian_product(&case.analysis.launches);
+    let unreadable = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+    let pairs = rules.into_iter().cartesian_product(&context.analysis.launches);
     let pairs = pairs.filter(|(rule, launch)| is_in_scope(rule, &launch.target)).collect_vec();
     let outcome = match pairs.iter().map(|(rule, _)| rule).dedup().count() {
         0 => Outcome::na("no rule of the policy covers an affected launch"),

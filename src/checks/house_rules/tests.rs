@@ -18,7 +18,7 @@ heron-vllm:
 fn judged(rule: &str, flags: &str) -> Outcome {
     let script = format!("export FAST_PATH=0\nvllm serve \"$MODEL\" \\\n  {flags} &\n");
     let base = [(MASTER, "#"), (POLICY_PATHS[0], &format!("rules:\n  - {rule}\n"))];
-    check(&Case::of_files(&base, &[(MASTER, ENTRY), (SCRIPT, &script)]))
+    check(&CheckContext::of_files(&base, &[(MASTER, ENTRY), (SCRIPT, &script)]))
 }
 
 #[track_caller]

@@ -4,15 +4,15 @@ use itertools::Itertools;
 
 use super::table::{line_link, recipe_link, spelled, table};
 use super::{placement, suggestion};
-use crate::checks::{Case, Finding, Level, code, code_list};
+use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::policy::FlagClass;
 use crate::recipe::{self, Difference, Recipe, Stance, Subject};
 
 /// A message lists every setting, since an override is tied to its text; but a comment must stay short.
 const LONGEST_LIST: usize = 16;
 
-pub(super) fn findings(case: &Case, subject: &Subject, recipes: &[&Recipe]) -> Vec<Finding> {
-    let (given, subject) = (subject.deployment, &recipe::with_checkpoint(subject, recipes, &case.policy));
+pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Recipe]) -> Vec<Finding> {
+    let (given, subject) = (subject.deployment, &recipe::with_checkpoint(subject, recipes, &context.policy));
     let deployment = &subject.deployment;
     let (paths, checkpoint) = (code_list(recipes.iter().map(|recipe| &recipe.path)), code(deployment.model()));
     let place = placement(deployment);
@@ -23,13 +23,13 @@ pub(super) fn findings(case: &Case, subject: &Subject, recipes: &[&Recipe]) -> V
         return vec![Finding { links: vec![line_link(recipe, line)], ..finding }];
     }
 
-    let differences = recipe::differences(subject, recipes, &case.policy);
+    let differences = recipe::differences(subject, recipes, &context.policy);
     let (major, tuning): (Vec<_>, Vec<_>) = differences.into_iter().partition(|it| it.class == FlagClass::Major);
     let (certain, uncertain): (Vec<_>, Vec<_>) = major.into_iter().partition(Difference::is_certain);
     let tabled = |level, message: String, differences: &[Difference]| Finding {
         evidence: differences.iter().map(|difference| difference.ours.at.clone()).unique().collect(),
         links: recipes.iter().map(|recipe| recipe_link(recipe)).collect(),
-        table: Some(table(case, differences)),
+        table: Some(table(context, differences)),
         ..Finding::new(level, message)
     };
 
@@ -37,7 +37,7 @@ pub(super) fn findings(case: &Case, subject: &Subject, recipes: &[&Recipe]) -> V
     if !certain.is_empty() {
         let lack = shortfall(&certain, &checkpoint, &place);
         findings.push(Finding {
-            suggestion: Some(suggestion::guide_section(subject, &certain, &case.policy)),
+            suggestion: Some(suggestion::guide_section(subject, &certain, &context.policy)),
             ..tabled(Level::Fail, format!("{paths} {lack}"), &certain)
                 .fix("Add the suggested text to the recipe's guide upstream, or launch as the recipe does.")
         });

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{comparison, wanted};
-use crate::checks::{Case, Finding, Level, code, code_list};
+use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::facts::upstream::{Link, State, Upstream};
 use crate::launch::Engine;
 use crate::policy::Profile;
@@ -14,7 +14,7 @@ const HOW_TO_LINK: &str =
     "Put a link below the checklist: a merged pull request, the file on main or the published page.";
 
 pub(super) struct Links<'a> {
-    pub case: &'a Case,
+    pub context: &'a CheckContext,
     pub upstream: &'a Upstream,
     pub library: &'a Library,
 }
@@ -66,7 +66,7 @@ impl<'a> Links<'a> {
         for link in self.for_engine(subject.deployment.engine) {
             let State::Open { commit, paths } = &link.state else { continue };
             let recipes = about(self.library.at(commit, paths), &subject.deployment);
-            let mut lacking = comparison::findings(self.case, subject, &recipes);
+            let mut lacking = comparison::findings(self.context, subject, &recipes);
             lacking.retain(|finding| finding.level == Level::Fail && !recipes.is_empty());
             let (label, url) = (&link.address.label, &link.address.url);
             let advice = match (recipes.is_empty(), lacking.is_empty()) {
@@ -115,7 +115,7 @@ impl<'a> Links<'a> {
     }
 
     fn is_retired(&self, link: &Link) -> bool {
-        self.case.policy.profile == Profile::E2e && Repository::named(&link.repository).is_some_and(|it| it.retired)
+        self.context.policy.profile == Profile::E2e && Repository::named(&link.repository).is_some_and(|it| it.retired)
     }
 
     fn fault(&self, link: &Link) -> Option<String> {
@@ -152,7 +152,7 @@ impl<'a> Links<'a> {
             .upstream
             .links
             .iter()
-            .filter(|link| !link.repository.eq_ignore_ascii_case(&self.case.facts.repository));
+            .filter(|link| !link.repository.eq_ignore_ascii_case(&self.context.facts.repository));
         let labels = others.map(|link| &link.address.label).collect_vec();
         let aside = match Repository::current(deployment.engine) {
             Some(home) if !labels.is_empty() => format!(": it would be in {}, unlike {}", home.name, code_list(labels)),

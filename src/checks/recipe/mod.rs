@@ -9,7 +9,7 @@ mod tests;
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::upstream::Upstream;
 use crate::launch::{Engine, Role};
 use crate::policy::Profile;
@@ -19,12 +19,12 @@ use links::Links;
 
 pub const ID: &str = "recipe";
 
-pub fn check(case: &Case) -> Outcome {
-    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
-    if case.facts.signoff().is_some() || subjects.is_empty() {
-        return compare(case, &case.facts.upstream, &case.recipes);
+pub fn check(context: &CheckContext) -> Outcome {
+    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
+    if context.facts.signoff().is_some() || subjects.is_empty() {
+        return compare(context, &context.facts.upstream, &context.recipes);
     }
-    let links = Links { case, upstream: &case.facts.upstream, library: &case.recipes };
+    let links = Links { context, upstream: &context.facts.upstream, library: &context.recipes };
     let waiting = |Subject { deployment, .. }: &Subject| {
         let message = format!("waiting for a sign-off that links {}", wanted(deployment));
         links.with_hints(Finding::new(Level::Pending, message), deployment)
@@ -33,14 +33,14 @@ pub fn check(case: &Case) -> Outcome {
 }
 
 /// Judges the launches of `case` by the links of `upstream`, whoever wrote them.
-pub fn compare(case: &Case, upstream: &Upstream, library: &Library) -> Outcome {
-    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
-    let unread = case.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
+pub fn compare(context: &CheckContext, upstream: &Upstream, library: &Library) -> Outcome {
+    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
+    let unread = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
     if subjects.is_empty() {
-        let kind = if case.policy.profile == Profile::E2e { "" } else { "single-node " };
+        let kind = if context.policy.profile == Profile::E2e { "" } else { "single-node " };
         return Outcome::na(format!("no {kind}vLLM or SGLang launch is affected")).with(unread);
     }
-    let links = Links { case, upstream, library };
+    let links = Links { context, upstream, library };
     let recipes = subjects.iter().flat_map(|subject| links.recipes_for(&subject.deployment)).collect_vec();
     let commits = recipes.iter().map(|recipe| format!("{} at {}", recipe.repository, code(short_sha(&recipe.commit))));
     let commits = commits.unique().join(" and ");
@@ -53,9 +53,9 @@ pub fn compare(case: &Case, upstream: &Upstream, library: &Library) -> Outcome {
 }
 
 /// The addresses of the recipes on main that are for the affected models, as far as they are known.
-pub fn published_links(case: &Case) -> Vec<String> {
-    let links = Links { case, upstream: &case.facts.upstream, library: &case.recipes };
-    let subjects = recipe::subjects(&case.analysis.launches, case.policy.profile);
+pub fn published_links(context: &CheckContext) -> Vec<String> {
+    let links = Links { context, upstream: &context.facts.upstream, library: &context.recipes };
+    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
     subjects.iter().flat_map(|subject| links.on_main(&subject.deployment)).map(table::url_on_main).unique().collect()
 }
 
@@ -65,7 +65,7 @@ fn judge(links: &Links, subject: &Subject) -> Vec<Finding> {
     if recipes.is_empty() {
         return links.failures(subject);
     }
-    let findings = comparison::findings(links.case, subject, &recipes);
+    let findings = comparison::findings(links.context, subject, &recipes);
     let (failures, others) = findings.into_iter().partition::<Vec<_>, _>(|finding| finding.level == Level::Fail);
     if failures.is_empty() {
         return others.into_iter().chain(links.remarks(deployment.engine)).collect();

@@ -3,16 +3,17 @@
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::checks::{Case, Cell, Link, Table, code, code_list};
+use crate::checks::{Cell, CheckContext, Link, Table, code, code_list};
 use crate::launch::{Setting, flags};
 use crate::recipe::{Difference, Evidence, Recipe, Stance};
 use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::short_sha;
 
 const ENDS_A_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'?').add(b'%');
 
-pub(super) fn table(case: &Case, differences: &[Difference]) -> Table {
-    let (home, head) = (&case.facts.repository_url, &case.facts.snapshot.head.commit);
+pub(super) fn table(context: &CheckContext, differences: &[Difference]) -> Table {
+    let (home, head) = (&context.facts.repository_url, &context.facts.snapshot.head.commit);
     let distinct = differences.iter().unique_by(|difference| (&difference.ours.name, &difference.ours.value));
     let rows = distinct.map(|Difference { ours, upstream, .. }| {
         let name = Cell { text: code(typed(&ours.name)), link: None };
@@ -85,8 +86,4 @@ fn link(home: &str, commit: &str, at: &Location) -> Link {
 
 fn file_url(home: &str, revision: &str, path: &str) -> String {
     format!("{home}/blob/{revision}/{}", utf8_percent_encode(path, ENDS_A_PATH))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

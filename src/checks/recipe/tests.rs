@@ -94,24 +94,24 @@ fn launch(hardware: &str, line: &str) -> Launch {
 }
 
 /// Signed, with a link to `text` as the recipe at `path`.
-fn case(launch: Launch, path: &str, text: &str) -> Case {
+fn context(launch: Launch, path: &str, text: &str) -> CheckContext {
     let (commit, paths) = ("c".repeat(40), vec![path.to_owned()]);
     let repository =
         &recipe::Repository::current(launch.servers.first().map_or(Engine::Vllm, |it| it.engine)).unwrap().name;
     let mut library = recipe::read(snapshot(&[(path, text)], &[]).sides().main, &paths);
     (library.recipes[0].repository, library.recipes[0].commit) = (repository.clone(), commit.clone());
-    let mut case = Case::of_files(&[], &[]).signed("");
-    case.facts.upstream.links = vec![Link {
+    let mut context = CheckContext::of_files(&[], &[]).signed("");
+    context.facts.upstream.links = vec![Link {
         address: Address { label: "the link".to_owned(), url: String::new() },
         repository: repository.clone(),
         state: State::Published { commit, paths },
     }];
     let analysis = Arc::new(Analysis { launches: vec![launch], ..Analysis::default() });
-    Case { analysis, recipes: Arc::new(library), policy: Arc::new(Policy::builtin(Profile::Flat)), ..case }
+    CheckContext { analysis, recipes: Arc::new(library), policy: Arc::new(Policy::builtin(Profile::Flat)), ..context }
 }
 
 fn judged(hardware: &str, line: &str) -> Outcome {
-    check(&case(launch(hardware, line), PATH, RECIPE))
+    check(&context(launch(hardware, line), PATH, RECIPE))
 }
 
 #[track_caller]
@@ -212,7 +212,7 @@ fn the_suggested_text_mends_the_failure() {
     let outcome = judged("mi325x", line);
     assert!(outcome.summary.contains("does not document the checkpoint `lab/Owl-2-INT4`"), "{}", outcome.summary);
     let added = outcome.findings[0].suggestion.as_ref().unwrap().lines().map(|line| format!("\n  {line}")).join("");
-    assert_eq!(check(&case(launch("mi325x", line), PATH, &format!("{RECIPE}{added}"))).status, Status::Pass);
+    assert_eq!(check(&context(launch("mi325x", line), PATH, &format!("{RECIPE}{added}"))).status, Status::Pass);
 }
 
 #[test]
@@ -227,7 +227,7 @@ fn another_model_or_other_hardware_is_said_so() {
 #[test]
 fn a_legacy_guide_is_joined_by_the_checkpoint_of_its_commands() {
     let guide = "# Owl\n\nOn 8xH200:\n\n```\ndocker run vllm/vllm-openai --model lab/Owl-2-FP8 -q fp8\n```\n";
-    let on = |hardware| check(&case(launch(hardware, "lab/Owl-2-FP8 -q fp8"), "Lab/Owls.md", guide));
+    let on = |hardware| check(&context(launch(hardware, "lab/Owl-2-FP8 -q fp8"), "Lab/Owls.md", guide));
     assert_eq!(on("h200").status, Status::Pass);
     assert!(on("b200").summary.contains("is for other hardware: it serves `lab/Owl-2-FP8` on `h200`"));
 }
@@ -238,7 +238,7 @@ fn a_script_that_no_entry_reaches_is_matched_by_prefix_and_precision() {
         let mut launch = launch("mi355x", "'${MODEL}' --spec-method dspark");
         let (model_prefix, precision) = (prefix.to_owned(), precision.to_owned());
         launch.target = Target { key: None, model: None, model_prefix, precision, ..launch.target };
-        check(&case(launch, PATH, RECIPE)).status
+        check(&context(launch, PATH, RECIPE)).status
     };
     assert_eq!(status("ow2", "fp4"), Status::Pass);
     assert_eq!(status("ow2", "fp8"), Status::Fail);
@@ -248,15 +248,15 @@ fn a_script_that_no_entry_reaches_is_matched_by_prefix_and_precision() {
 #[test]
 fn what_cannot_be_read_warns() {
     expect(Status::Warn, &[("h200", "lab/Owl-2 --moe-backend '$(pick)'"), ("h200", "lab/Owl-2 -ep '${MORE}'")]);
-    assert_eq!(check(&case(launch("h200", "lab/Owl-2"), PATH, "model: [")).status, Status::Warn);
+    assert_eq!(check(&context(launch("h200", "lab/Owl-2"), PATH, "model: [")).status, Status::Warn);
 }
 
 #[test]
 fn the_policy_moves_settings_between_classes() {
-    let mut case = case(launch("h200", "lab/Owl-2 --moe-backend triton --block-size 16"), PATH, RECIPE);
+    let mut context = context(launch("h200", "lab/Owl-2 --moe-backend triton --block-size 16"), PATH, RECIPE);
     let classes = [("moe-*".to_owned(), FlagClass::Tuning), ("--block_size".to_owned(), FlagClass::Major)];
-    Arc::make_mut(&mut case.policy).flag_classes = classes.into();
-    assert!(check(&case).summary.contains("does not document `--block-size 16` for"));
+    Arc::make_mut(&mut context.policy).flag_classes = classes.into();
+    assert!(check(&context).summary.contains("does not document `--block-size 16` for"));
 }
 
 #[test]
@@ -265,7 +265,7 @@ fn only_the_e2e_profile_judges_each_role_of_a_wrapped_engine() {
         let mut launch = launch("gb200", "lab/Owl-2 -dp 8 --moe-backend mega");
         (launch.target.framework, launch.target.multinode) = ("dynamo-vllm".to_owned(), true);
         launch.servers[0].role = role;
-        check(&Case { policy: Arc::new(Policy::builtin(profile)), ..case(launch, PATH, RECIPE) }).status
+        check(&CheckContext { policy: Arc::new(Policy::builtin(profile)), ..context(launch, PATH, RECIPE) }).status
     };
     assert_eq!(status(Profile::Flat, Role::Prefill), Status::Na);
     assert_eq!(status(Profile::E2e, Role::Prefill), Status::Fail);
@@ -274,11 +274,11 @@ fn only_the_e2e_profile_judges_each_role_of_a_wrapped_engine() {
 
 #[test]
 fn without_a_sign_off_it_waits_for_the_link() {
-    let mut case = case(launch("h200", "lab/Owl-2"), PATH, RECIPE);
-    case.facts.signoffs.clear();
-    assert_eq!(check(&case).status, Status::Pending);
-    Arc::make_mut(&mut case.analysis).launches[0].target.framework = "atom".to_owned();
-    assert_eq!(check(&case).status, Status::Na);
+    let mut context = context(launch("h200", "lab/Owl-2"), PATH, RECIPE);
+    context.facts.signoffs.clear();
+    assert_eq!(check(&context).status, Status::Pending);
+    Arc::make_mut(&mut context.analysis).launches[0].target.framework = "atom".to_owned();
+    assert_eq!(check(&context).status, Status::Na);
 }
 
 #[test]
@@ -298,7 +298,7 @@ fn cookbook_code_turns_a_failure_into_a_warning_only_where_it_has_a_say() {
         launch.target.framework = "sglang".to_owned();
         (launch.servers[0].engine, launch.servers[0].args) =
             (Engine::Sglang, flags::from_argv(Engine::Sglang, &argv).0);
-        let outcome = check(&case(launch, "docs/src/snippets/configs/owl-2.jsx", snippet));
+        let outcome = check(&context(launch, "docs/src/snippets/configs/owl-2.jsx", snippet));
         assert_eq!(outcome.status, status, "{hardware} {line}: {}", outcome.summary);
     }
 }

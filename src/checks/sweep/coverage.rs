@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use super::swept_entries;
-use crate::checks::{Case, Finding, code, code_list};
+use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::facts::sweep::{Job, JobKind, Sweep, lane};
-use crate::launch::config::{Entry, Row, hardware_of};
+use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
 use crate::launch::{Affected, Scenario};
 use crate::syntax::text::counted;
 
@@ -18,12 +18,12 @@ struct JobName<'a> {
     is_whole: bool,
 }
 
-pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
+pub fn gaps(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
     let jobs = sweep.ran(JobKind::Benchmark).map(JobName::of).collect_vec();
-    let entries = swept_entries(case);
+    let entries = swept_entries(context);
     // Entries of one model, precision, hardware and framework are told apart only by their points.
     let ran = |affected: &Affected| {
-        let mut points = scheduled_points(case, affected).peekable();
+        let mut points = scheduled_points(context, affected).peekable();
         let own = jobs.iter().filter(|job| job.is_of(&affected.entry)).collect_vec();
         !own.is_empty()
             && (points.peek().is_none()
@@ -39,7 +39,7 @@ pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
             ))
             .fix("add the key to the changelog entry and sweep again")
         } else if ran(affected) {
-            trimmed(case, affected, &jobs)?
+            trimmed(context, affected, &jobs)?
         } else if jobs.iter().any(|job| !job.is_whole) {
             Finding::warn(format!("the names of the run's jobs do not show whether it benchmarked {key}"))
                 .fix("look for it in the run")
@@ -51,12 +51,12 @@ pub fn gaps(case: &Case, sweep: &Sweep) -> Vec<Finding> {
         };
         Some(finding.at(&entry.at))
     };
-    entries.iter().filter_map(gap).chain(unselected(case, &entries)).collect()
+    entries.iter().filter_map(gap).chain(unselected(context, &entries)).collect()
 }
 
 /// Entries that now run another script or recipe, and that the sweep was not asked to run.
-fn unselected(case: &Case, swept: &[&Affected]) -> Option<Finding> {
-    let entries = case.analysis.entries.iter().map(|affected| &affected.entry);
+fn unselected(context: &CheckContext, swept: &[&Affected]) -> Option<Finding> {
+    let entries = context.analysis.entries.iter().map(|affected| &affected.entry);
     let left = entries.filter(|entry| swept.iter().all(|affected| affected.entry.key != entry.key)).collect_vec();
     let (at, keys) = (&left.first()?.at, code_list(left.iter().map(|entry| &entry.key)));
     let message = format!("the script or recipe of {keys} changes, but no new changelog entry sends it to the sweep");
@@ -64,8 +64,11 @@ fn unselected(case: &Case, swept: &[&Affected]) -> Option<Finding> {
 }
 
 /// The points of an entry that its changelog entries send to the sweep.
-pub fn scheduled_points<'a>(case: &'a Case, affected: &'a Affected) -> impl Iterator<Item = (&'a Row, u64)> {
-    let items = case.analysis.changelog.selecting(&affected.entry.key).collect_vec();
+pub fn scheduled_points<'a>(
+    context: &'a CheckContext,
+    affected: &'a Affected,
+) -> impl Iterator<Item = (&'a SearchSpaceRow, u64)> {
+    let items = context.analysis.changelog.selecting(&affected.entry.key).collect_vec();
     let appends = items.iter().any(|item| item.says("append-only"));
     let old = affected.before.as_ref().filter(|_| appends).map(Entry::points).unwrap_or_default();
     let rows = affected
@@ -77,15 +80,15 @@ pub fn scheduled_points<'a>(case: &'a Case, affected: &'a Affected) -> impl Iter
     points.filter(move |(_, point)| !old.contains(point)).map(|(row, point)| (row, point.concurrency))
 }
 
-fn trimmed(case: &Case, affected: &Affected, jobs: &[JobName]) -> Option<Finding> {
+fn trimmed(context: &CheckContext, affected: &Affected, jobs: &[JobName]) -> Option<Finding> {
     let entry = &affected.entry;
     let own = jobs.iter().filter(|job| job.is_of(entry)).collect_vec();
-    let scheduled = scheduled_points(case, affected).collect_vec();
+    let scheduled = scheduled_points(context, affected).collect_vec();
     let missing = scheduled
         .iter()
         .filter(|(row, concurrency)| !own.iter().any(|job| job.may_run(entry, row, *concurrency)))
         .collect_vec();
-    let label = |(row, concurrency): &&(&Row, u64)| match row.fields.known("tp") {
+    let label = |(row, concurrency): &&(&SearchSpaceRow, u64)| match row.fields.known("tp") {
         Some(tp) => format!("TP{tp} c{concurrency}"),
         None => format!("c{concurrency}"),
     };
@@ -122,7 +125,7 @@ impl<'a> JobName<'a> {
         lists.flat_map(|list| list.split('x')).filter_map(|number| number.parse().ok())
     }
 
-    fn may_run(&self, entry: &Entry, row: &Row, concurrency: u64) -> bool {
+    fn may_run(&self, entry: &Entry, row: &SearchSpaceRow, concurrency: u64) -> bool {
         let scenario = match row.scenario {
             Scenario::Agentic => "agentic".to_owned(),
             Scenario::FixedLength { isl, osl } => format!("{}k{}k", isl / 1024, osl / 1024),

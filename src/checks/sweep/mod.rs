@@ -4,7 +4,7 @@ mod coverage;
 
 use itertools::Itertools;
 
-use super::{Case, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{is_doc, is_under};
 use crate::facts::sweep::{JobKind, RunFlaw, Sweep};
@@ -19,9 +19,9 @@ pub const NO_BENCHMARK: &str = "no benchmark is affected";
 const EVALUATED: Scenario = Scenario::FixedLength { isl: 8192, osl: 1024 };
 const LEAST_EVAL_CONCURRENCY: u64 = 16;
 
-pub fn check(case: &Case) -> Outcome {
-    let facts = &case.facts;
-    let sweep = match judged(case) {
+pub fn check(context: &CheckContext) -> Outcome {
+    let facts = &context.facts;
+    let sweep = match judged(context) {
         Ok(sweep) => sweep,
         Err(outcome) => return outcome.with(bad_links(facts)),
     };
@@ -32,21 +32,21 @@ pub fn check(case: &Case) -> Outcome {
         counted(count(JobKind::Eval), "eval job"),
         code(short_sha(&sweep.commit)),
     );
-    let faults = faults(case, sweep);
+    let faults = faults(context, sweep);
     // What a stale or broken run left out says nothing more.
-    let gaps = if faults.is_empty() { coverage::gaps(case, sweep) } else { Vec::new() };
+    let gaps = if faults.is_empty() { coverage::gaps(context, sweep) } else { Vec::new() };
     let findings = faults.into_iter().chain(gaps).chain([Finding::note(&fact)]);
     Outcome::pass(fact)
         .with(findings.map(|finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id))))
-        .with(harness_edits(case))
+        .with(harness_edits(context))
         .with(bad_links(facts))
 }
 
 /// The finished run to examine, or the outcome of a check that has none.
-pub fn judged(case: &Case) -> Result<&Sweep, Outcome> {
-    let facts = &case.facts;
+pub fn judged(context: &CheckContext) -> Result<&Sweep, Outcome> {
+    let facts = &context.facts;
     match &facts.sweeps.judged {
-        _ if !case.analysis.affects_benchmarks() => Err(Outcome::na(NO_BENCHMARK)),
+        _ if !context.analysis.affects_benchmarks() => Err(Outcome::na(NO_BENCHMARK)),
         Some(sweep) if sweep.is_running() => {
             let waiting = Finding::new(Level::Pending, format!("run {} is still going", sweep.id));
             Err(waiting.link(format!("run {}", sweep.id), facts.run_url(sweep.id)).into())
@@ -61,22 +61,22 @@ pub fn judged(case: &Case) -> Result<&Sweep, Outcome> {
 }
 
 /// The affected entries that a sweep should run: those edited or selected, or else all.
-pub fn swept_entries(case: &Case) -> Vec<&Affected> {
-    let entries = &case.analysis.entries;
+pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
+    let entries = &context.analysis.entries;
     let named = entries.iter().filter(|affected| affected.edited || affected.selected).collect_vec();
     if named.is_empty() { entries.iter().collect() } else { named }
 }
 
 /// Those of [`swept_entries`] for which the sweep schedules evals.
-pub fn evaluated_entries(case: &Case) -> Vec<&Affected> {
-    let workflow = case.sides().main.read(&case.policy.paths.sweep_workflow);
+pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
+    let workflow = context.sides().main.read(&context.policy.paths.sweep_workflow);
     let has_agentic_lane = |multinode: bool| {
         let lane = if multinode { "multi-node agentic eval" } else { "agentic eval" };
         workflow.as_ref().map_or(true, |text| text.contains(lane))
     };
     let is_evaluated = |affected: &&Affected| {
         !affected.no_evals
-            && scheduled_points(case, affected).any(|(row, concurrency)| match row.scenario {
+            && scheduled_points(context, affected).any(|(row, concurrency)| match row.scenario {
                 Scenario::Agentic if affected.entry.multinode => {
                     has_agentic_lane(true) && concurrency >= LEAST_EVAL_CONCURRENCY
                 }
@@ -84,10 +84,10 @@ pub fn evaluated_entries(case: &Case) -> Vec<&Affected> {
                 fixed => fixed == EVALUATED && concurrency >= LEAST_EVAL_CONCURRENCY,
             })
     };
-    swept_entries(case).into_iter().filter(is_evaluated).collect()
+    swept_entries(context).into_iter().filter(is_evaluated).collect()
 }
 
-fn faults(case: &Case, sweep: &Sweep) -> Vec<Finding> {
+fn faults(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
     let mut faults = Vec::new();
     let failed = sweep.jobs.iter().filter(|job| !job.succeeded()).collect_vec();
     if let Some(job) = failed.first() {
@@ -101,7 +101,7 @@ fn faults(case: &Case, sweep: &Sweep) -> Vec<Finding> {
         faults.push(Finding::fail(message).fix("re-run the failed jobs, or mend them and sweep again"));
     } else if sweep.ran(JobKind::Benchmark).next().is_none() {
         faults.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
-    } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(case).is_empty() {
+    } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(context).is_empty() {
         faults.push(Finding::fail(format!("run {} ran no eval job", sweep.id)).fix("run a full sweep, evals included"));
     }
     if !sweep.stale_files.is_empty() {
@@ -116,10 +116,11 @@ fn faults(case: &Case, sweep: &Sweep) -> Vec<Finding> {
     faults
 }
 
-fn harness_edits(case: &Case) -> Option<Finding> {
+fn harness_edits(context: &CheckContext) -> Option<Finding> {
     let is_harness =
-        |path: &&str| !is_doc(path) && case.policy.paths.harness.iter().any(|prefix| is_under(path, prefix));
-    let edited = case.facts.snapshot.changes.iter().flat_map(|change| change.paths()).filter(is_harness).collect_vec();
+        |path: &&str| !is_doc(path) && context.policy.paths.harness.iter().any(|prefix| is_under(path, prefix));
+    let edited =
+        context.facts.snapshot.changes.iter().flat_map(|change| change.paths()).filter(is_harness).collect_vec();
     let finding = Finding::warn(format!("the sweep ran under this pull request's own edits to {}", code_list(&edited)))
         .fix("check that they change neither what is measured nor how it is scored");
     (!edited.is_empty()).then_some(finding)

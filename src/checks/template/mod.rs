@@ -5,7 +5,7 @@ mod topics;
 
 use itertools::Itertools;
 
-use super::{Case, Check, Finding, Level, Outcome, Status, code};
+use super::{Check, CheckContext, Finding, Level, Outcome, Status, code};
 use crate::facts::checklist::{Checklist, Item, is_detail_heading, template_text};
 use crate::policy::Severity;
 use crate::syntax::text::{counted, shorten};
@@ -14,20 +14,20 @@ use topics::{RULES, Topic};
 
 const LONGEST_QUOTE: usize = 70;
 
-pub fn check(case: &Case) -> Outcome {
-    let path = &case.policy.paths.checklist;
-    if !case.sides().main.exists(path) {
+pub fn check(context: &CheckContext) -> Outcome {
+    let path = &context.policy.paths.checklist;
+    if !context.sides().main.exists(path) {
         return Outcome::na("the default branch has no checklist");
     }
-    let linked = |finding: Finding| finding.link("the current template", case.facts.url_on_main(path));
-    let Some(items) = current_items(case) else {
+    let linked = |finding: Finding| finding.link("the current template", context.facts.url_on_main(path));
+    let Some(items) = current_items(context) else {
         return linked(Finding::warn(format!(
             "{} holds no template, so the sign-off's items were not compared",
             code(path)
         )))
         .into();
     };
-    let Some(signoff) = case.facts.signoff() else {
+    let Some(signoff) = context.facts.signoff() else {
         return linked(Finding::new(Level::Pending, "waiting for a sign-off")).into();
     };
     let template = Template::new(&items);
@@ -36,7 +36,7 @@ pub fn check(case: &Case) -> Outcome {
         let topic = Topic::of(&item.text);
         match answer {
             Some(answer) if answer.ticked => ticked += 1,
-            _ if topic.is_some_and(|topic| !applies(topic, case)) => {}
+            _ if topic.is_some_and(|topic| !applies(topic, context)) => {}
             Some(answer)
                 if template.has_remark(index, &answer.text)
                     || is_explained(&template, index, topic, &signoff.detail) => {}
@@ -63,18 +63,18 @@ pub fn check(case: &Case) -> Outcome {
 }
 
 /// The items that no check decides.
-pub fn left_to_reviewer(case: &Case) -> Vec<String> {
+pub fn left_to_reviewer(context: &CheckContext) -> Vec<String> {
     let undecided = |item: &Item| match Topic::of(&item.text) {
-        Some(topic) => (!topic.optional && decider(topic, case).is_none()).then(|| topic.name.clone()),
+        Some(topic) => (!topic.optional && decider(topic, context).is_none()).then(|| topic.name.clone()),
         None => Some(quote(item)),
     };
-    current_items(case).unwrap_or_default().iter().filter_map(undecided).unique().collect()
+    current_items(context).unwrap_or_default().iter().filter_map(undecided).unique().collect()
 }
 
 /// The current template with no box ticked, and with the links that it asks for.
-pub fn prepared(case: &Case, run: Option<&str>, recipes: &[String]) -> Option<String> {
+pub fn prepared(context: &CheckContext, run: Option<&str>, recipes: &[String]) -> Option<String> {
     let asks_for_run = |line: &str| line.contains("[ ]") && Topic::of(line).is_some_and(|topic| topic.links_run);
-    let lines = blank(case)?;
+    let lines = blank(context)?;
     let mut lines = lines
         .lines()
         .map(|line| match run {
@@ -88,23 +88,24 @@ pub fn prepared(case: &Case, run: Option<&str>, recipes: &[String]) -> Option<St
     Some(lines.join("\n"))
 }
 
-fn blank(case: &Case) -> Option<String> {
-    template_text(&case.sides().main.read(&case.policy.paths.checklist).ok()?)
+fn blank(context: &CheckContext) -> Option<String> {
+    template_text(&context.sides().main.read(&context.policy.paths.checklist).ok()?)
 }
 
-fn current_items(case: &Case) -> Option<Vec<Item>> {
-    Checklist::parse(&blank(case)?).map(|checklist| checklist.items)
+fn current_items(context: &CheckContext) -> Option<Vec<Item>> {
+    Checklist::parse(&blank(context)?).map(|checklist| checklist.items)
 }
 
-fn decider(topic: &Topic, case: &Case) -> Option<&'static Check> {
+fn decider(topic: &Topic, context: &CheckContext) -> Option<&'static Check> {
     let check = Check::named(topic.check.as_deref()?)?;
-    (check.profiles.contains(&case.policy.profile) && case.policy.checks.get(check.id) != Some(&Severity::Off))
+    (check.profiles.contains(&context.policy.profile) && context.policy.checks.get(check.id) != Some(&Severity::Off))
         .then_some(check)
 }
 
-fn applies(topic: &Topic, case: &Case) -> bool {
+fn applies(topic: &Topic, context: &CheckContext) -> bool {
     !topic.optional
-        && decider(topic, case).is_none_or(|check| check.id == "template" || (check.run)(case).status != Status::Na)
+        && decider(topic, context)
+            .is_none_or(|check| check.id == "template" || (check.run)(context).status != Status::Na)
 }
 
 fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail: &str) -> bool {

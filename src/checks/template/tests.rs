@@ -22,12 +22,12 @@ fn judged(index: usize, line: &str, detail: &str) -> Outcome {
         ("docs/PR_REVIEW_CHECKLIST.md", page.as_str()),
         (".github/signoff-gate.yml", "profile: flat\nchecks:\n  engine-patch: off\n  evals: off\n"),
     ];
-    let mut case = Case::of_files(&base, &[("README.md", "new")]);
+    let mut context = CheckContext::of_files(&base, &[("README.md", "new")]);
     let mut lines = ITEMS.map(|item| format!("- [x] {item}"));
     lines[index] = line.to_owned();
     let parsed = Checklist::parse(&format!("{}\n{detail}", checklist(&lines))).unwrap();
-    case.facts.signoffs = vec![Signoff { items: parsed.items, detail: parsed.detail, ..Signoff::default() }];
-    check(&case)
+    context.facts.signoffs = vec![Signoff { items: parsed.items, detail: parsed.detail, ..Signoff::default() }];
+    check(&context)
 }
 
 fn empty(index: usize, remark: &str, detail: &str) -> Status {

@@ -115,7 +115,7 @@ impl Replay {
             Err(error) => return Ok(Verdict::error("", number, &merged.commit, format!("{error:#}"))),
         };
         let date = policy.date_of(merged.at);
-        Ok(checks::lint(&self.checkout.case(snapshot, policy.into(), number, date, &self.sandbox).await?))
+        Ok(checks::lint(&self.checkout.context(snapshot, policy.into(), number, date, &self.sandbox).await?))
     }
 }
 

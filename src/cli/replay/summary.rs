@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::checks::{Decision, Level, Row, Status, Verdict};
+use crate::checks::{CheckResult, Decision, Level, Status, Verdict};
 use crate::report::plain;
 use crate::syntax::text::{counted, short_sha, shorten};
 
@@ -120,7 +120,7 @@ fn findings(verdict: &Verdict) -> Vec<String> {
     verdict.checks.iter().flat_map(row_findings).collect()
 }
 
-fn row_findings(row: &Row) -> impl Iterator<Item = String> {
+fn row_findings(row: &CheckResult) -> impl Iterator<Item = String> {
     row.findings.iter().filter(|finding| finding.level > Level::Note).map(|finding| {
         let (word, colour) =
             if finding.level == Level::Fail { ("fail", AnsiColor::Red) } else { ("warn", AnsiColor::Yellow) };

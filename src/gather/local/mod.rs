@@ -1,6 +1,6 @@
 //! Snapshots from a local clone, through the git command line.
 
-mod case;
+mod context;
 mod git;
 mod working_tree;
 

@@ -63,7 +63,7 @@ pub struct Sandbox {
 }
 
 /// The limit that a job hit, and the files that it had read, oldest first.
-struct Overrun {
+struct LimitExceeded {
     message: String,
     read: Vec<BlobId>,
 }
@@ -118,11 +118,11 @@ impl Sandbox {
         if answer.is_err() && self.on_two_threads {
             answer = self.run(&job(false), blobs, source).await?;
         }
-        Ok(answer.unwrap_or_else(|overrun| {
+        Ok(answer.unwrap_or_else(|exceeded| {
             let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
-            let suspect = overrun.last_read_of(changed).or_else(|| overrun.last_read_of(&head.tree.files));
+            let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
             let path = suspect.or(changes.first().map(|change| change.path.as_str()));
-            Analysis { problems: vec![overrun.in_file(path)], ..Analysis::default() }
+            Analysis { problems: vec![exceeded.in_file(path)], ..Analysis::default() }
         }))
     }
 
@@ -134,9 +134,9 @@ impl Sandbox {
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Result<Listing, Problem>> {
         let job = Job::ListLaunches { tree: tree.clone(), policy: Box::new(policy.clone()), key: key.to_owned() };
-        Ok(self.run(&job, &mut Blobs::new(), source).await?.map_err(|overrun| {
-            let path = overrun.last_read_of(&tree.files);
-            overrun.in_file(path)
+        Ok(self.run(&job, &mut Blobs::new(), source).await?.map_err(|exceeded| {
+            let path = exceeded.last_read_of(&tree.files);
+            exceeded.in_file(path)
         }))
     }
 
@@ -148,9 +148,9 @@ impl Sandbox {
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Result<Library, Problem>> {
         let job = Job::ReadRecipes { tree: Arc::new(tree.clone()), paths: paths.to_vec() };
-        Ok(self.run(&job, blobs, source).await?.map_err(|overrun| {
-            let path = overrun.last_read_of(&tree.files).or(paths.first().map(String::as_str));
-            overrun.in_file(path)
+        Ok(self.run(&job, blobs, source).await?.map_err(|exceeded| {
+            let path = exceeded.last_read_of(&tree.files).or(paths.first().map(String::as_str));
+            exceeded.in_file(path)
         }))
     }
 
@@ -159,7 +159,7 @@ impl Sandbox {
         job: &Job,
         blobs: &mut Blobs,
         source: &dyn BlobFetch,
-    ) -> anyhow::Result<Result<T, Overrun>> {
+    ) -> anyhow::Result<Result<T, LimitExceeded>> {
         let _permit = self.permits.acquire().await?;
         let mut used = match &self.idle {
             Some(idle) => idle.lock().await.pop(),
@@ -169,7 +169,7 @@ impl Sandbox {
             let is_fresh = used.is_none();
             let mut process = used.take().map_or_else(|| Process::start(&self.program, self.limits), Ok)?;
             let mut read = Vec::new();
-            match converse(&mut process, job, blobs, source, &mut read).await {
+            match exchange(&mut process, job, blobs, source, &mut read).await {
                 Ok(answer) => {
                     if let Some(idle) = &self.idle {
                         idle.lock().await.push(process);
@@ -177,7 +177,7 @@ impl Sandbox {
                     return Ok(Ok(answer));
                 }
                 Err(Stop::Outage(error)) => return Err(error),
-                Err(Stop::Limit(message)) if is_fresh => return Ok(Err(Overrun { message, read })),
+                Err(Stop::Limit(message)) if is_fresh => return Ok(Err(LimitExceeded { message, read })),
                 // Earlier jobs had spent part of this child's allowance.
                 Err(Stop::Limit(_)) => {}
             }
@@ -185,7 +185,7 @@ impl Sandbox {
     }
 }
 
-async fn converse<T: DeserializeOwned>(
+async fn exchange<T: DeserializeOwned>(
     process: &mut Process,
     job: &Job,
     blobs: &mut Blobs,
@@ -234,7 +234,7 @@ fn select(blobs: &Blobs, ids: &[BlobId]) -> Blobs {
     ids.iter().filter_map(|id| Some((id.clone(), blobs.get(id)?.clone()))).collect()
 }
 
-impl Overrun {
+impl LimitExceeded {
     fn last_read_of<'a>(&self, files: impl IntoIterator<Item = (&'a String, &'a BlobId)>) -> Option<&'a str> {
         let order: HashMap<_, _> = self.read.iter().zip(0_usize..).collect();
         let read = files.into_iter().filter_map(|(path, id)| Some((order.get(id)?, path)));

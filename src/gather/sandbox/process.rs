@@ -18,7 +18,7 @@ use super::protocol::{Report, encode};
 
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
 /// The child's own limit counts processor time. Silence for this long means an overloaded machine.
-const LONGEST_SILENCE: Duration = Duration::from_secs(180);
+const STALL_TIMEOUT: Duration = Duration::from_secs(180);
 
 pub struct Process {
     child: Child,
@@ -62,41 +62,41 @@ impl Process {
     pub async fn send(&mut self, message: &impl Serialize) -> Result<(), Stop> {
         match self.input.write_all(&encode(message)?).await {
             Ok(()) => Ok(()),
-            Err(_) => Err(Stop::Limit(self.cause_of_death().await?)),
+            Err(_) => Err(Stop::Limit(self.exit_cause().await?)),
         }
     }
 
     pub async fn receive<T: DeserializeOwned>(&mut self) -> Result<Report<T>, Stop> {
         let mut line = Vec::new();
         let mut capped = (&mut self.output).take(MAX_ANSWER_BYTES);
-        let read = tokio::time::timeout(LONGEST_SILENCE, capped.read_until(b'\n', &mut line));
+        let read = tokio::time::timeout(STALL_TIMEOUT, capped.read_until(b'\n', &mut line));
         read.await.context("the analysis stalled")??;
         if line.ends_with(b"\n") {
             Ok(serde_json::from_slice(&line).context("the analysis gave an unreadable answer")?)
         } else if capped.limit() == 0 {
             Err(Stop::Limit(format!("it expands to more than the limit of {} MiB", MAX_ANSWER_BYTES >> 20)))
         } else {
-            Err(Stop::Limit(self.cause_of_death().await?))
+            Err(Stop::Limit(self.exit_cause().await?))
         }
     }
 
     /// An error if the child was stopped from outside, which says nothing about the files.
-    async fn cause_of_death(&mut self) -> anyhow::Result<String> {
-        let mut last_words = Vec::new();
+    async fn exit_cause(&mut self) -> anyhow::Result<String> {
+        let mut stderr_tail = Vec::new();
         if let Some(stderr) = self.child.stderr.take() {
-            stderr.take(4096).read_to_end(&mut last_words).await?;
+            stderr.take(4096).read_to_end(&mut stderr_tail).await?;
         }
-        let last_words = String::from_utf8_lossy(&last_words);
+        let stderr_tail = String::from_utf8_lossy(&stderr_tail);
         let status = self.child.wait().await?;
         let Limits { cpu_seconds, memory_mib } = self.limits;
         Ok(match status.signal().and_then(Signal::from_named_raw) {
             Some(Signal::XCPU) => format!("analysis exceeded its limit of {cpu_seconds} s"),
-            Some(Signal::ABORT) if last_words.contains("memory allocation") => {
+            Some(Signal::ABORT) if stderr_tail.contains("memory allocation") => {
                 format!("analysis exceeded its limit of {memory_mib} MiB of memory")
             }
             Some(Signal::ABORT | Signal::SEGV | Signal::BUS) => "it is nested too deeply to analyse".to_owned(),
-            _ if status.code() == Some(PANICKED) => format!("the analysis failed on it: {}", last_words.trim()),
-            _ => bail!("the analysis was stopped ({status}) {}", last_words.trim()),
+            _ if status.code() == Some(PANICKED) => format!("the analysis failed on it: {}", stderr_tail.trim()),
+            _ => bail!("the analysis was stopped ({status}) {}", stderr_tail.trim()),
         })
     }
 }

@@ -10,7 +10,7 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::sandbox::Sandbox;
-use crate::checks::{self, Case, Outcome};
+use crate::checks::{self, CheckContext, Outcome};
 use crate::facts::upstream::{Link, State, Upstream};
 use crate::github::Client;
 use crate::launch::{Analysis, Engine};
@@ -93,14 +93,14 @@ impl Resolver {
         &self,
         client: &Client,
         sandbox: &Sandbox,
-        case: &Case,
+        context: &CheckContext,
         link: &str,
     ) -> anyhow::Result<Outcome> {
-        let mut policy = Policy::clone(&case.policy);
+        let mut policy = Policy::clone(&context.policy);
         policy.checks.remove(checks::recipe::ID);
-        let launches = std::future::ready(Some((case.analysis.clone(), Arc::new(policy))));
+        let launches = std::future::ready(Some((context.analysis.clone(), Arc::new(policy))));
         let (upstream, library) = self.resolve(client, sandbox, Some(link), &[], launches).await?;
-        Ok(checks::recipe::compare(case, &upstream, &library))
+        Ok(checks::recipe::compare(context, &upstream, &library))
     }
 }
 

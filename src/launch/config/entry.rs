@@ -34,12 +34,12 @@ pub struct Entry {
     pub disagg: bool,
     /// Every scalar of the entry, by its own key, with its line.
     pub fields: Settings,
-    pub rows: Vec<Row>,
+    pub rows: Vec<SearchSpaceRow>,
 }
 
 /// One row of a search space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Row {
+pub struct SearchSpaceRow {
     pub at: Location,
     pub scenario: Scenario,
     pub concurrencies: Vec<u64>,
@@ -66,12 +66,12 @@ pub fn hardware_of(runner: &str) -> String {
 impl Entry {
     /// `origin` names the file, and its line is added to those of the nodes.
     pub(super) fn read(key: &str, node: &Node, origin: &Location) -> Self {
-        let fields: Settings = Reader(origin).fields(node).collect();
+        let fields: Settings = EntryReader(origin).fields(node).collect();
         let text = |name| fields.known(name).unwrap_or_default().to_owned();
         let runner = text("runner");
         Self {
             key: key.to_owned(),
-            at: Reader(origin).at(node),
+            at: EntryReader(origin).at(node),
             image: text("image"),
             model: text("model"),
             model_prefix: text("model-prefix"),
@@ -81,7 +81,7 @@ impl Entry {
             runner,
             multinode: fields.switch("multinode").unwrap_or(false),
             disagg: fields.switch("disagg").unwrap_or(false),
-            rows: Reader(origin).rows(node),
+            rows: EntryReader(origin).rows(node),
             fields,
         }
     }
@@ -91,7 +91,7 @@ impl Entry {
         self.fields.get(field).map_or(&self.at, |setting| &setting.at)
     }
 
-    pub fn target(&self, row: &Row) -> Target {
+    pub fn target(&self, row: &SearchSpaceRow) -> Target {
         Target {
             key: Some(self.key.clone()),
             at: row.at.clone(),
@@ -107,7 +107,7 @@ impl Entry {
     }
 
     pub fn points(&self) -> BTreeSet<Point<'_>> {
-        self.rows.iter().flat_map(Row::points).collect()
+        self.rows.iter().flat_map(SearchSpaceRow::points).collect()
     }
 
     /// Whether this is `before` with points taken away, and no other change.
@@ -119,7 +119,7 @@ impl Entry {
     }
 }
 
-impl Row {
+impl SearchSpaceRow {
     /// The `additional-settings` of all workers, as the workflow exports them: the decode worker's last.
     pub fn exports(&self) -> impl Iterator<Item = &Setting> {
         let others = self.additional_settings.iter().filter(|(worker, _)| *worker != "decode");
@@ -147,9 +147,9 @@ impl Row {
     }
 }
 
-struct Reader<'a>(&'a Location);
+struct EntryReader<'a>(&'a Location);
 
-impl Reader<'_> {
+impl EntryReader<'_> {
     fn at(&self, node: &Node) -> Location {
         self.0.with_line(self.0.line + node.line)
     }
@@ -158,7 +158,7 @@ impl Reader<'_> {
         node.leaves(&STRUCTURE).into_iter().map(|(name, leaf)| Setting::known(name, leaf.to_text(), self.at(leaf)))
     }
 
-    fn rows(&self, entry: &Node) -> Vec<Row> {
+    fn rows(&self, entry: &Node) -> Vec<SearchSpaceRow> {
         let oldest_form = entry.get("seq-len-configs").map(|list| ("fixed-seq-len", list));
         let scenarios = entry.get("scenarios").into_iter().flat_map(Node::entries).chain(oldest_form);
         let mut rows = Vec::new();
@@ -170,7 +170,7 @@ impl Reader<'_> {
         rows
     }
 
-    fn row(&self, scenario: &str, block: &Node, row: &Node) -> Row {
+    fn row(&self, scenario: &str, block: &Node, row: &Node) -> SearchSpaceRow {
         let fields: Settings = self.fields(block).chain(self.fields(row)).collect();
         let length = |name| fields.number(name).unwrap_or(0);
         let scenario = if scenario.contains("agentic") {
@@ -181,7 +181,7 @@ impl Reader<'_> {
         let listed =
             |(worker, node): (&str, &Node)| Some((worker.to_owned(), self.exports(node.get(ADDITIONAL_SETTINGS)?)));
         let additional_settings = row.entries().chain([("", row)]).filter_map(listed).collect();
-        Row { at: self.at(row), scenario, concurrencies: concurrencies(row), fields, additional_settings }
+        SearchSpaceRow { at: self.at(row), scenario, concurrencies: concurrencies(row), fields, additional_settings }
     }
 
     /// A list of `NAME=value`, each of which the workflow hands to the shell's `export`.

@@ -7,4 +7,4 @@ mod entry;
 mod tests;
 
 pub use catalog::{Catalog, entry_in};
-pub use entry::{Entry, Row, hardware_of};
+pub use entry::{Entry, SearchSpaceRow, hardware_of};

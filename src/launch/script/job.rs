@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::rules::{Job, RULES};
 use super::variables::{known, unknown};
-use super::{Reading, Script};
+use super::{Script, ScriptResult};
 use crate::facts::Files;
 use crate::launch::{Role, Scenario, Server, Target};
 use crate::policy::Policy;
@@ -54,7 +54,7 @@ impl<'a> Submission<'a> {
         self.job.table.contains("{config}").then_some(&self.table)
     }
 
-    pub fn read(&self, script: &Script) -> Reading {
+    pub fn read(&self, script: &Script) -> ScriptResult {
         let mut submitter = script.clone();
         submitter.given.extend(self.job.variables.iter().map(|(name, value)| known(name, self.fill(value, ""))));
         submitter.given.extend(self.job.unknown.iter().map(|name| unknown(name)));
@@ -64,7 +64,7 @@ impl<'a> Submission<'a> {
         let mut trace = submitter.trace(&WithoutBatchFile(script.files), None);
         let submitted = trace.steps.iter().rfind(|step| step.program() == BATCH_FILE).map(|step| step.env.clone());
         trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == BATCH_FILE);
-        let mut reading = submitter.interpret(trace);
+        let mut result = submitter.interpret(trace);
 
         let mut node = Script { path: format!("{}{}", self.folder, self.job.script), ..submitter };
         let handed_on = submitted.iter().flat_map(|env| env.iter());
@@ -75,7 +75,7 @@ impl<'a> Submission<'a> {
         });
         node.chosen.extend(handed_on);
         let table = script.files.exists(&self.table).then(|| script.files.yaml(&self.table)).transpose();
-        let table = table.map_err(|problem| reading.problems.push(problem)).ok().flatten();
+        let table = table.map_err(|problem| result.problems.push(problem)).ok().flatten();
         let prefill_nodes = node.chosen.iter().rfind(|variable| variable.name == "PREFILL_NODES");
         let first_decode_node = prefill_nodes
             .map_or(unknown("NODE_RANK"), |nodes| Variable { name: "NODE_RANK".to_owned(), ..nodes.clone() });
@@ -95,9 +95,9 @@ impl<'a> Submission<'a> {
             if own.servers.iter().any(uses_table) {
                 own.servers.retain(uses_table);
             }
-            reading.add(own);
+            result.add(own);
         }
-        reading
+        result
     }
 
     fn fill(&self, template: &str, role: &str) -> String {

@@ -16,7 +16,7 @@ use itertools::Itertools;
 use self::job::Submission;
 use self::names::Named;
 use self::rules::RULES;
-use super::config::{Entry, Row};
+use super::config::{Entry, SearchSpaceRow};
 use super::effects::{self, Effect};
 use super::{Client, Engine, Launch, Scenario, Server, Target};
 use crate::facts::Files;
@@ -35,7 +35,7 @@ impl Repository for Files<'_> {
 }
 
 /// The files that belong to a row: its script, and for some multi-node rows a recipe. Reads no contents.
-pub fn own_files(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<String> {
+pub fn own_files(entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy) -> Vec<String> {
     let target = entry.target(row);
     let submission = Submission::of(&target, config_file(row), files, policy);
     let recipe = submission.as_ref().and_then(Submission::recipe).map(str::to_owned);
@@ -43,7 +43,7 @@ pub fn own_files(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec
 }
 
 /// The files that a row is known to run, its own script first. Reads no contents.
-pub fn locate(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<String> {
+pub fn locate(entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy) -> Vec<String> {
     let Some(script) = names::script_of(entry, row, files, policy) else { return Vec::new() };
     let target = entry.target(row);
     let submission = Submission::of(&target, config_file(row), files, policy);
@@ -51,7 +51,7 @@ pub fn locate(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<St
 }
 
 /// The launches of a row: one for each group of concurrencies that run the same.
-pub fn read_row(target: Target, entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Vec<Launch> {
+pub fn read_row(target: Target, entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy) -> Vec<Launch> {
     let Some(path) = names::script_of(entry, row, files, policy) else {
         let expected = names::candidates(entry, row, policy).next().unwrap_or_default();
         let unresolved = Some(Problem::new(row.at.clone(), format!("no launch script such as {expected} exists")));
@@ -64,7 +64,7 @@ pub fn read_row(target: Target, entry: &Entry, row: &Row, files: Files, policy: 
         true => vec![row.concurrencies.as_slice()],
         false => row.concurrencies.chunks(1).collect(),
     };
-    let mut groups: Vec<(Reading, Vec<u64>)> = Vec::new();
+    let mut groups: Vec<(ScriptResult, Vec<u64>)> = Vec::new();
     for batch in batches {
         if let [(only, concurrencies)] = groups.as_mut_slice()
             && !only.reads_concurrency
@@ -75,14 +75,14 @@ pub fn read_row(target: Target, entry: &Entry, row: &Row, files: Files, policy: 
         let mut script = script.clone();
         script.given.push(batch.first().map_or(variables::unknown("CONC"), |first| variables::known("CONC", first)));
         script.given.extend(entry.multinode.then(|| variables::known("CONC_LIST", batch.iter().join(" "))));
-        let reading = script.read(&target, config_file(row));
-        match groups.iter_mut().find(|(known, _)| *known == reading) {
+        let result = script.read(&target, config_file(row));
+        match groups.iter_mut().find(|(known, _)| *known == result) {
             Some((_, concurrencies)) => concurrencies.extend(batch),
-            None => groups.push((reading, batch.to_vec())),
+            None => groups.push((result, batch.to_vec())),
         }
     }
-    let launch = |(reading, concurrencies): (Reading, _)| {
-        reading.into_launch(Target { concurrencies, ..target.clone() }, &script.path)
+    let launch = |(result, concurrencies): (ScriptResult, _)| {
+        result.into_launch(Target { concurrencies, ..target.clone() }, &script.path)
     };
     groups.into_iter().map(launch).collect()
 }
@@ -92,14 +92,14 @@ pub fn read_unreached(path: &str, files: Files, policy: &Policy) -> Vec<Launch> 
     let Some(Named { mut target, speculates, is_usual }) = names::read(path, policy) else { return Vec::new() };
     let given = variables::of_name(&target, speculates);
     let script = Script { path: path.to_owned(), given, chosen: Vec::new(), files, policy };
-    let reading = script.read(&target, None);
-    if !is_usual && reading.servers.is_empty() {
+    let result = script.read(&target, None);
+    if !is_usual && result.servers.is_empty() {
         return Vec::new();
     }
-    if let Some(server) = reading.servers.first().filter(|_| Engine::of_framework(&target.framework) == Engine::Other) {
+    if let Some(server) = result.servers.first().filter(|_| Engine::of_framework(&target.framework) == Engine::Other) {
         target.framework = framework_of(server.engine).map_or(target.framework, str::to_owned);
     }
-    vec![reading.into_launch(target, path)]
+    vec![result.into_launch(target, path)]
 }
 
 fn framework_of(engine: Engine) -> Option<&'static str> {
@@ -110,7 +110,7 @@ fn library(policy: &Policy) -> String {
     format!("{}{}", policy.paths.benchmarks, RULES.library)
 }
 
-fn config_file(row: &Row) -> Option<&str> {
+fn config_file(row: &SearchSpaceRow) -> Option<&str> {
     row.exports().filter(|setting| setting.name == "CONFIG_FILE").last()?.value.known()
 }
 
@@ -127,7 +127,7 @@ struct Script<'a> {
 }
 
 #[derive(PartialEq)]
-struct Reading {
+struct ScriptResult {
     servers: Vec<Server>,
     clients: Vec<Client>,
     effects: Vec<Effect>,
@@ -136,7 +136,7 @@ struct Reading {
 }
 
 impl Script<'_> {
-    fn read(&self, target: &Target, config: Option<&str>) -> Reading {
+    fn read(&self, target: &Target, config: Option<&str>) -> ScriptResult {
         match Submission::of(target, config, self.files, self.policy) {
             Some(submission) => submission.read(self),
             None => self.interpret(self.trace(&self.files, None)),
@@ -162,8 +162,8 @@ impl Script<'_> {
         shell::evaluate(&self.path, repository, &options)
     }
 
-    fn interpret(&self, trace: Trace) -> Reading {
-        Reading {
+    fn interpret(&self, trace: Trace) -> ScriptResult {
+        ScriptResult {
             servers: servers::of_trace(&trace, &self.given, self.files),
             clients: clients::of_trace(&trace),
             effects: effects::of_trace(&trace, self.files, self.policy),
@@ -173,7 +173,7 @@ impl Script<'_> {
     }
 }
 
-impl Reading {
+impl ScriptResult {
     fn add(&mut self, other: Self) {
         fn extend<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
             more.retain(|item| !known.contains(item));

@@ -4,7 +4,7 @@ use itertools::iproduct;
 
 use super::rules::RULES;
 use crate::facts::Files;
-use crate::launch::config::{Entry, Row};
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Target};
 use crate::policy::Policy;
 use crate::syntax::Location;
@@ -13,7 +13,11 @@ const OVERRIDE: &str = "BENCH_SCRIPT_OVERRIDE";
 const UNNAMED: &str = "unknown";
 
 /// The paths that launchers try for a row, in their order.
-pub fn candidates<'a>(entry: &Entry, row: &Row, policy: &'a Policy) -> impl Iterator<Item = String> + use<'a> {
+pub fn candidates<'a>(
+    entry: &Entry,
+    row: &SearchSpaceRow,
+    policy: &'a Policy,
+) -> impl Iterator<Item = String> + use<'a> {
     let base = format!("{}_{}_{}", entry.model_prefix, entry.precision, entry.hardware);
     let speculation = if row.spec_decoding() == "mtp" { "_mtp" } else { "" };
     let named = format!("{base}_{}", entry.framework);
@@ -32,7 +36,7 @@ pub fn candidates<'a>(entry: &Entry, row: &Row, policy: &'a Policy) -> impl Iter
     chosen.map(|setting| setting.value.text().to_owned()).into_iter().chain(paths)
 }
 
-pub fn script_of(entry: &Entry, row: &Row, files: Files, policy: &Policy) -> Option<String> {
+pub fn script_of(entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy) -> Option<String> {
     candidates(entry, row, policy).find(|path| files.exists(path))
 }
 

@@ -11,14 +11,14 @@ use crate::policy::rule_data;
 use crate::syntax::Word;
 use crate::syntax::text::is_named;
 
-pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/scripts.yml")));
+pub static RULES: LazyLock<ScriptRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/scripts.yml")));
 
 /// By variable: a field of the master config, then perhaps its default.
 pub type Fields = BTreeMap<String, Vec<String>>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Rules {
+pub struct ScriptRules {
     pub folders: Folders,
     pub endings: Vec<String>,
     pub plain_name_first: Vec<String>,

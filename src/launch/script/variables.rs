@@ -1,7 +1,7 @@
 //! The variables that the workflow and the launcher give a script.
 
 use super::rules::{Fields, RULES};
-use crate::launch::config::{Entry, Row};
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Setting, Target};
 use crate::syntax::Value;
 use crate::syntax::shell::Variable;
@@ -23,7 +23,7 @@ pub fn of_setting(name: &str, setting: &Setting) -> Variable {
 }
 
 /// All but the concurrency and the row's `additional-settings`.
-pub fn of_row(entry: &Entry, row: &Row) -> Vec<Variable> {
+pub fn of_row(entry: &Entry, row: &SearchSpaceRow) -> Vec<Variable> {
     let field = |name: &str| row.fields.get(name).or_else(|| entry.fields.get(name));
     let mut variables = of_target(&entry.target(row));
     for (name, source, default) in fields(row.scenario, entry.multinode) {

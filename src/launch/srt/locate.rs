@@ -1,11 +1,12 @@
 //! From what a row names to files of the repository.
 
-use super::{Reader, injection, launcher};
+use super::{RecipeReader, injection, launcher};
 use crate::facts::join_path;
-use crate::launch::config::{Entry, Row};
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Setting};
 use crate::policy::Profile;
 use crate::syntax::Word;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::is_named;
 
 pub(super) const RECIPES: &str = "srt-slurm-recipes/";
@@ -15,20 +16,20 @@ const SHARED_BLOCKS: &str = "srt-recipes/";
 pub(super) struct Named<'a>(&'a Setting);
 
 /// Whether a recipe says what this row runs. llm-d has recipes of another kind, which its scripts read.
-pub fn describes(entry: &Entry, row: &Row) -> bool {
+pub fn describes(entry: &Entry, row: &SearchSpaceRow) -> bool {
     Named::benchmark(row).is_some_and(|named| named.is_in_entry_folder() || !entry.framework.starts_with("llmd"))
 }
 
 impl<'a> Named<'a> {
-    pub fn benchmark(row: &'a Row) -> Option<Self> {
+    pub fn benchmark(row: &'a SearchSpaceRow) -> Option<Self> {
         Self::read(row, "srt-recipe", "CONFIG_FILE")
     }
 
-    pub fn eval(row: &'a Row) -> Option<Self> {
+    pub fn eval(row: &'a SearchSpaceRow) -> Option<Self> {
         Self::read(row, "eval-srt-recipe", "EVAL_CONFIG_FILE")
     }
 
-    fn read(row: &'a Row, field: &str, variable: &str) -> Option<Self> {
+    fn read(row: &'a SearchSpaceRow, field: &str, variable: &str) -> Option<Self> {
         row.fields.get(field).or_else(|| row.exports().filter(|setting| setting.name == variable).last()).map(Self)
     }
 
@@ -49,15 +50,15 @@ impl<'a> Named<'a> {
     }
 }
 
-impl Reader<'_> {
+impl RecipeReader<'_> {
     /// The files that describe a row: its recipe, the twin that evals run, and the shared block.
-    pub fn own_files(&self, entry: &Entry, row: &Row) -> Vec<String> {
+    pub fn own_files(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<String> {
         let named = [Named::benchmark(row), Named::eval(row)].into_iter().flatten();
         named.filter_map(|named| self.find(entry, &named)).chain(self.shared_block(entry, row)).collect()
     }
 
     /// Whether any of `paths` could be one of a row's own files. Unlike finding them, this reads nothing.
-    pub fn may_own(&self, entry: &Entry, row: &Row, paths: &[&str]) -> bool {
+    pub fn may_own(&self, entry: &Entry, row: &SearchSpaceRow, paths: &[&str]) -> bool {
         [Named::benchmark(row), Named::eval(row)].into_iter().flatten().any(|named| {
             let name = file_name(named.file());
             paths.iter().any(|path| is_named(path, name) || path.contains(SHARED_BLOCKS))
@@ -66,7 +67,7 @@ impl Reader<'_> {
     }
 
     /// What reading a row will ask for.
-    pub fn files_to_read(&self, entry: &Entry, row: &Row) -> Vec<String> {
+    pub fn files_to_read(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<String> {
         let e2e = self.policy.profile == Profile::E2e;
         let named = [Named::benchmark(row), Named::eval(row).filter(|_| e2e)].into_iter().flatten();
         let mut paths: Vec<_> = named.filter_map(|named| self.find(entry, &named)).collect();
@@ -107,15 +108,11 @@ impl Reader<'_> {
         format!("{}{nodes}_node/{RECIPES}", self.policy.paths.benchmarks)
     }
 
-    pub(super) fn shared_block(&self, entry: &Entry, row: &Row) -> Option<String> {
+    pub(super) fn shared_block(&self, entry: &Entry, row: &SearchSpaceRow) -> Option<String> {
         let lane = if row.scenario == Scenario::Agentic { "agentic" } else { "fixed-sequence" };
         let nodes = if entry.multinode { "-multi" } else { "-single" };
         let of_folder = |folder| [nodes, ""].map(|nodes| format!("{folder}{SHARED_BLOCKS}{lane}{nodes}.yaml"));
         let mut paths = self.policy.paths.configs.iter().flat_map(of_folder);
         paths.find(|path| self.files.exists(path))
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

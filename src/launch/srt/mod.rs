@@ -1,18 +1,18 @@
 //! Launches that an srt-slurm recipe describes, in either layout.
 
-mod fit;
 mod injection;
 mod launcher;
 mod locate;
 mod recipe;
-mod shape;
 #[cfg(test)]
 mod tests;
+mod topology;
+mod variant_selection;
 mod variants;
 
-pub use fit::Mismatch;
 pub use injection::requested_injection;
 pub use locate::describes;
+pub use variant_selection::Mismatch;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,20 +20,20 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::config::{Entry, Row};
+use super::config::{Entry, SearchSpaceRow};
 use super::{Launch, effects};
 use crate::facts::Files;
 use crate::policy::{Policy, Profile};
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
-use fit::Candidate;
 use launcher::Launcher;
 use locate::Named;
 use recipe::Recipe;
+use variant_selection::Candidate;
 use variants::Variant;
 
 /// Reads the recipes of one commit. Rows share files, so each is parsed once.
-pub struct Reader<'a> {
+pub struct RecipeReader<'a> {
     files: Files<'a>,
     policy: &'a Policy,
     parsed: RefCell<HashMap<String, Result<Rc<Node>, Problem>>>,
@@ -46,13 +46,13 @@ enum Failure {
     Unresolved(Mismatch),
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RecipeReader<'a> {
     pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
         Self { files, policy, parsed: RefCell::default(), launchers: RefCell::default() }
     }
 
     /// One launch for each variant that serves some of the row's points.
-    pub fn read_row(&self, entry: &Entry, row: &Row) -> Vec<Launch> {
+    pub fn read_row(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<Launch> {
         let blank = Launch { launcher_env: row.launcher_env(), ..Launch::new(entry.target(row)) };
         let Some(named) = Named::benchmark(row) else { return vec![blank] };
         let mut launches = match self.variants(entry, row, &named) {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         launches
     }
 
-    fn variants(&self, entry: &Entry, row: &Row, named: &Named) -> Result<(String, Vec<Variant>), Failure> {
+    fn variants(&self, entry: &Entry, row: &SearchSpaceRow, named: &Named) -> Result<(String, Vec<Variant>), Failure> {
         let path = self.find(entry, named).ok_or_else(|| Failure::Unresolved(Mismatch::NoFile(named.word())))?;
         let file = self.parse(&path).map_err(Failure::Unreadable)?;
         let mut shared = None;
@@ -90,14 +90,21 @@ impl<'a> Reader<'a> {
         Ok((path, variants))
     }
 
-    fn launches(&self, entry: &Entry, row: &Row, named: &Named, blank: &Launch, variants: &[Variant]) -> Vec<Launch> {
+    fn launches(
+        &self,
+        entry: &Entry,
+        row: &SearchSpaceRow,
+        named: &Named,
+        blank: &Launch,
+        variants: &[Variant],
+    ) -> Vec<Launch> {
         let file = Location::new(blank.source.as_deref().unwrap_or_default(), 1);
         let candidates = variants
             .iter()
             .map(|variant| Candidate::new(&variant.name, Recipe { root: &variant.root, file: &file }, entry, row));
         let candidates = candidates.collect_vec();
         let mut launches = Vec::new();
-        for served in fit::assign(&candidates, entry, row, &named.word()) {
+        for served in variant_selection::assign(&candidates, entry, row, &named.word()) {
             let mut launch = Launch { mismatches: served.mismatches, ..blank.clone() };
             launch.target.concurrencies = served.concurrencies;
             match served.candidate {

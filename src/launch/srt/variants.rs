@@ -16,10 +16,10 @@ pub(super) struct Variant {
 }
 
 /// A line of the recipe, and what is wrong there.
-type Fault = (u32, String);
+type SelectorError = (u32, String);
 
 /// The variants that a selector picks, each laid over `shared`. No selector picks every override.
-pub(super) fn select(file: &Node, shared: Option<Node>, selector: Option<&str>) -> Result<Vec<Variant>, Fault> {
+pub(super) fn select(file: &Node, shared: Option<Node>, selector: Option<&str>) -> Result<Vec<Variant>, SelectorError> {
     let mut base = shared.unwrap_or_else(|| Node::new(Data::Null, 1));
     base.overlay(file.get("base").unwrap_or(file));
     match (file.get("base"), selector) {
@@ -64,7 +64,7 @@ fn split_step(selector: &str) -> (&str, Option<usize>) {
     parts.and_then(|(block, step)| Some((block, Some(step.parse().ok()?)))).unwrap_or((selector, None))
 }
 
-fn no_such_block(file: &Node, pattern: &str) -> Fault {
+fn no_such_block(file: &Node, pattern: &str) -> SelectorError {
     let blocks = file.entries().filter(|(name, _)| name.starts_with(OVERRIDE) || name.starts_with(ZIP));
     match blocks.min_by_key(|(name, _)| strsim::levenshtein(name, pattern)) {
         Some((nearest, block)) => (block.line, format!("the recipe has no such block; the nearest is {nearest}")),
@@ -73,7 +73,7 @@ fn no_such_block(file: &Node, pattern: &str) -> Fault {
 }
 
 /// Lists of one item repeat, and all longer ones have one length.
-fn zip_length(name: &str, block: &Node) -> Result<usize, Fault> {
+fn zip_length(name: &str, block: &Node) -> Result<usize, SelectorError> {
     let lists = block.leaves(&[]).into_iter().filter(|(_, node)| matches!(node.data, Data::List(_))).collect_vec();
     let Some(steps) = lists.iter().map(|(_, list)| list.items().len()).max() else {
         return Err((block.line, format!("{name} holds no list")));

@@ -59,9 +59,9 @@ impl Conversation<'_> {
         Ok(Some(match command {
             Command::Recheck => return Ok(None),
             Command::Explain => {
-                replies::explanation(self.case, self.verdict, self.task.service.settings.public_url.as_deref())
+                replies::explanation(self.context, self.verdict, self.task.service.settings.public_url.as_deref())
             }
-            Command::Template => replies::template(self.case),
+            Command::Template => replies::template(self.context),
             Command::Help => replies::help(None),
             Command::Unknown(name) => replies::help(Some(name)),
             Command::Recipe { link } => self.compare(link).await?,
@@ -74,7 +74,7 @@ impl Conversation<'_> {
 
     async fn compare(&self, link: &str) -> anyhow::Result<String> {
         let Task { service, client, .. } = self.task;
-        match service.gatherer.resolver.compare(client, &service.gatherer.sandbox, self.case, link).await {
+        match service.gatherer.resolver.compare(client, &service.gatherer.sandbox, self.context, link).await {
             Ok(outcome) => Ok(replies::comparison(&outcome, self.verdict)),
             // Or one link would hold up every later command.
             Err(error) if self.task.is_lasting(&error, true) => Ok(replies::unreadable_recipe(&error.to_string())),

@@ -13,18 +13,18 @@ impl Conversation<'_> {
         if deeds.has(REMINDER) || self.verdict.decision != Decision::Pending || self.verdict.signoff.is_some() {
             return Ok(());
         }
-        self.say(REMINDER, &replies::reminder(self.case)).await?;
+        self.say(REMINDER, &replies::reminder(self.context)).await?;
         self.record(REMINDER.to_owned(), deeds).await
     }
 
     pub(super) async fn link_run(&self, deeds: &mut Deeds) -> anyhow::Result<()> {
-        let Some(run) = self.case.facts.sweeps.last_finished else { return Ok(()) };
+        let Some(run) = self.context.facts.sweeps.last_finished else { return Ok(()) };
         // While the newest run is re-run, an older one is the last that has finished.
         let mut linked = deeds.0.iter().filter_map(|(name, _)| name.strip_prefix(RUN_LINKS)?.strip_prefix(':'));
         if linked.any(|id| id.parse().is_ok_and(|id: u64| id >= run)) {
             return Ok(());
         }
-        self.say(RUN_LINKS, &replies::run_links(self.case, run)).await?;
+        self.say(RUN_LINKS, &replies::run_links(self.context, run)).await?;
         self.record(format!("{RUN_LINKS}:{run}"), deeds).await
     }
 }

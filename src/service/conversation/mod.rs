@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::Task;
 use super::publish::written;
-use crate::checks::{Case, Verdict};
+use crate::checks::{CheckContext, Verdict};
 use crate::facts::command::Command;
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
@@ -22,7 +22,7 @@ pub(super) struct Conversation<'a> {
     pub task: Task<'a>,
     pub pull: &'a PullRef,
     pub info: &'a PullInfo,
-    pub case: &'a Case,
+    pub context: &'a CheckContext,
     pub verdict: &'a Verdict,
     pub comments: &'a [Comment],
 }
@@ -32,7 +32,7 @@ struct Deeds(Vec<(String, Timestamp)>);
 
 impl Conversation<'_> {
     pub async fn respond(&self) -> anyhow::Result<()> {
-        let (wanted, commands) = (&self.case.policy.comments, self.commands());
+        let (wanted, commands) = (&self.context.policy.comments, self.commands());
         if !wanted.reminder && !wanted.run_links && commands.is_empty() {
             return Ok(());
         }

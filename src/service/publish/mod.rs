@@ -10,7 +10,7 @@ pub use status::Wanted;
 
 use super::Task;
 use super::setback::with_outcome;
-use crate::checks::{Case, Decision, Verdict};
+use crate::checks::{CheckContext, Decision, Verdict};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
 use crate::policy::Mode;
@@ -31,7 +31,7 @@ pub struct Publication<'a> {
     pub outlet: &'a Outlet,
     pub verdict: &'a Verdict,
     /// An `error` has none.
-    pub case: Option<&'a Case>,
+    pub context: Option<&'a CheckContext>,
     pub comments: &'a [Comment],
 }
 
@@ -39,7 +39,7 @@ impl Publication<'_> {
     /// Stores the verdict and publishes it. False if it was overtaken, in which case the job runs again.
     pub async fn publish(self) -> anyhow::Result<bool> {
         if self.outlet.mode == Mode::Shadow {
-            return self.task.save(self.verdict, self.case, Mode::Shadow).await.map(|_| true);
+            return self.task.save(self.verdict, self.context, Mode::Shadow).await.map(|_| true);
         }
         let status = CommitStatus::lock(self.task, self.outlet, &self.pull.repository, &self.info.head).await?;
         let published = self.publish_under(&status).await;
@@ -52,7 +52,7 @@ impl Publication<'_> {
             status.read(),
             self.is_current(),
             self.listed_on_same_head(),
-            self.task.save(self.verdict, self.case, self.outlet.mode),
+            self.task.save(self.verdict, self.context, self.outlet.mode),
         );
         let read = async {
             let id = id?;
@@ -115,8 +115,10 @@ impl Publication<'_> {
     async fn is_current(self) -> Result<bool, github::Error> {
         let client = self.task.client;
         let same_rules = async {
-            let Some(case) = self.case.filter(|_| self.verdict.decision == Decision::Pass) else { return Ok(true) };
-            Ok(client.default_tip(&self.pull.repository).await? == case.facts.snapshot.main.commit)
+            let Some(context) = self.context.filter(|_| self.verdict.decision == Decision::Pass) else {
+                return Ok(true);
+            };
+            Ok(client.default_tip(&self.pull.repository).await? == context.facts.snapshot.main.commit)
         };
         let (now, same_rules) = futures::try_join!(client.pull(self.pull), same_rules)?;
         Ok(same_rules && now.open && !now.draft && now.head == self.info.head && now.base_ref == self.info.base_ref)

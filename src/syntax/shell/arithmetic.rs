@@ -4,31 +4,33 @@ use brush_parser::ast::{
     ArithmeticExpr as Expr, ArithmeticTarget, BinaryOperator, UnaryAssignmentOperator, UnaryOperator,
 };
 
+use super::interpreter::{Attempt, Interpreter};
 use super::limits;
-use super::machine::{Attempt, Machine};
 use super::state::{Item, Subscript};
-use super::text::{Text, is_gap};
+use super::text::{Text, is_unknown_segment};
 use crate::syntax::{Location, Problem};
 
-/// Stands for a gap, which the parser would not take.
+/// Stands for an unknown segment, which the parser would not take.
 const UNKNOWN: &str = "__unknown";
 const MAX_EXPRESSION_BYTES: usize = 1000;
 
 fn parse(text: &str) -> Option<Expr> {
     let nesting = text.matches(['(', '[']).count();
     let affordable = text.len() <= MAX_EXPRESSION_BYTES && nesting <= 2 * limits::COSTLY_NESTING;
-    affordable.then(|| brush_parser::arithmetic::parse(text.replace(is_gap, UNKNOWN).replace('"', "").trim()).ok())?
+    affordable.then(|| {
+        brush_parser::arithmetic::parse(text.replace(is_unknown_segment, UNKNOWN).replace('"', "").trim()).ok()
+    })?
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_arithmetic(&mut self, source: &str) {
         if !source.contains(['$', '`']) && parse(source).is_none() {
             self.report(Problem::new(self.at.clone(), "not valid shell: `(( ))` holds no arithmetic"));
         }
-        self.each_case(&|machine| {
-            match machine.arithmetic(source)? {
-                Some(number) => machine.set_status((number == 0).into()),
-                None => machine.set_unknown_status(),
+        self.each_case(&|interpreter| {
+            match interpreter.arithmetic(source)? {
+                Some(number) => interpreter.set_status((number == 0).into()),
+                None => interpreter.set_unknown_status(),
             }
             Ok(())
         });
@@ -51,7 +53,7 @@ impl Machine<'_> {
             return Ok(Some(number));
         }
         let Some(expression) = parse(text).filter(|_| self.spend(1)) else { return Ok(None) };
-        self.nested(|machine| machine.value_of(&expression)).unwrap_or(Ok(None))
+        self.nested(|interpreter| interpreter.value_of(&expression)).unwrap_or(Ok(None))
     }
 
     fn value_of(&mut self, expression: &Expr) -> Attempt<Option<i64>> {
@@ -96,7 +98,7 @@ impl Machine<'_> {
     fn fetch(&mut self, target: &ArithmeticTarget) -> Attempt<Option<i64>> {
         let (ArithmeticTarget::Variable(name) | ArithmeticTarget::ArrayElement(name, _)) = target;
         let (item, index) = (self.variable(name)?, self.index_of(target)?);
-        let unknown = name.contains(UNKNOWN) || item == Item::Vague || (item == Item::Absent && self.state.open);
+        let unknown = name.contains(UNKNOWN) || item == Item::Unknown || (item == Item::Absent && self.state.open);
         let array = item.to_array();
         match index.filter(|_| !unknown && !array.associative).map(|index| array.get(index)) {
             // A word that names itself would never end.

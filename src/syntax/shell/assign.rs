@@ -6,7 +6,7 @@ use brush_parser::ast::{self, AssignmentName, AssignmentValue, CommandPrefixOrSu
 
 use super::choice::Choice;
 use super::fields::Purpose;
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::{Array, Item, Space, Subscript};
 use super::text::{Content, Text};
 use super::variables::is_name;
@@ -38,7 +38,7 @@ impl Assigned {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn expand_assignment(&mut self, assignment: &ast::Assignment) -> Attempt<Assigned> {
         let (name, index) = match &assignment.name {
             AssignmentName::VariableName(name) => (name.clone(), None),
@@ -84,7 +84,7 @@ impl Machine<'_> {
                 if append {
                     let head = match subscript.as_ref().and_then(|subscript| array.entries.get(subscript)) {
                         Some(head) => Text::clone(head),
-                        None if old == Item::Vague => self.gaps.text(&format!("${{{name}}}"), Content::Any),
+                        None if old == Item::Unknown => self.segments.text(&format!("${{{name}}}"), Content::Any),
                         None => Text::default(),
                     };
                     text = Text::join([&head, &text], "", &self.at);
@@ -108,14 +108,16 @@ impl Machine<'_> {
         elements: Vec<(Option<String>, Text)>,
     ) -> Attempt<()> {
         let mut array = match old {
-            Item::Vague if append => Item::text(self.gaps.text(&format!("${{{name}[@]}}"), Content::Any)).to_array(),
+            Item::Unknown if append => {
+                Item::text(self.segments.text(&format!("${{{name}[@]}}"), Content::Any)).to_array()
+            }
             _ if append => old.to_array(),
             _ => Rc::new(Array { associative: old.to_array().associative, ..Array::default() }),
         };
         for (source, text) in elements {
             let next = Ok(Some(Subscript::Index(array.next_index())));
             let Some(subscript) = source.map_or(next, |source| self.subscript(&array, &source))? else {
-                self.set_variable(name, Item::Vague);
+                self.set_variable(name, Item::Unknown);
                 return Ok(());
             };
             Rc::make_mut(&mut array).entries.insert(subscript, Rc::new(text));

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::choice::Choice;
-use super::machine::{Attempt, Jump, Machine};
+use super::interpreter::{Attempt, Interpreter, Jump};
 use super::printf;
 use super::redirect::Io;
 use super::state::{ARGUMENTS, Array, DIRECTORIES, Item, Space};
-use super::text::{Text, has_gap};
+use super::text::{Text, has_unknown_segment};
 use super::trace::Step;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// False if `argv` names none.
     pub fn run_builtin(&mut self, argv: &[Text], io: &Io) -> Attempt<bool> {
         let Some((name, arguments)) = argv.split_first() else { return Ok(false) };
@@ -45,7 +45,7 @@ impl Machine<'_> {
             "mapfile" | "readarray" => self.run_mapfile(arguments)?,
             "getopts" => {
                 let names = arguments.get(1).map(Text::as_str).into_iter().chain(["OPTARG", "OPTIND"]);
-                names.for_each(|name| self.set_variable(name, Item::Vague));
+                names.for_each(|name| self.set_variable(name, Item::Unknown));
                 self.set_unknown_status();
             }
             "command" if matches!(first, Some("-v" | "-V")) => self.run_program_named(argv, io)?,
@@ -56,7 +56,7 @@ impl Machine<'_> {
 
     fn print_own(&mut self, argv: &[Text], io: &Io, text: &Text) -> Attempt<()> {
         if io.writes_file() || (self.streams.piped && self.output_matters(io)) {
-            let cwd = self.directory().map(|directory| self.gaps.value(&directory))?;
+            let cwd = self.directory().map(|directory| self.segments.value(&directory))?;
             let step = self.shell_step(argv);
             self.record(Step {
                 redirects: self.redirects(io, text),
@@ -104,13 +104,13 @@ impl Machine<'_> {
 
     fn shift(&mut self, count: Option<usize>) -> Attempt<()> {
         let all = self.read(&self.state.names.get(Space::Shell, ARGUMENTS))?;
-        let Some(count) = count.filter(|_| all != Item::Vague) else {
-            self.set_arguments(Item::Vague);
+        let Some(count) = count.filter(|_| all != Item::Unknown) else {
+            self.set_arguments(Item::Unknown);
             return Ok(());
         };
         let array = all.to_array();
         // An unknown word may have been several.
-        if count > array.entries.len() && !array.entries.values().any(|word| has_gap(word.as_str())) {
+        if count > array.entries.len() && !array.entries.values().any(|word| has_unknown_segment(word.as_str())) {
             self.set_status(1);
         } else {
             let entries =
@@ -130,7 +130,7 @@ impl Machine<'_> {
                     array.entries.remove(&subscript);
                     self.set_array(name, array);
                 }
-                None => self.set_variable(name, Item::Vague),
+                None => self.set_variable(name, Item::Unknown),
             }
         } else {
             self.set_variable(name, Item::Unset);
@@ -148,7 +148,7 @@ impl Machine<'_> {
             ("popd", _) => stack.pop(),
             (_, Some(word)) if word.as_str() == "-" => self.variable("OLDPWD")?.elements().pop(),
             (_, Some(word)) => Some(word.derive(self.absolute(word.as_str())?)),
-            (_, None) => Some(self.gaps.of_variable("HOME")),
+            (_, None) => Some(self.segments.of_variable("HOME")),
         };
         if name.as_str() == "pushd" {
             stack.push(here.clone());

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::text::has_gap;
+use super::text::has_unknown_segment;
 
 const MAX_PROGRAM_BYTES: usize = 300;
 
 /// The line that the program prints, if it is such a sum.
 pub fn run(name: &str, words: &[&str], input: Option<&str>) -> Option<String> {
-    if words.iter().chain(&input).any(|text| has_gap(text) || text.len() > MAX_PROGRAM_BYTES) {
+    if words.iter().chain(&input).any(|text| has_unknown_segment(text) || text.len() > MAX_PROGRAM_BYTES) {
         return None;
     }
     let names = BTreeMap::new();

@@ -7,12 +7,12 @@ use brush_parser::ast;
 
 use super::choice::Choice;
 use super::files::source_text;
-use super::machine::{Attempt, Call, Jump, Machine};
+use super::interpreter::{Attempt, Call, Interpreter, Jump};
 use super::origin::Origin;
 use super::parse::{self, Code, Function};
 use super::redirect::Io;
 use super::state::{ARGUMENTS, Item, Space};
-use super::text::{Text, is_gap};
+use super::text::{Text, is_unknown_segment};
 use super::trace::Step;
 use super::{WORKSPACE, wrappers};
 use crate::syntax::{Location, Problem};
@@ -32,12 +32,12 @@ type Runner<'a, M> = &'a dyn Fn(&mut M, &dyn Fn(&mut M));
 impl Loaded {
     /// `None` if all of it is unknown.
     fn of_text(text: &Text, name: Rc<str>, at: &Location) -> Option<Self> {
-        let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_gap);
+        let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_unknown_segment);
         (!is_unknown).then(|| Self { text: text.as_str().to_owned(), origin: Origin::of_text(text, at), name })
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_code(&mut self, text: &str, origin: Origin, name: Rc<str>) {
         self.spend(text.len() / super::limits::BYTES_PER_UNIT);
         match parse::script(text) {
@@ -85,21 +85,21 @@ impl Machine<'_> {
         let running = self.calls.iter().filter(|call| call.function.as_ref() == Some(function));
         let arguments = match running.filter(|call| call.decisions < self.decisions.count()).count() {
             0 | 1 => Item::list(argv.iter().skip(1).cloned()),
-            2 => Item::Vague,
+            2 => Item::Unknown,
             _ => {
                 self.set_unknown_status();
                 return Ok(());
             }
         };
-        self.writing(io, &|machine| machine.enter(function, arguments.clone()));
+        self.writing(io, &|interpreter| interpreter.enter(function, arguments.clone()));
         Ok(())
     }
 
     fn enter(&mut self, function: &Function, arguments: Item) {
         self.defined.iter_mut().filter(|(known, _)| known == function).for_each(|(_, called)| *called = true);
         let ast::FunctionBody(body, redirects) = &function.definition.body;
-        self.framed(Some(function.clone()), Some(arguments), |machine| {
-            machine.within(function.code.clone(), |machine| machine.run_block(body, redirects.as_ref()));
+        self.framed(Some(function.clone()), Some(arguments), |interpreter| {
+            interpreter.within(function.code.clone(), |interpreter| interpreter.run_block(body, redirects.as_ref()));
         });
     }
 
@@ -128,7 +128,7 @@ impl Machine<'_> {
             let span = function.definition.fname.loc.as_ref();
             self.at = span.map_or_else(|| self.at.clone(), |span| function.code.origin.locate(&span.start));
             let state = self.state.clone();
-            self.enter(&function, Item::Vague);
+            self.enter(&function, Item::Unknown);
             self.state = state;
         }
     }
@@ -164,8 +164,8 @@ impl Machine<'_> {
         }
         let depth = self.running_files.len();
         self.running_files.extend(file);
-        let body = |machine: &mut Self| machine.run_code(&code.text, code.origin.clone(), code.name.clone());
-        self.writing(io, &|machine| run(machine, &body));
+        let body = |interpreter: &mut Self| interpreter.run_code(&code.text, code.origin.clone(), code.name.clone());
+        self.writing(io, &|interpreter| run(interpreter, &body));
         self.running_files.truncate(depth);
         Ok(())
     }
@@ -180,7 +180,7 @@ impl Machine<'_> {
             self.pass_unread_code();
         }
         let arguments = (!arguments.is_empty()).then(|| Item::list(arguments.iter().cloned()));
-        self.follow(argv, io, code, &|machine, body| machine.framed(None, arguments.clone(), body))
+        self.follow(argv, io, code, &|interpreter, body| interpreter.framed(None, arguments.clone(), body))
     }
 
     pub fn run_eval(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
@@ -189,7 +189,7 @@ impl Machine<'_> {
         if code.is_none() {
             self.pass_unread_code();
         }
-        self.follow(argv, io, code, &|machine, body| body(machine))
+        self.follow(argv, io, code, &|interpreter, body| body(interpreter))
     }
 
     /// A handler is read where it is set, as one of the things that may happen.
@@ -197,7 +197,7 @@ impl Machine<'_> {
         if !handler.as_str().starts_with('-') && self.traps.insert(handler.as_str().to_owned()) {
             let origin = Origin::of_text(handler, &self.at);
             self.undecided += 1;
-            self.subshell(|machine| machine.run_code(handler.as_str(), origin, machine.code.name.clone()));
+            self.subshell(|interpreter| interpreter.run_code(handler.as_str(), origin, interpreter.code.name.clone()));
             self.undecided -= 1;
         }
     }
@@ -216,7 +216,7 @@ impl Machine<'_> {
             None => return Ok(false),
         };
         let name = code.as_ref().map_or_else(|| program.into(), |code| code.name.clone());
-        self.follow(argv, io, code, &|machine, body| machine.child_shell(&name, arguments, body))?;
+        self.follow(argv, io, code, &|interpreter, body| interpreter.child_shell(&name, arguments, body))?;
         Ok(true)
     }
 
@@ -233,17 +233,18 @@ impl Machine<'_> {
     fn child_shell(&mut self, name: &Rc<str>, arguments: &[Text], body: &dyn Fn(&mut Self)) {
         let (outer_name, calls) = (mem::replace(&mut self.script_name, name.clone()), mem::take(&mut self.calls));
         self.callers.push(self.at.clone());
-        self.isolated(|machine| {
-            for name in machine.state.names.names(Space::Variable) {
-                if &*name != "PWD" && matches!(machine.state.names.get(Space::Export, &name), Choice::Is(Item::Absent))
+        self.isolated(|interpreter| {
+            for name in interpreter.state.names.names(Space::Variable) {
+                if &*name != "PWD"
+                    && matches!(interpreter.state.names.get(Space::Export, &name), Choice::Is(Item::Absent))
                 {
-                    machine.state.names.set(Space::Variable, &name, Choice::Is(Item::Absent));
+                    interpreter.state.names.set(Space::Variable, &name, Choice::Is(Item::Absent));
                 }
             }
-            machine.in_subshell = false;
-            machine.state.input = Choice::Is(Item::Absent);
-            machine.set_arguments(Item::list(arguments.iter().cloned()));
-            body(machine);
+            interpreter.in_subshell = false;
+            interpreter.state.input = Choice::Is(Item::Absent);
+            interpreter.set_arguments(Item::list(arguments.iter().cloned()));
+            body(interpreter);
         });
         self.callers.pop();
         (self.script_name, self.calls) = (outer_name, calls);

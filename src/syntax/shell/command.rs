@@ -5,8 +5,8 @@ use std::sync::Arc;
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Part, SourceLocation};
 
 use super::assign::{Assigned, DECLARATIONS};
+use super::interpreter::{Attempt, Interpreter, Jump};
 use super::limits;
-use super::machine::{Attempt, Jump, Machine};
 use super::redirect::Io;
 use super::state::{Item, Space};
 use super::text::Text;
@@ -14,7 +14,7 @@ use super::trace::Step;
 use super::variables::Hidden;
 use super::wrappers::{self, Wrapped};
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_simple(&mut self, command: &ast::SimpleCommand) {
         let before = command.prefix.as_ref().map_or(&[][..], |prefix| &prefix.0);
         let after = command.suffix.as_ref().map_or(&[][..], |suffix| &suffix.0);
@@ -29,9 +29,11 @@ impl Machine<'_> {
         let excepted = self.options.watch.iter().flat_map(|watch| watch.except_by);
         let was_unwatched = self.unwatched;
         self.unwatched |= is_message || name.is_some_and(|name| excepted.into_iter().any(|own| *own == name.value));
-        self.each_case_within(if is_message { 0 } else { limits::FORKS }, &|machine| match name {
-            Some(name) if DECLARATIONS.contains(&name.value.as_str()) => machine.run_declaration(&name.value, after),
-            _ => machine.run_parts(before, name, after),
+        self.each_case_within(if is_message { 0 } else { limits::FORKS }, &|interpreter| match name {
+            Some(name) if DECLARATIONS.contains(&name.value.as_str()) => {
+                interpreter.run_declaration(&name.value, after)
+            }
+            _ => interpreter.run_parts(before, name, after),
         });
         self.unwatched = was_unwatched;
     }
@@ -72,7 +74,7 @@ impl Machine<'_> {
             }
             return Ok(());
         }
-        self.reading(&io, |machine| machine.dispatch(&argv, &io))?;
+        self.reading(&io, |interpreter| interpreter.dispatch(&argv, &io))?;
         self.restore(hidden);
         Ok(())
     }
@@ -97,7 +99,7 @@ impl Machine<'_> {
             return Ok(());
         }
         match wrappers::unwrap(argv) {
-            Some(wrapped) => self.nested(|machine| machine.run_wrapped(argv, wrapped, io)).unwrap_or(Ok(())),
+            Some(wrapped) => self.nested(|interpreter| interpreter.run_wrapped(argv, wrapped, io)).unwrap_or(Ok(())),
             None if self.run_as_script(argv, io)? => Ok(()),
             None => self.run_program_named(argv, io),
         }
@@ -128,12 +130,12 @@ impl Machine<'_> {
         let directory = self.state.names.get(Space::Variable, "PWD");
         let directory = directory.any(&self.state.path).elements().pop().unwrap_or_default();
         Step {
-            argv: argv.iter().map(|text| self.gaps.word(text, &self.at)).collect(),
+            argv: argv.iter().map(|text| self.segments.word(text, &self.at)).collect(),
             at: self.at.clone(),
             last_line: self.at.line,
             callers: self.callers.clone(),
             env: Arc::default(),
-            cwd: self.gaps.value(directory.as_str()),
+            cwd: self.segments.value(directory.as_str()),
             stdin: None,
             stdin_file: None,
             piped_from: None,
@@ -152,11 +154,11 @@ impl Machine<'_> {
         let stdin_file = self.streams.stdin_file.clone();
         Ok(Step {
             last_line: io.last_line.max(step.last_line),
-            cwd: self.gaps.value(&directory),
+            cwd: self.segments.value(&directory),
             inputs: [self.inputs(argv)?, self.inputs(stdin_file.as_slice())?].concat(),
             env: self.environment(self.options.pairs_env.is_some_and(|pairs| pairs(&step.argv)))?,
-            stdin: stdin.map(|text| self.gaps.word(&text, &self.at)),
-            stdin_file: stdin_file.map(|text| self.gaps.word(&text, &self.at)),
+            stdin: stdin.map(|text| self.segments.word(&text, &self.at)),
+            stdin_file: stdin_file.map(|text| self.segments.word(&text, &self.at)),
             piped_from: self.streams.piped_from,
             ..step
         })

@@ -9,10 +9,10 @@ use regex::{Regex, RegexBuilder};
 use super::choice::Choice;
 use super::fields::Purpose;
 use super::glob::{self, Glob};
+use super::interpreter::{Attempt, Interpreter};
 use super::limits;
-use super::machine::{Attempt, Machine};
 use super::state::Item;
-use super::text::{Text, has_gap};
+use super::text::{Text, has_unknown_segment};
 
 const CACHED_REGEXES: usize = 256;
 const MAX_TEST_WORDS: usize = 64;
@@ -27,7 +27,7 @@ pub fn regex(pattern: &str) -> Option<Regex> {
             compiled.clear();
         }
         let compile = || RegexBuilder::new(pattern).size_limit(limits::TEXT_BYTES).build().ok();
-        compiled.entry(pattern.to_owned()).or_insert_with(compile).clone().filter(|_| !has_gap(pattern))
+        compiled.entry(pattern.to_owned()).or_insert_with(compile).clone().filter(|_| !has_unknown_segment(pattern))
     })
 }
 
@@ -35,9 +35,9 @@ fn status(success: bool) -> Choice {
     Choice::Is(Item::Status(Some((!success).into())))
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_extended_test(&mut self, test: &ExtendedTestExpr) {
-        self.each_case(&|machine| machine.extended(test).map(|status| machine.state.status = status));
+        self.each_case(&|interpreter| interpreter.extended(test).map(|status| interpreter.state.status = status));
     }
 
     /// `test` and `[`.
@@ -47,7 +47,7 @@ impl Machine<'_> {
         let parsed = (words.len() <= MAX_TEST_WORDS).then(|| brush_parser::test_command::parse(&words).ok());
         self.state.status = match parsed.flatten() {
             Some(test) => self.plain(&test)?,
-            None if words.iter().any(|word| has_gap(word)) || words.len() > 3 => self.ask(None, &words),
+            None if words.iter().any(|word| has_unknown_segment(word)) || words.len() > 3 => self.ask(None, &words),
             None => status(false),
         };
         Ok(())
@@ -60,9 +60,9 @@ impl Machine<'_> {
         };
         let mut any = status(false);
         for pattern in patterns {
-            any = self.either(true, any, |machine| {
-                let pattern = machine.expand_text(Purpose::Glob, &pattern.value, &machine.at.clone())?;
-                Ok(machine.matches(subject.as_str(), pattern.as_str()))
+            any = self.either(true, any, |interpreter| {
+                let pattern = interpreter.expand_text(Purpose::Glob, &pattern.value, &interpreter.at.clone())?;
+                Ok(interpreter.matches(subject.as_str(), pattern.as_str()))
             })?;
         }
         self.state.status = any;
@@ -73,7 +73,7 @@ impl Machine<'_> {
         match test {
             ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
                 let left = self.extended(left)?;
-                self.either(matches!(test, ExtendedTestExpr::Or(..)), left, |machine| machine.extended(right))
+                self.either(matches!(test, ExtendedTestExpr::Or(..)), left, |interpreter| interpreter.extended(right))
             }
             ExtendedTestExpr::Not(inner) => self.extended(inner).map(|inner| self.negation(&inner)),
             ExtendedTestExpr::Parenthesized(inner) => self.extended(inner),
@@ -100,14 +100,14 @@ impl Machine<'_> {
             TestExpr::Literal(text) => Ok(self.filled(text)),
             TestExpr::And(left, right) | TestExpr::Or(left, right) => {
                 let left = self.plain(left)?;
-                self.either(matches!(test, TestExpr::Or(..)), left, |machine| machine.plain(right))
+                self.either(matches!(test, TestExpr::Or(..)), left, |interpreter| interpreter.plain(right))
             }
             TestExpr::Not(inner) => self.plain(inner).map(|inner| self.negation(&inner)),
             TestExpr::Parenthesized(inner) => self.plain(inner),
             TestExpr::UnaryTest(predicate, operand) => self.unary(predicate, operand),
             TestExpr::BinaryTest(predicate, left, right) => {
                 // Unlike `[[`, `[` refuses what is not a number.
-                let is_word = |text: &str| !has_gap(text) && text.trim().parse::<i64>().is_err();
+                let is_word = |text: &str| !has_unknown_segment(text) && text.trim().parse::<i64>().is_err();
                 if comparison(predicate).is_some() && (is_word(left) || is_word(right)) {
                     return Ok(Choice::Is(Item::Status(Some(2))));
                 }
@@ -147,7 +147,7 @@ impl Machine<'_> {
 
     /// Whether `text` is not empty.
     pub fn filled(&mut self, text: &str) -> Choice {
-        self.ask(self.gaps.is_empty(text).map(|empty| !empty), &["-n", text])
+        self.ask(self.segments.is_empty(text).map(|empty| !empty), &["-n", text])
     }
 
     fn matches(&mut self, text: &str, pattern: &str) -> Choice {
@@ -179,7 +179,7 @@ impl Machine<'_> {
     }
 
     fn binary(&mut self, predicate: &Binary, left: &str, right: &str) -> Attempt<Choice> {
-        let known = !has_gap(left) && !has_gap(right);
+        let known = !has_unknown_segment(left) && !has_unknown_segment(right);
         let answer = match predicate {
             Binary::StringExactlyMatchesPattern | Binary::StringExactlyMatchesString => {
                 return Ok(self.matches(left, right));
@@ -206,13 +206,13 @@ impl Machine<'_> {
     }
 
     fn match_regex(&mut self, text: &str, pattern: &str) -> Option<bool> {
-        let regex = regex(pattern).filter(|_| !has_gap(text));
+        let regex = regex(pattern).filter(|_| !has_unknown_segment(text));
         let groups = regex.as_ref().map(|regex| regex.captures(text));
         let texts = |groups: &Option<regex::Captures>| {
             let all = groups.iter().flat_map(regex::Captures::iter);
             Item::list(all.map(|group| Text::unplaced(group.map_or("", |group| group.as_str()))))
         };
-        self.set_variable("BASH_REMATCH", groups.as_ref().map_or(Item::Vague, texts));
+        self.set_variable("BASH_REMATCH", groups.as_ref().map_or(Item::Unknown, texts));
         groups.map(|groups| groups.is_some())
     }
 }

@@ -4,11 +4,11 @@ use brush_parser::SourceSpan;
 use brush_parser::ast::{self, AndOr, CaseItemPostAction, Command, CompoundCommand, SeparatorOperator};
 
 use super::choice::Choice;
-use super::machine::Machine;
+use super::interpreter::Interpreter;
 use super::redirect::Streams;
 use super::state::Item;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_program(&mut self) {
         let script = self.code.script.clone();
         script.program.complete_commands.iter().for_each(|list| self.run_list(list));
@@ -24,7 +24,7 @@ impl Machine<'_> {
                 _ if !self.running() => return,
                 SeparatorOperator::Sequence => self.run_and_or(commands),
                 SeparatorOperator::Async => {
-                    self.state.files = self.subshell(|machine| machine.run_and_or(commands)).files;
+                    self.state.files = self.subshell(|interpreter| interpreter.run_and_or(commands)).files;
                     self.set_status(0);
                 }
             }
@@ -36,7 +36,7 @@ impl Machine<'_> {
         for next in &list.additional {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
             let mut arms = self.arms();
-            self.arm(&mut arms, matches!(next, AndOr::And(_)), |machine| machine.run_pipeline(pipeline));
+            self.arm(&mut arms, matches!(next, AndOr::And(_)), |interpreter| interpreter.run_pipeline(pipeline));
             self.join(arms);
         }
     }
@@ -62,14 +62,14 @@ impl Machine<'_> {
         for stage in feeding {
             self.last_step = None;
             self.streams.piped = true;
-            let end = self.capture(|machine| machine.run_command(stage));
+            let end = self.capture(|interpreter| interpreter.run_command(stage));
             if let Err(succeeds) = self.decisions.success(&end.status, &self.state.path) {
                 doubt = Some(succeeds);
             }
             (self.state.files, self.state.input) = (end.files, end.output);
             self.streams = Streams { piped_from: self.last_step, stdin_file: None, ..outer.clone() };
         }
-        self.isolated(|machine| machine.run_command(last));
+        self.isolated(|interpreter| interpreter.run_command(last));
         // Under `pipefail`, any stage can fail the whole.
         if let Some(succeeds) = doubt {
             self.state.status = Choice::when(&[succeeds].into(), &self.state.status, &Choice::Is(Item::Status(None)));
@@ -84,20 +84,24 @@ impl Machine<'_> {
             Command::Function(definition) => self.define(definition),
             Command::ExtendedTest(test, redirects) => {
                 self.move_to(&test.loc);
-                self.with_redirects(redirects.as_ref(), &|machine| machine.run_extended_test(&test.expr));
+                self.with_redirects(redirects.as_ref(), &|interpreter| interpreter.run_extended_test(&test.expr));
             }
         }
     }
 
     pub fn run_block(&mut self, compound: &CompoundCommand, redirects: Option<&ast::RedirectList>) {
-        self.nested(|machine| machine.with_redirects(redirects, &|machine| machine.run_compound(compound)));
+        self.nested(|interpreter| {
+            interpreter.with_redirects(redirects, &|interpreter| interpreter.run_compound(compound))
+        });
     }
 
     fn run_compound(&mut self, compound: &CompoundCommand) {
         match compound {
             CompoundCommand::BraceGroup(group) => self.run_list(&group.list),
-            CompoundCommand::Subshell(subshell) => self.isolated(|machine| machine.run_list(&subshell.list)),
-            CompoundCommand::Coprocess(coprocess) => self.isolated(|machine| machine.run_command(&coprocess.body)),
+            CompoundCommand::Subshell(subshell) => self.isolated(|interpreter| interpreter.run_list(&subshell.list)),
+            CompoundCommand::Coprocess(coprocess) => {
+                self.isolated(|interpreter| interpreter.run_command(&coprocess.body))
+            }
             CompoundCommand::IfClause(clause) => self.run_if(clause),
             CompoundCommand::CaseClause(clause) => self.run_case(clause),
             CompoundCommand::ForClause(clause) => self.run_for(clause),
@@ -120,7 +124,7 @@ impl Machine<'_> {
                 break;
             };
             self.run_list(condition);
-            self.arm(&mut arms, true, |machine| machine.run_list(body));
+            self.arm(&mut arms, true, |interpreter| interpreter.run_list(body));
             self.set_status(0);
         }
         self.join(arms);
@@ -128,14 +132,14 @@ impl Machine<'_> {
 
     fn run_case(&mut self, clause: &ast::CaseClauseCommand) {
         self.move_to(&clause.loc);
-        let subject = self.compute(&|machine| machine.expand_whole(&clause.value).map(Item::text));
+        let subject = self.compute(&|interpreter| interpreter.expand_whole(&clause.value).map(Item::text));
         let mut arms = self.arms();
         for (index, item) in clause.cases.iter().enumerate() {
             if !self.running() {
                 break;
             }
-            self.each_case(&|machine| machine.test_patterns(&subject, &item.patterns));
-            let body = |machine: &mut Self| machine.run_case_arms(clause.cases.iter().skip(index));
+            self.each_case(&|interpreter| interpreter.test_patterns(&subject, &item.patterns));
+            let body = |interpreter: &mut Self| interpreter.run_case_arms(clause.cases.iter().skip(index));
             self.arm(&mut arms, true, body);
             if matches!(item.post_action, CaseItemPostAction::ContinueEvaluatingCases) {
                 self.join(arms);

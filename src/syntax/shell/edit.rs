@@ -3,7 +3,7 @@
 use brush_parser::word::SubstringMatchKind;
 
 use super::glob::Glob;
-use super::text::{Text, has_gap};
+use super::text::{Text, has_unknown_segment};
 use super::{limits, printf};
 use crate::syntax::Location;
 
@@ -34,22 +34,23 @@ impl Edit {
         bytes.saturating_mul(per_byte) / limits::BYTES_PER_UNIT
     }
 
-    /// `None` where the result depends on what a gap holds.
+    /// `None` where the result depends on what an unknown segment holds.
     pub fn apply(&self, text: &Text, at: &Location) -> Option<Text> {
         let string = text.as_str();
         match self {
             Self::RemovePrefix { glob, longest } => {
                 let length = pick(glob, glob.prefixes(string), *longest, string)?;
                 let (removed, kept) = string.split_at_checked(length)?;
-                (length == 0 || !has_gap(if *longest { kept } else { removed })).then(|| text.tail(length))
+                (length == 0 || !has_unknown_segment(if *longest { kept } else { removed })).then(|| text.tail(length))
             }
             Self::RemoveSuffix { glob, longest } => {
                 let length = pick(glob, glob.suffixes(string), *longest, string)?;
                 let (kept, removed) = string.split_at_checked(string.len() - length)?;
-                (length == 0 || !has_gap(if *longest { kept } else { removed })).then(|| text.slice(0..kept.len()))
+                (length == 0 || !has_unknown_segment(if *longest { kept } else { removed }))
+                    .then(|| text.slice(0..kept.len()))
             }
             Self::Replace { glob, with, kind }
-                if glob.is_exact() && !string.chars().all(super::text::is_gap) || string.is_empty() =>
+                if glob.is_exact() && !string.chars().all(super::text::is_unknown_segment) || string.is_empty() =>
             {
                 Some(replace(text, glob, with, kind, at))
             }
@@ -64,10 +65,10 @@ impl Edit {
 /// The length to remove. That nothing matches is only sure where nothing is unknown.
 fn pick(glob: &Glob, lengths: Vec<usize>, longest: bool, text: &str) -> Option<usize> {
     let length = if longest { lengths.last() } else { lengths.first() };
-    length.copied().or_else(|| (glob.is_exact() && !has_gap(text)).then_some(0))
+    length.copied().or_else(|| (glob.is_exact() && !has_unknown_segment(text)).then_some(0))
 }
 
-/// Gaps stay as they are, so that the known flags around them survive.
+/// Unknown segments stay as they are, so that the known flags around them survive.
 fn replace(text: &Text, glob: &Glob, with: &Text, kind: &SubstringMatchKind, at: &Location) -> Text {
     let string = text.as_str();
     let longest_from = |start: usize| Some(start..start + glob.prefixes(string.get(start..)?).pop()?);

@@ -8,7 +8,7 @@ use brush_parser::word::{BraceExpressionMember, BraceExpressionOrText, WordPiece
 
 use super::choice::Choice;
 use super::fields::{DEFAULT_IFS, Fields, Purpose};
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::origin::Origin;
 use super::parameter::Use;
 use super::parse::{self, Fault, Pieces};
@@ -25,7 +25,7 @@ pub enum Quoting {
     Double,
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn place_of(&self, word: &ast::Word) -> Location {
         word.loc.as_ref().map_or_else(|| self.at.clone(), |span| self.code.origin.locate(&span.start))
     }
@@ -94,7 +94,7 @@ impl Machine<'_> {
             Ok(pieces) => self.expand_pieces(&pieces, source, quoting, at, out),
             Err(fault) => {
                 self.report(Problem::new(at.clone(), fault.message));
-                out.push(&self.gaps.text(source, Content::Any), at);
+                out.push(&self.segments.text(source, Content::Any), at);
                 Ok(())
             }
         }
@@ -136,7 +136,7 @@ impl Machine<'_> {
                     }
                     self.expand_pieces(inner, source, Quoting::Double, start, out)?;
                 }
-                WordPiece::TildeExpansion(_) => out.push_quoted(&self.gaps.of_variable("HOME"), &at),
+                WordPiece::TildeExpansion(_) => out.push_quoted(&self.segments.of_variable("HOME"), &at),
                 WordPiece::ParameterExpansion(expression) => {
                     let after = source.get(piece.end_index..).unwrap_or_default().trim_start_matches('"');
                     let starts_path = index == 0 && after.starts_with('/');
@@ -177,7 +177,9 @@ impl Machine<'_> {
     fn substitute(&mut self, code: &str, at: &Location) -> Attempt<Text> {
         // `$(< file)` is short for this.
         let code = if code.trim_start().starts_with('<') { &format!("cat {code}") } else { code };
-        let run = |machine: &mut Self| machine.run_code(code, Origin::Lines(at.clone()), machine.code.name.clone());
+        let run = |interpreter: &mut Self| {
+            interpreter.run_code(code, Origin::Lines(at.clone()), interpreter.code.name.clone())
+        };
         Ok(self.output_of(code, run)?.without_final_newlines())
     }
 
@@ -195,7 +197,7 @@ impl Machine<'_> {
         (self.state.files, self.state.status) = (end.files, end.status);
         Ok(match self.read(&end.output)? {
             Item::Text(text) => Text::clone(&text),
-            Item::Vague => self.gaps.text(&format!("$({code})"), Content::Any),
+            Item::Unknown => self.segments.text(&format!("$({code})"), Content::Any),
             _ => Text::default(),
         })
     }
@@ -203,9 +205,9 @@ impl Machine<'_> {
     /// Runs `body` in a subshell whose output is kept.
     pub fn capture(&mut self, body: impl FnOnce(&mut Self)) -> State {
         let was_captured = mem::replace(&mut self.streams.captured, true);
-        let end = self.subshell(|machine| {
-            machine.state.output = Choice::Is(Item::text(Text::default()));
-            body(machine);
+        let end = self.subshell(|interpreter| {
+            interpreter.state.output = Choice::Is(Item::text(Text::default()));
+            body(interpreter);
         });
         self.streams.captured = was_captured;
         end

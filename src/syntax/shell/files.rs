@@ -2,42 +2,33 @@
 
 use super::WORKSPACE;
 use super::choice::Choice;
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::{Item, Space};
-use super::text::{Text, has_gap, is_gap, without_gaps};
+use super::text::{Text, has_unknown_segment, is_unknown_segment, without_segments};
 use super::trace::Written;
-use crate::syntax::Location;
 use crate::syntax::text::without_bom;
+use crate::syntax::{Location, paths};
 
-/// Without `.`, `..` and doubled slashes. A `..` after a gap stays, as the gap may be several folders.
 fn normalise(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_none_or(|last| !has_gap(last) && *last != "..") => drop(parts.pop()),
-            name => parts.push(name),
-        }
-    }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    paths::normalize(path, has_unknown_segment).0
 }
 
 pub fn source_text(text: &str) -> String {
-    let text = without_gaps(without_bom(text));
+    let text = without_segments(without_bom(text));
     if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn directory(&mut self) -> Attempt<String> {
         Ok(match self.variable("PWD")? {
             Item::Text(text) => text.as_str().to_owned(),
-            _ => self.gaps.of_variable("PWD").as_str().to_owned(),
+            _ => self.segments.of_variable("PWD").as_str().to_owned(),
         })
     }
 
-    /// A path that starts with a gap is taken to be absolute.
+    /// A path that starts with an unknown segment is taken to be absolute.
     pub fn absolute(&mut self, path: &str) -> Attempt<String> {
-        if path.starts_with(|first| first == '/' || is_gap(first)) {
+        if path.starts_with(|first| first == '/' || is_unknown_segment(first)) {
             return Ok(normalise(path));
         }
         Ok(normalise(&format!("{}/{path}", self.directory()?)))
@@ -50,7 +41,9 @@ impl Machine<'_> {
         let endings = path.match_indices('/').filter_map(|(slash, _)| path.get(slash + 1..));
         let mut candidates: Vec<String> =
             mounted.into_iter().chain(endings.filter(|ending| ending.contains('/'))).map(String::from).collect();
-        if let (Some((_, after_gap)), Some((folder, _))) = (path.rsplit_once(is_gap), self.at.path.rsplit_once('/')) {
+        if let (Some((_, after_gap)), Some((folder, _))) =
+            (path.rsplit_once(is_unknown_segment), self.at.path.rsplit_once('/'))
+        {
             candidates.push(normalise(&format!("{folder}{after_gap}")));
         }
         Ok(candidates.into_iter().find(|candidate| self.repository.exists(candidate)))
@@ -74,7 +67,7 @@ impl Machine<'_> {
             return Ok(());
         }
         let before = match append.then(|| self.written(path)).transpose()? {
-            Some(Item::Reference(_)) => self.file_text(path)?.map_or(Item::Vague, Item::text),
+            Some(Item::Reference(_)) => self.file_text(path)?.map_or(Item::Unknown, Item::text),
             before => before.unwrap_or(Item::Absent),
         };
         let item = self.appended(&before, text);
@@ -109,12 +102,17 @@ impl Machine<'_> {
         let mut inputs = Vec::new();
         for argument in arguments.iter().map(Text::as_str) {
             let path = argument.strip_prefix('-').map_or(Some(argument), |option| Some(option.split_once('=')?.1));
-            let Some(path) = path.filter(|path| path.contains(|c| matches!(c, '.' | '/') || is_gap(c))) else {
+            let Some(path) = path.filter(|path| path.contains(|c| matches!(c, '.' | '/') || is_unknown_segment(c)))
+            else {
                 continue;
             };
             if let Item::Text(text) = self.written(path)? {
                 let lines = text.lines().map(|line| line.origin(0).unwrap_or(&self.at).clone()).collect();
-                inputs.push(Written { path: self.gaps.render(path), text: self.gaps.word(&text, &self.at), lines });
+                inputs.push(Written {
+                    path: self.segments.render(path),
+                    text: self.segments.word(&text, &self.at),
+                    lines,
+                });
             }
         }
         Ok(inputs)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::condition::regex;
-use super::text::{Text, is_gap};
+use super::text::{Text, is_unknown_segment};
 use super::{glob, limits, printf};
 
 pub const NAMES: [&str; 10] = ["sed", "tr", "sort", "uniq", "head", "tail", "paste", "cut", "wc", "xargs"];
@@ -75,7 +75,7 @@ pub fn substitute(script: &str, extended: bool, input: &Text) -> Option<Text> {
     let mut rest = script.strip_prefix('s')?.chars();
     let delimiter = rest.next()?;
     let (pattern, replacement, flags) = rest.as_str().split(delimiter).collect_tuple()?;
-    let all_unknown = input.known().is_none() && input.as_str().trim().chars().all(is_gap);
+    let all_unknown = input.known().is_none() && input.as_str().trim().chars().all(is_unknown_segment);
     if all_unknown || !matches!(flags, "" | "g") || input.as_str().len() * replacement.len() > 16 * limits::TEXT_BYTES {
         return None;
     }

@@ -1,6 +1,6 @@
-//! Shell patterns, on text that may have gaps.
+//! Shell patterns, on text that may have unknown segments.
 
-use super::text::{has_gap, is_gap};
+use super::text::{has_unknown_segment, is_unknown_segment};
 
 #[derive(Clone)]
 enum Token {
@@ -46,9 +46,9 @@ impl Glob {
         Self { tokens, understood }
     }
 
-    /// Whether it says the same of every text without gaps, whatever its own gaps hold.
+    /// Whether it says the same of every text without unknown segments, whatever its own unknown segments hold.
     pub fn is_exact(&self) -> bool {
-        self.understood && !self.tokens.iter().any(|token| matches!(token, Token::Literal(c) if is_gap(*c)))
+        self.understood && !self.tokens.iter().any(|token| matches!(token, Token::Literal(c) if is_unknown_segment(*c)))
     }
 
     pub fn matches(&self, text: &str) -> Option<bool> {
@@ -58,7 +58,7 @@ impl Glob {
         if self.prefixes(text).last() == Some(&text.len()) {
             return Some(true);
         }
-        if (has_gap(text) || !self.is_exact()) && self.may_match(text) { None } else { Some(false) }
+        if (has_unknown_segment(text) || !self.is_exact()) && self.may_match(text) { None } else { Some(false) }
     }
 
     /// The lengths of the prefixes of `text` that surely match, shortest first.
@@ -73,7 +73,7 @@ impl Glob {
 
     fn may_match(&self, text: &str) -> bool {
         let widen = |token: &Token| match token {
-            Token::Literal(character) if is_gap(*character) => Token::Star,
+            Token::Literal(character) if is_unknown_segment(*character) => Token::Star,
             other => other.clone(),
         };
         let tokens: Vec<Token> = self.tokens.iter().map(widen).collect();
@@ -95,7 +95,7 @@ fn matching_lengths(tokens: &[Token], text: impl Iterator<Item = char>, gaps_mat
     for character in text {
         let Some(first) = states.first().copied() else { break };
         let mut next = Vec::new();
-        if gaps_match && is_gap(character) {
+        if gaps_match && is_unknown_segment(character) {
             next.extend(first..=tokens.len());
         }
         for state in states {
@@ -115,7 +115,7 @@ impl Token {
     fn accepts(&self, character: char) -> bool {
         match self {
             Self::Literal(own) => *own == character,
-            _ if is_gap(character) => false,
+            _ if is_unknown_segment(character) => false,
             Self::Any | Self::Star => true,
             Self::Class { negated, members } => {
                 let holds = |member: &Member| match member {

@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use brush_parser::ast;
 
+use super::interpreter::{Interpreter, Jump};
 use super::limits;
-use super::machine::{Jump, Machine};
 use super::state::{ARGUMENTS, Item, Space, Store};
 use super::text::{Content, Text};
 
@@ -14,61 +14,61 @@ const UNDECIDED_TURNS: usize = 2;
 
 struct Loop<'l, 'a> {
     /// Prepares a turn, and leaves a success if there is one.
-    begin: &'l dyn Fn(&mut Machine<'a>),
+    begin: &'l dyn Fn(&mut Interpreter<'a>),
     body: &'l ast::CompoundList,
-    advance: &'l dyn Fn(&mut Machine<'a>),
+    advance: &'l dyn Fn(&mut Interpreter<'a>),
     /// Whether each turn must be read, as each brings other words.
     exhaustive: bool,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Interpreter<'a> {
     pub fn run_while(&mut self, clause: &ast::WhileOrUntilClauseCommand, on_success: bool) {
-        let begin = |machine: &mut Self| {
-            machine.run_list(&clause.0);
+        let begin = |interpreter: &mut Self| {
+            interpreter.run_list(&clause.0);
             if !on_success {
-                machine.negate_status();
+                interpreter.negate_status();
             }
         };
         self.run_loop(&Loop { begin: &begin, body: &clause.1.list, advance: &|_| {}, exhaustive: false });
     }
 
     pub fn run_counting_for(&mut self, clause: &ast::ArithmeticForClauseCommand) {
-        let run = |machine: &mut Self, expression: &Option<ast::UnexpandedArithmeticExpr>| {
-            machine.move_to(&clause.loc);
+        let run = |interpreter: &mut Self, expression: &Option<ast::UnexpandedArithmeticExpr>| {
+            interpreter.move_to(&clause.loc);
             let text = expression.as_ref().map(|expression| expression.value.trim()).filter(|text| !text.is_empty());
-            machine.run_arithmetic(text.unwrap_or("1"));
+            interpreter.run_arithmetic(text.unwrap_or("1"));
         };
         run(self, &clause.initializer);
         self.run_loop(&Loop {
-            begin: &|machine| run(machine, &clause.condition),
+            begin: &|interpreter| run(interpreter, &clause.condition),
             body: &clause.body.list,
-            advance: &|machine| run(machine, &clause.updater),
+            advance: &|interpreter| run(interpreter, &clause.updater),
             exhaustive: false,
         });
     }
 
     pub fn run_for(&mut self, clause: &ast::ForClauseCommand) {
         self.move_to(&clause.loc);
-        self.each_case(&|machine| {
+        self.each_case(&|interpreter| {
             let mut words = Vec::new();
             match &clause.values {
-                Some(values) => values.iter().try_for_each(|word| machine.expand_into(word, &mut words))?,
-                None => words = machine.arguments()?,
+                Some(values) => values.iter().try_for_each(|word| interpreter.expand_into(word, &mut words))?,
+                None => words = interpreter.arguments()?,
             }
-            if words.is_empty() && machine.reaches_everything() {
-                words.push(machine.gaps.text(&format!("${{{}}}", clause.variable_name), Content::NotEmpty));
+            if words.is_empty() && interpreter.reaches_everything() {
+                words.push(interpreter.segments.text(&format!("${{{}}}", clause.variable_name), Content::NotEmpty));
             }
-            machine.visit(clause, &words);
+            interpreter.visit(clause, &words);
             Ok(())
         });
     }
 
     fn visit(&mut self, clause: &ast::ForClauseCommand, words: &[Text]) {
         let next = Cell::new(0);
-        let begin = |machine: &mut Self| {
+        let begin = |interpreter: &mut Self| {
             let word = words.get(next.replace(next.get() + 1));
-            machine.set_status(word.is_none().into());
-            word.into_iter().for_each(|word| machine.set_text(&clause.variable_name, word.clone()));
+            interpreter.set_status(word.is_none().into());
+            word.into_iter().for_each(|word| interpreter.set_text(&clause.variable_name, word.clone()));
         };
         let counts = words.len() > limits::POLLS / 4 && words.iter().all(|word| word.as_str().parse::<i64>().is_ok());
         self.run_loop(&Loop { begin: &begin, body: &clause.body.list, advance: &|_| {}, exhaustive: !counts });
@@ -133,7 +133,7 @@ impl<'a> Machine<'a> {
 
     fn forget_changes(&mut self, before: &Store) {
         for (_, name) in before.differences(&self.state.names).iter().filter(|(space, _)| *space == Space::Variable) {
-            self.set_variable(name, Item::Vague);
+            self.set_variable(name, Item::Unknown);
         }
     }
 }

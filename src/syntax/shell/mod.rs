@@ -15,9 +15,9 @@ mod fields;
 mod files;
 mod filters;
 mod glob;
+mod interpreter;
 mod limits;
 mod loops;
-mod machine;
 mod origin;
 mod parameter;
 mod parse;
@@ -42,7 +42,7 @@ use std::sync::Arc;
 
 pub use trace::{Step, Trace};
 
-use self::machine::Machine;
+use self::interpreter::Interpreter;
 use self::origin::Origin;
 use self::parse::Code;
 use self::state::Item;
@@ -115,13 +115,13 @@ pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, opt
         }
     };
     let name = format!("{WORKSPACE}/{}", at.path).into();
-    let mut machine = Machine::new(Rc::new(Code { script, origin, name }), repository, options);
-    machine.set_text("PWD", Text::unplaced(WORKSPACE));
-    machine.receive(&options.variables);
+    let mut interpreter = Interpreter::new(Rc::new(Code { script, origin, name }), repository, options);
+    interpreter.set_text("PWD", Text::unplaced(WORKSPACE));
+    interpreter.receive(&options.variables);
     if options.everything {
-        machine.set_arguments(Item::Vague);
+        interpreter.set_arguments(Item::Unknown);
     }
-    machine.run_program();
-    machine.run_uncalled();
-    Trace { read_watched: machine.read_watched.get(), ..machine.trace }
+    interpreter.run_program();
+    interpreter.run_uncalled();
+    Trace { read_watched: interpreter.read_watched.get(), ..interpreter.trace }
 }

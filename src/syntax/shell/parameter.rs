@@ -9,9 +9,9 @@ use super::edit::Edit;
 use super::expand::Quoting;
 use super::fields::{Fields, Purpose};
 use super::glob::Glob;
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::{ARGUMENTS, Item, Space, Subscript};
-use super::text::{Content, Text, is_gap};
+use super::text::{Content, Text, is_unknown_segment};
 use crate::syntax::Location;
 
 /// Where and how a parameter is used.
@@ -35,7 +35,7 @@ enum Found {
     },
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn expand_parameter(&mut self, expression: &Expr, usage: &Use, out: &mut Fields) -> Attempt<()> {
         let found = match expression {
             Expr::Parameter { parameter, indirect } => self.find(parameter, *indirect, usage.starts_path)?,
@@ -71,7 +71,7 @@ impl Machine<'_> {
                     Found::Unset => Some(0),
                     Found::One(text) | Found::Outside(text) => text.known().map(|text| text.chars().count()),
                     Found::Many { texts, .. } => {
-                        texts.iter().all(|text| self.gaps.is_empty(text.as_str()).is_some()).then_some(texts.len())
+                        texts.iter().all(|text| self.segments.is_empty(text.as_str()).is_some()).then_some(texts.len())
                     }
                 };
                 Found::One(self.number(length.map(|length| length as i64), usage.own_source))
@@ -125,7 +125,7 @@ impl Machine<'_> {
             (Found::One(text) | Found::Outside(text), _) => text,
         };
         let filled = self.filled(text.as_str());
-        Ok(matches!(self.read(&filled)?, Item::Status(Some(0)) | Item::Vague))
+        Ok(matches!(self.read(&filled)?, Item::Status(Some(0)) | Item::Unknown))
     }
 
     fn find(&mut self, parameter: &Parameter, indirect: bool, expected: bool) -> Attempt<Found> {
@@ -134,14 +134,16 @@ impl Machine<'_> {
                 return Ok(Found::Unset);
             };
             return match word::parse_parameter(name.as_str(), &Default::default()) {
-                Ok(named) => self.nested(|machine| machine.find(&named, false, expected)).unwrap_or(Ok(Found::Unset)),
-                Err(_) => Ok(Found::One(self.gaps.text(&format!("${{!{}}}", name.as_str()), Content::Any))),
+                Ok(named) => {
+                    self.nested(|interpreter| interpreter.find(&named, false, expected)).unwrap_or(Ok(Found::Unset))
+                }
+                Err(_) => Ok(Found::One(self.segments.text(&format!("${{!{}}}", name.as_str()), Content::Any))),
             };
         }
         let (name, index) = match parameter {
             Parameter::Positional(number) => {
                 return Ok(match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
-                    Item::Vague => Found::Outside(self.gaps.text(&format!("${{{number}}}"), Content::Any)),
+                    Item::Unknown => Found::Outside(self.segments.text(&format!("${{{number}}}"), Content::Any)),
                     Item::Array(all) => all.get(i64::from(*number) - 1).map_or(Found::Unset, Found::One),
                     _ => Found::Unset,
                 });
@@ -153,8 +155,8 @@ impl Machine<'_> {
         };
         let item = self.variable(name)?;
         Ok(match (parameter, &item) {
-            (_, Item::Vague) => Found::One(self.gaps.text(&parameter.to_string(), Content::Any)),
-            (_, Item::Absent) if self.state.open || expected => Found::Outside(self.gaps.of_variable(name)),
+            (_, Item::Unknown) => Found::One(self.segments.text(&parameter.to_string(), Content::Any)),
+            (_, Item::Absent) if self.state.open || expected => Found::Outside(self.segments.of_variable(name)),
             (Parameter::NamedWithAllIndices { concatenate, .. }, _) => {
                 Found::Many { texts: item.elements(), joined: *concatenate }
             }
@@ -163,7 +165,7 @@ impl Machine<'_> {
                 let array = item.to_array();
                 match self.subscript(&array, index.map_or("0", String::as_str))? {
                     Some(key) => array.entries.get(&key).map_or(Found::Unset, |text| Found::One(Text::clone(text))),
-                    None => Found::One(self.gaps.text(&parameter.to_string(), Content::Any)),
+                    None => Found::One(self.segments.text(&parameter.to_string(), Content::Any)),
                 }
             }
             _ => Found::Unset,
@@ -178,7 +180,7 @@ impl Machine<'_> {
             SpecialParameter::ShellName => return Ok(Found::One(Text::unplaced(&*self.script_name))),
             SpecialParameter::PositionalParameterCount => {
                 match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
-                    Item::Vague => None,
+                    Item::Unknown => None,
                     all => Some(all.to_array().entries.len() as i64),
                 }
             }
@@ -187,14 +189,14 @@ impl Machine<'_> {
                 _ => None,
             },
             // The same in each use, as temporary files are named after it.
-            SpecialParameter::ProcessId => return Ok(Found::One(self.gaps.of_variable("$"))),
+            SpecialParameter::ProcessId => return Ok(Found::One(self.segments.of_variable("$"))),
             SpecialParameter::CurrentOptionFlags | SpecialParameter::LastBackgroundProcessId => None,
         };
         Ok(Found::One(self.number(number, &format!("${special}"))))
     }
 
     pub fn number(&mut self, number: Option<i64>, label: &str) -> Text {
-        number.map_or_else(|| self.gaps.text(label, Content::NotEmpty), |number| Text::unplaced(number.to_string()))
+        number.map_or_else(|| self.segments.text(label, Content::NotEmpty), |number| Text::unplaced(number.to_string()))
     }
 
     fn subscripts(&mut self, name: &str) -> Attempt<Vec<Text>> {
@@ -203,7 +205,7 @@ impl Machine<'_> {
             Subscript::Key(key) => Text::unplaced(key),
         };
         Ok(match self.variable(name)? {
-            Item::Vague => vec![self.gaps.text(&format!("${{!{name}[@]}}"), Content::Any)],
+            Item::Unknown => vec![self.segments.text(&format!("${{!{name}[@]}}"), Content::Any)],
             item => item.to_array().entries.keys().map(text).collect(),
         })
     }
@@ -241,13 +243,13 @@ impl Machine<'_> {
             }
             Found::One(text) | Found::Outside(text) => {
                 let characters: Vec<char> = text.as_str().chars().collect();
-                let range = range(characters.len()).filter(|_| !characters.iter().copied().any(is_gap));
+                let range = range(characters.len()).filter(|_| !characters.iter().copied().any(is_unknown_segment));
                 range
                     .and_then(|range| characters.get(range))
                     .map(|part| Found::One(text.derive(String::from_iter(part))))
             }
         };
-        Ok(part.unwrap_or_else(|| Found::One(self.gaps.text(usage.own_source, Content::Any))))
+        Ok(part.unwrap_or_else(|| Found::One(self.segments.text(usage.own_source, Content::Any))))
     }
 
     /// The forms that change each value's text.
@@ -279,7 +281,7 @@ impl Machine<'_> {
             Expr::Transform { parameter, indirect, op: ParameterTransformOp::Quoted } => {
                 (parameter, indirect, Edit::Quote)
             }
-            _ => return Ok(Found::One(self.gaps.text(usage.own_source, Content::Any))),
+            _ => return Ok(Found::One(self.segments.text(usage.own_source, Content::Any))),
         };
         let found = self.find(parameter, *indirect, false)?;
         let name = parameter.to_string();
@@ -287,7 +289,7 @@ impl Machine<'_> {
         let mut apply = |text: &Text| {
             let bytes = text.as_str().len();
             let edited = self.spend(edit.cost(bytes)).then(|| edit.apply(text, usage.at)).flatten();
-            edited.unwrap_or_else(|| self.gaps.text(&format!("${{{}{operation}", text.as_str()), Content::Any))
+            edited.unwrap_or_else(|| self.segments.text(&format!("${{{}{operation}", text.as_str()), Content::Any))
         };
         Ok(match found {
             Found::Unset => Found::Unset,

@@ -155,7 +155,7 @@ fn parse_script(text: &str) -> Result<Script, Fault> {
         text = substitutions::with_opened_patterns(&text).into_owned();
         tokens = tokenize(&text);
     }
-    let tokens = tokens::mend(&text, tokens.map_err(|error| Fault::syntax(last_line, error))?)?;
+    let tokens = tokens::repair(&text, tokens.map_err(|error| Fault::syntax(last_line, error))?)?;
     let program = brush_parser::parse_tokens(&tokens, &options).map_err(|error| match error {
         ParseError::ParsingNear(position) => Fault::syntax(position.line.min(last_line), "unexpected word or operator"),
         _ => Fault::syntax(last_line, "a block is never closed"),

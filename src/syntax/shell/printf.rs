@@ -1,7 +1,7 @@
 //! `printf`, `echo` and backslash escapes.
 
 use super::limits;
-use super::text::{Text, has_gap, is_gap};
+use super::text::{Text, has_unknown_segment, is_unknown_segment};
 use crate::syntax::Location;
 
 const MAX_WIDTH: usize = 1000;
@@ -33,7 +33,7 @@ pub fn quote(text: &str) -> String {
     if text.is_empty() || text.contains('\n') {
         return format!("'{}'", text.replace('\'', r"'\''"));
     }
-    let is_plain = |c: char| c.is_alphanumeric() || is_gap(c) || "_-+=./:@%".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || is_unknown_segment(c) || "_-+=./:@%".contains(c);
     text.chars().flat_map(|c| (!is_plain(c)).then_some('\\').into_iter().chain([c])).collect()
 }
 
@@ -90,7 +90,7 @@ fn convert(modifiers: &str, conversion: char, argument: &Text) -> Option<Text> {
     let number = if string.is_empty() { "0" } else { string };
     let converted = match conversion {
         's' if modifiers.is_empty() => return Some(argument.clone()),
-        's' | 'd' | 'i' | 'f' if has_gap(string) => return Some(argument.clone()),
+        's' | 'd' | 'i' | 'f' if has_unknown_segment(string) => return Some(argument.clone()),
         's' => string.chars().take(precision.unwrap_or(usize::MAX)).collect(),
         'b' => unescape(string),
         'q' => quote(string),

@@ -2,9 +2,9 @@
 
 use super::choice::Choice;
 use super::fields::{DEFAULT_IFS, Fields, Purpose};
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::Item;
-use super::text::{Content, Text, is_gap};
+use super::text::{Content, Text, is_unknown_segment};
 
 #[derive(Default)]
 struct Request<'r> {
@@ -31,7 +31,7 @@ impl<'r> Request<'r> {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_read(&mut self, arguments: &[Text]) -> Attempt<()> {
         let request = Request::new(arguments, "nNptu");
         let names = if request.names.is_empty() { vec!["REPLY"] } else { request.names };
@@ -39,8 +39,8 @@ impl Machine<'_> {
         let Some(input) = input.as_ref().filter(|text| !is_unknown(text)) else {
             let label = input.map_or_else(|| "$(read)".to_owned(), |text| text.as_str().trim().to_owned());
             for name in request.array.map_or(names, |array| vec![array]) {
-                let gap = self.gaps.text(&label, Content::Any);
-                self.set_text(name, gap);
+                let segment = self.segments.text(&label, Content::Any);
+                self.set_text(name, segment);
             }
             self.set_unknown_status();
             return Ok(());
@@ -82,12 +82,12 @@ impl Machine<'_> {
     pub fn run_mapfile(&mut self, arguments: &[Text]) -> Attempt<()> {
         let request = Request::new(arguments, "nOsuCc");
         let lines = self.input()?.map(|text| Item::list(text.lines().map(|line| line.without_final_newlines())));
-        self.set_variable(request.names.first().unwrap_or(&"MAPFILE"), lines.unwrap_or(Item::Vague));
+        self.set_variable(request.names.first().unwrap_or(&"MAPFILE"), lines.unwrap_or(Item::Unknown));
         Ok(())
     }
 }
 
-/// Whether the next line is all a gap, and so any number of lines.
+/// Whether the next line is all an unknown segment, and so any number of lines.
 fn is_unknown(input: &Text) -> bool {
-    input.as_str().lines().next().is_some_and(|line| !line.is_empty() && line.chars().all(is_gap))
+    input.as_str().lines().next().is_some_and(|line| !line.is_empty() && line.chars().all(is_unknown_segment))
 }

@@ -5,7 +5,7 @@ use std::mem;
 use brush_parser::ast::{self, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, SourceLocation};
 
 use super::choice::Choice;
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::Item;
 use super::text::{Content, Text};
 use super::trace::Redirect;
@@ -46,7 +46,7 @@ impl Io {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn add_redirect(&mut self, redirect: &IoRedirect, io: &mut Io) -> Attempt<()> {
         let (word, append, is_stdout) = match redirect {
             IoRedirect::OutputAndError(word, append) => (word, *append, true),
@@ -93,7 +93,7 @@ impl Machine<'_> {
 
     /// What `<( )` prints.
     pub fn process_output(&mut self, subshell: &ast::SubshellCommand) -> Attempt<Text> {
-        self.output_of("…", |machine| machine.run_list(&subshell.list))
+        self.output_of("…", |interpreter| interpreter.run_list(&subshell.list))
     }
 
     pub fn with_redirects(&mut self, redirects: Option<&ast::RedirectList>, body: &dyn Fn(&mut Self)) {
@@ -103,10 +103,10 @@ impl Machine<'_> {
             _ => None,
         });
         first_word.iter().for_each(|span| self.move_to(span));
-        self.each_case(&|machine| {
+        self.each_case(&|interpreter| {
             let mut io = Io::default();
-            redirects.0.iter().try_for_each(|redirect| machine.add_redirect(redirect, &mut io))?;
-            machine.reading(&io, |machine| machine.writing(&io, body));
+            redirects.0.iter().try_for_each(|redirect| interpreter.add_redirect(redirect, &mut io))?;
+            interpreter.reading(&io, |interpreter| interpreter.writing(&io, body));
             Ok(())
         });
     }
@@ -144,15 +144,15 @@ impl Machine<'_> {
         }
         (self.streams, self.at) = (outer, at);
         if io.writes_file() {
-            self.each_case_within(OUTPUT_FORKS, &|machine| {
-                let text = match machine.read(&printed)? {
+            self.each_case_within(OUTPUT_FORKS, &|interpreter| {
+                let text = match interpreter.read(&printed)? {
                     Item::Text(text) if kept => Text::clone(&text),
-                    _ => machine.gaps.text("$(…)", Content::Any),
+                    _ => interpreter.segments.text("$(…)", Content::Any),
                 };
-                let mut step = machine.shell_step(&[Text::new(":", &machine.at)]);
-                step.redirects = machine.redirects(io, &text);
-                machine.write_files(io, &text)?;
-                machine.record(step);
+                let mut step = interpreter.shell_step(&[Text::new(":", &interpreter.at)]);
+                step.redirects = interpreter.redirects(io, &text);
+                interpreter.write_files(io, &text)?;
+                interpreter.record(step);
                 Ok(())
             });
         }
@@ -164,12 +164,12 @@ impl Machine<'_> {
     }
 
     pub fn redirects(&self, io: &Io, printed: &Text) -> Vec<Redirect> {
-        let telling =
-            printed.as_str().chars().any(|c| !super::text::is_gap(c) && c != '\n') || printed.known().is_some();
+        let telling = printed.as_str().chars().any(|c| !super::text::is_unknown_segment(c) && c != '\n')
+            || printed.known().is_some();
         let redirect = |output: &Output| Redirect {
-            target: self.gaps.word(&output.target, &self.at),
+            target: self.segments.word(&output.target, &self.at),
             append: output.append,
-            text: (output.is_stdout && telling).then(|| self.gaps.word(printed, &self.at)),
+            text: (output.is_stdout && telling).then(|| self.segments.word(printed, &self.at)),
         };
         io.outputs.iter().map(redirect).collect()
     }
@@ -178,9 +178,9 @@ impl Machine<'_> {
     pub fn print(&mut self, io: &Io, printed: &Text) -> Attempt<()> {
         self.write_files(io, printed)?;
         if !io.diverted && self.streams.captured && !printed.as_str().is_empty() {
-            self.each_case_within(OUTPUT_FORKS, &|machine| {
-                let before = machine.read(&machine.state.output)?;
-                machine.state.output = Choice::Is(machine.appended(&before, printed));
+            self.each_case_within(OUTPUT_FORKS, &|interpreter| {
+                let before = interpreter.read(&interpreter.state.output)?;
+                interpreter.state.output = Choice::Is(interpreter.appended(&before, printed));
                 Ok(())
             });
         }
@@ -195,7 +195,7 @@ impl Machine<'_> {
     pub fn appended(&mut self, before: &Item, more: &Text) -> Item {
         let before = match before {
             Item::Text(text) => Text::clone(text),
-            Item::Vague => self.gaps.text("$(…)", Content::Any),
+            Item::Unknown => self.segments.text("$(…)", Content::Any),
             _ => Text::default(),
         };
         self.spend_bytes(before.as_str().len() + more.as_str().len());

@@ -17,7 +17,7 @@ pub enum Item {
     Absent,
     Unset,
     /// One of too many values to tell apart.
-    Vague,
+    Unknown,
     Text(Rc<Text>),
     Array(Rc<Array>),
     /// Another variable's name, from `declare -n`; among files, a path of the repository.
@@ -163,7 +163,7 @@ pub struct State {
     pub input: Choice,
     /// What was printed since capturing began.
     pub output: Choice,
-    /// Where `Machine::compute` collects its result.
+    /// Where `Interpreter::compute` collects its result.
     pub scratch: Choice,
     /// Whether code that could not be read may have set variables.
     pub open: bool,

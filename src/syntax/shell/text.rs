@@ -1,6 +1,6 @@
-//! Strings that remember their lines and may have gaps.
+//! Strings that remember their lines and may have unknown segments.
 //!
-//! A gap is one private-use character, so that splitting, matching and parsing need no second kind of string.
+//! An unknown segment is one private-use character, so that splitting, matching and parsing need no second kind of string.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,18 +11,18 @@ use crate::syntax::{Location, Value, Word};
 const FIRST_GAP: u32 = 0xF_0000;
 const MAX_LABEL_CHARS: usize = 2000;
 
-pub fn is_gap(character: char) -> bool {
+pub fn is_unknown_segment(character: char) -> bool {
     character as u32 >= FIRST_GAP
 }
 
-pub fn has_gap(text: &str) -> bool {
+pub fn has_unknown_segment(text: &str) -> bool {
     // Whole scripts are asked this, and few have a character of four bytes.
-    !text.is_ascii() && text.bytes().fold(0, u8::max) >= 0xF0 && text.chars().any(is_gap)
+    !text.is_ascii() && text.bytes().fold(0, u8::max) >= 0xF0 && text.chars().any(is_unknown_segment)
 }
 
-/// Outside text, with the characters that would be taken for gaps replaced.
-pub fn without_gaps(text: &str) -> String {
-    if has_gap(text) { text.replace(is_gap, "\u{fffd}") } else { text.to_owned() }
+/// Outside text, with the characters that would be taken for unknown segments replaced.
+pub fn without_segments(text: &str) -> String {
+    if has_unknown_segment(text) { text.replace(is_unknown_segment, "\u{fffd}") } else { text.to_owned() }
 }
 
 /// Texts are equal when their characters are, wherever they came from.
@@ -57,7 +57,7 @@ impl Text {
     }
 
     pub fn known(&self) -> Option<&str> {
-        (!has_gap(&self.string)).then_some(&self.string)
+        (!has_unknown_segment(&self.string)).then_some(&self.string)
     }
 
     pub fn origin(&self, offset: usize) -> Option<&Location> {
@@ -149,38 +149,38 @@ pub enum Content {
     NotEmpty,
 }
 
-/// The gaps of one evaluation, each with the code that it stands for.
+/// The unknown segments of one evaluation, each with the code that it stands for.
 #[derive(Default)]
-pub struct Gaps {
+pub struct UnknownSegments {
     labels: Vec<(String, Content)>,
     variables: BTreeMap<String, char>,
 }
 
-impl Gaps {
+impl UnknownSegments {
     pub fn open(&mut self, label: &str, content: Content) -> char {
-        let gap = char::from_u32(FIRST_GAP + self.labels.len() as u32).unwrap_or(char::MAX);
+        let segment = char::from_u32(FIRST_GAP + self.labels.len() as u32).unwrap_or(char::MAX);
         self.labels.push((shorten(&self.render(label), MAX_LABEL_CHARS), content));
-        gap
+        segment
     }
 
     pub fn text(&mut self, label: &str, content: Content) -> Text {
         Text::unplaced(self.open(label, content))
     }
 
-    /// The same gap for each use of a variable that comes from outside.
+    /// The same unknown segment for each use of a variable that comes from outside.
     pub fn of_variable(&mut self, name: &str) -> Text {
         let known = self.variables.get(name).copied();
-        let gap = known.unwrap_or_else(|| self.open(&format!("${{{name}}}"), Content::Any));
-        self.variables.insert(name.to_owned(), gap);
-        Text::unplaced(gap)
+        let segment = known.unwrap_or_else(|| self.open(&format!("${{{name}}}"), Content::Any));
+        self.variables.insert(name.to_owned(), segment);
+        Text::unplaced(segment)
     }
 
     pub fn exhausted(&self) -> bool {
         self.labels.len() as u32 > char::MAX as u32 - FIRST_GAP
     }
 
-    fn label(&self, gap: char) -> Option<&(String, Content)> {
-        self.labels.get((gap as u32).checked_sub(FIRST_GAP)? as usize)
+    fn label(&self, segment: char) -> Option<&(String, Content)> {
+        self.labels.get((segment as u32).checked_sub(FIRST_GAP)? as usize)
     }
 
     pub fn is_empty(&self, text: &str) -> Option<bool> {
@@ -189,7 +189,7 @@ impl Gaps {
     }
 
     pub fn render(&self, text: &str) -> String {
-        if !has_gap(text) {
+        if !has_unknown_segment(text) {
             return text.to_owned();
         }
         let mut rendered = String::with_capacity(text.len());
@@ -204,7 +204,7 @@ impl Gaps {
     }
 
     pub fn value(&self, text: &str) -> Value {
-        if has_gap(text) { Value::Unknown(self.render(text)) } else { Value::Known(text.to_owned()) }
+        if has_unknown_segment(text) { Value::Unknown(self.render(text)) } else { Value::Known(text.to_owned()) }
     }
 
     pub fn word(&self, text: &Text, at: &Location) -> Word {

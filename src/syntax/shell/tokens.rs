@@ -9,7 +9,7 @@ use super::parse::Fault;
 
 const CONTINUATION: &str = "\\\n";
 
-pub fn mend(source: &str, mut tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
+pub fn repair(source: &str, mut tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
     let characters: Vec<char> = source.chars().collect();
     let mut since_heredoc = usize::MAX;
     for token in &mut tokens {
@@ -26,7 +26,7 @@ pub fn mend(source: &str, mut tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
             }
         }
     }
-    Blocks::default().mend(tokens)
+    Blocks::default().repair(tokens)
 }
 
 /// A token after a `\` is reported on the line before.
@@ -75,7 +75,7 @@ struct Blocks {
 }
 
 impl Blocks {
-    fn mend(mut self, tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
+    fn repair(mut self, tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
         for token in tokens {
             let line = token.location().start.line as u32;
             match token {

@@ -1,9 +1,9 @@
-//! Programs. What a few plain ones print is worked out; what the rest print is a gap.
+//! Programs. What a few plain ones print is worked out; what the rest print is an unknown segment.
 
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::redirect::Io;
 use super::state::Item;
-use super::text::{Content, Text, has_gap};
+use super::text::{Content, Text, has_unknown_segment};
 use super::wrappers::program;
 use super::{calculator, filters, limits};
 
@@ -17,7 +17,7 @@ pub fn sequence(first: i64, step: i64, last: i64) -> impl Iterator<Item = i64> {
     numbers.take_while(move |number| if step > 0 { *number <= last } else { *number >= last }).take(limits::WORDS + 1)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn run_program_named(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
         let Some((name, arguments)) = argv.split_first() else { return Ok(()) };
         let mut step = self.step(argv, io)?;
@@ -42,16 +42,16 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// A gap that tells which command made it, and from what.
+    /// An unknown segment that tells which command made it, and from what.
     pub fn unknown_output(&mut self, argv: &[Text], input: Option<&Text>) -> Text {
         let command = Text::join(argv, " ", &self.at);
-        let input = input.map(|text| self.gaps.render(text.as_str().trim_end())).unwrap_or_default();
+        let input = input.map(|text| self.segments.render(text.as_str().trim_end())).unwrap_or_default();
         let label = match input.strip_prefix("$(").and_then(|piped| piped.strip_suffix(')')) {
             Some(piped) => format!("$({piped} | {})", command.as_str()),
             None if input.is_empty() => format!("$({})", command.as_str()),
             None => format!("$({} <<< {input})", command.as_str()),
         };
-        Text::new(self.gaps.open(&label, Content::Any), &self.at)
+        Text::new(self.segments.open(&label, Content::Any), &self.at)
     }
 
     /// Keeps track of the files that the script wrote and may yet run or hand to a server.
@@ -66,13 +66,13 @@ impl Machine<'_> {
             }
             ("cp" | "mv", [from, to]) if !to.ends_with(['/', '.']) => match self.file(from)? {
                 Item::Absent if self.written(to)? == Item::Absent => Ok(()),
-                Item::Absent => self.set_file(to, Item::Vague),
+                Item::Absent => self.set_file(to, Item::Unknown),
                 file => self.set_file(to, file),
             },
             ("sed", [script, path]) if words.contains(&"-i") => {
                 let Item::Text(text) = self.written(path)? else { return Ok(()) };
                 let edited = filters::substitute(script, words.contains(&"-E"), &text);
-                self.set_file(path, edited.map_or(Item::Vague, Item::text))
+                self.set_file(path, edited.map_or(Item::Unknown, Item::text))
             }
             _ => Ok(()),
         }
@@ -128,10 +128,10 @@ fn seq(words: &[&str]) -> Option<String> {
 
 fn dirname(path: &str) -> Option<String> {
     let (folder, name) = path.trim_end_matches('/').rsplit_once('/').unwrap_or((".", path));
-    (!has_gap(name)).then(|| if folder.is_empty() { "/" } else { folder }.to_owned())
+    (!has_unknown_segment(name)).then(|| if folder.is_empty() { "/" } else { folder }.to_owned())
 }
 
 fn basename(path: &str, suffix: &str) -> Option<String> {
-    let name = path.trim_end_matches('/').rsplit('/').next().filter(|name| !has_gap(name))?;
+    let name = path.trim_end_matches('/').rsplit('/').next().filter(|name| !has_unknown_segment(name))?;
     Some(name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name).to_owned())
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use super::fields::Purpose;
-use super::machine::{Attempt, Machine};
+use super::interpreter::{Attempt, Interpreter};
 use super::state::{ARGUMENTS, Array, Item, Space, Subscript};
-use super::text::{Content, Text, without_gaps};
+use super::text::{Content, Text, without_segments};
 use super::{Variable, limits};
 use crate::syntax::{Value, Word};
 
@@ -37,7 +37,7 @@ pub fn is_name(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn variable(&self, name: &str) -> Attempt<Item> {
         if !self.unwatched && self.options.watch.as_ref().is_some_and(|watch| watch.variable == name) {
             self.read_watched.set(true);
@@ -51,7 +51,7 @@ impl Machine<'_> {
                 let names = std::iter::once(&self.code.name).chain(self.calls.iter().rev().map(|call| &call.caller));
                 Item::list(names.map(|name| Text::unplaced(&**name)))
             }
-            Item::Absent if DYNAMIC.contains(&name) => Item::Vague,
+            Item::Absent if DYNAMIC.contains(&name) => Item::Unknown,
             item => item,
         })
     }
@@ -59,8 +59,8 @@ impl Machine<'_> {
     pub fn receive(&mut self, variables: &[Variable]) {
         for Variable { name, value, at, exported } in variables {
             let string = match value {
-                Value::Known(string) => without_gaps(string),
-                Value::Unknown(label) => self.gaps.open(&without_gaps(label), Content::NotEmpty).to_string(),
+                Value::Known(string) => without_segments(string),
+                Value::Unknown(label) => self.segments.open(&without_segments(label), Content::NotEmpty).to_string(),
             };
             self.set_text(name, at.as_ref().map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
             self.export(name, *exported);
@@ -77,7 +77,7 @@ impl Machine<'_> {
 
     pub fn arguments(&mut self) -> Attempt<Vec<Text>> {
         Ok(match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
-            Item::Vague => vec![self.gaps.text("${@}", Content::Any)],
+            Item::Unknown => vec![self.segments.text("${@}", Content::Any)],
             item => item.elements(),
         })
     }
@@ -129,13 +129,13 @@ impl Machine<'_> {
 
     pub fn set_element(&mut self, name: &str, subscript: Option<Subscript>, text: Text) -> Attempt<()> {
         let item = self.variable(name)?;
-        match subscript.filter(|_| item != Item::Vague) {
+        match subscript.filter(|_| item != Item::Unknown) {
             Some(subscript) => {
                 let mut array = Array::clone(&item.to_array());
                 array.entries.insert(subscript, Rc::new(text));
                 self.set_array(name, array);
             }
-            None => self.set_variable(name, Item::Vague),
+            None => self.set_variable(name, Item::Unknown),
         }
         Ok(())
     }
@@ -166,8 +166,8 @@ impl Machine<'_> {
                 continue;
             }
             let word = match value(Space::Variable)? {
-                Item::Text(text) => self.gaps.word(&text, &self.at),
-                Item::Vague => Word { value: Value::Unknown(format!("${{{name}}}")), at: self.at.clone() },
+                Item::Text(text) => self.segments.word(&text, &self.at),
+                Item::Unknown => Word { value: Value::Unknown(format!("${{{name}}}")), at: self.at.clone() },
                 _ => continue,
             };
             environment.push((name.to_string(), word));

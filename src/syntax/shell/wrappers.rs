@@ -69,9 +69,11 @@ pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
     while let [word, after @ ..] = rest {
         let text = word.as_str();
         // A word that is all unknown, with more to follow, stands for options.
-        let is_gap =
-            wrapper.operands == 0 && !after.is_empty() && text.chars().all(super::text::is_gap) && wrapper.is_step;
-        if !text.starts_with('-') && !is_gap {
+        let is_unknown_segment = wrapper.operands == 0
+            && !after.is_empty()
+            && text.chars().all(super::text::is_unknown_segment)
+            && wrapper.is_step;
+        if !text.starts_with('-') && !is_unknown_segment {
             if !text.contains('=') || wrapper.is_step {
                 break;
             }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Serialize;
 
-use crate::checks::{Finding, Level, Row, Table, Verdict};
+use crate::checks::{CheckResult, Finding, Level, Table, Verdict};
 use crate::facts::Files;
 use crate::syntax::Location;
 use crate::syntax::text::shorten;
@@ -46,7 +46,7 @@ pub struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    pub fn findings(&self, row: &Row) -> Markup {
+    pub fn findings(&self, row: &CheckResult) -> Markup {
         html! {
             @for finding in row.findings.iter().take(FINDINGS_SHOWN) { (self.finding(finding, finding.message == row.summary)) }
             @if row.findings.len() > FINDINGS_SHOWN {

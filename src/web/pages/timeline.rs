@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use super::whole;
-use crate::checks::{Row, Status, Verdict};
+use crate::checks::{CheckResult, Status, Verdict};
 use crate::store::history::{Decided, Filter, Pull};
 use crate::web::parts::{badge, commit, mark, message, outside, pager, pull_address, time};
 use crate::web::visit::{Page, Refusal, Visit};
@@ -96,13 +96,13 @@ fn changes(earlier: Option<&Verdict>, now: &Verdict) -> Vec<Change> {
             changes.push(Change::Signoff { from: signer(earlier), to: signer(now) });
         }
     }
-    let changed = |row: &Row| {
+    let changed = |row: &CheckResult| {
         let old = earlier.and_then(|earlier| earlier.checks.iter().find(|old| old.id == row.id));
         let is_news = match old {
             Some(old) => old.status != row.status || (row.status > Status::Pass && old.summary != row.summary),
             None => row.status > Status::Pass,
         };
-        let Row { id, name, summary, .. } = row.clone();
+        let CheckResult { id, name, summary, .. } = row.clone();
         is_news.then(|| Change::Check { id, name, from: old.map(|old| old.status), to: row.status, summary })
     };
     changes.extend(now.checks.iter().filter_map(changed));

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::findings::{Excerpt, Sources, excerpts};
 use super::{plot, whole};
 use crate::checks::evals::{Score, scores};
-use crate::checks::{Row, Status, Verdict};
+use crate::checks::{CheckResult, Status, Verdict};
 use crate::store::history::{Filter, Moment, Pull};
 use crate::web::parts::{badge, commit, encoded, mark, message, outside, pull_address, time};
 use crate::web::visit::{Page, Refusal, Visit};
@@ -114,7 +114,7 @@ impl Shown {
         }
     }
 
-    fn row(&self, row: &Row) -> Markup {
+    fn row(&self, row: &CheckResult) -> Markup {
         let scores = if row.id == "evals" { self.scores.as_slice() } else { &[] };
         let sources = Sources { verdict: &self.verdict, excerpts: &self.excerpts };
         let has_table = row.findings.iter().any(|finding| finding.table.is_some());

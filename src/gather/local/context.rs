@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::Checkout;
-use crate::checks::Case;
+use crate::checks::CheckContext;
 use crate::facts::{Facts, Files, Revision, Snapshot};
 use crate::gather::sandbox::{BlobFetch, Sandbox};
 use crate::policy::{self, POLICY_PATHS, Policy};
@@ -31,14 +31,14 @@ impl Checkout {
         Ok(policy)
     }
 
-    pub async fn case(
+    pub async fn context(
         &self,
         mut snapshot: Snapshot,
         policy: Arc<Policy>,
         number: Option<u64>,
         date: Date,
         sandbox: &Sandbox,
-    ) -> anyhow::Result<Case> {
+    ) -> anyhow::Result<CheckContext> {
         let sides = snapshot.sides_from(self);
         let paths = &policy.paths;
         let mut wanted = sides.main.ids([&paths.models, &paths.checklist, &paths.changelog]);
@@ -49,7 +49,7 @@ impl Checkout {
         let analysis = sandbox.analyse(&mut snapshot, &policy, self).await?;
         let repository = linked_repository(snapshot.sides().main, &policy).unwrap_or_else(|| self.remote_name());
         let facts = Facts::local(&repository, number, date, snapshot);
-        Ok(Case { facts, policy, analysis: analysis.into(), recipes: Arc::default() })
+        Ok(CheckContext { facts, policy, analysis: analysis.into(), recipes: Arc::default() })
     }
 
     /// `owner/name` of the remote, or else the folder's name.

@@ -2,12 +2,13 @@
 
 use super::Mismatch;
 use super::recipe::Recipe;
-use crate::launch::config::{Entry, Row};
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Engine, Role, Server, Setting};
 use crate::syntax::Location;
 
-pub(super) fn differences(recipe: &Recipe, servers: &[Server], entry: &Entry, row: &Row) -> Vec<Mismatch> {
-    let of_role = |server: &Server| Shape { recipe, server, row, worker: worker_of(row, server.role) }.differences();
+pub(super) fn differences(recipe: &Recipe, servers: &[Server], entry: &Entry, row: &SearchSpaceRow) -> Vec<Mismatch> {
+    let of_role =
+        |server: &Server| RoleTopology { recipe, server, row, worker: worker_of(row, server.role) }.differences();
     other_engine(recipe, entry)
         .into_iter()
         .chain(servers.iter().flat_map(of_role))
@@ -22,7 +23,7 @@ fn other_engine(recipe: &Recipe, entry: &Entry) -> Option<Mismatch> {
 }
 
 /// The start of the names of the row's fields for a role. An aggregated worker used to be listed as `prefill`.
-fn worker_of(row: &Row, role: Role) -> &'static str {
+fn worker_of(row: &SearchSpaceRow, role: Role) -> &'static str {
     let is_listed = |worker: &&str| row.fields.iter().any(|field| field.name.starts_with(worker));
     match role {
         Role::Aggregated => ["worker.", "prefill."].into_iter().find(is_listed).unwrap_or(""),
@@ -31,7 +32,7 @@ fn worker_of(row: &Row, role: Role) -> &'static str {
     }
 }
 
-fn missing_roles(recipe: &Recipe, servers: &[Server], row: &Row) -> Vec<Mismatch> {
+fn missing_roles(recipe: &Recipe, servers: &[Server], row: &SearchSpaceRow) -> Vec<Mismatch> {
     let lacks =
         |worker: &&str| !servers.is_empty() && servers.iter().all(|server| worker_of(row, server.role) != *worker);
     let counts = ["worker.", "prefill.", "decode."]
@@ -47,14 +48,14 @@ fn missing_roles(recipe: &Recipe, servers: &[Server], row: &Row) -> Vec<Mismatch
 }
 
 /// One role of a recipe beside the fields of the row that describe it.
-struct Shape<'a> {
+struct RoleTopology<'a> {
     recipe: &'a Recipe<'a>,
     server: &'a Server,
-    row: &'a Row,
+    row: &'a SearchSpaceRow,
     worker: &'static str,
 }
 
-impl Shape<'_> {
+impl RoleTopology<'_> {
     fn differences(&self) -> Vec<Mismatch> {
         let workers = self.recipe.count(self.server.role, "workers");
         let is_listed =

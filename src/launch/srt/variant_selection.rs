@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
-use super::shape;
-use crate::launch::config::{Entry, Row};
+use super::topology;
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::speculation::Speculation;
 use crate::launch::{Server, Setting};
 use crate::syntax::{Problem, Word};
@@ -36,7 +36,12 @@ pub(super) struct Served<'a> {
     pub mismatches: Vec<Mismatch>,
 }
 
-pub(super) fn assign<'a>(candidates: &'a [Candidate], entry: &Entry, row: &Row, named: &Word) -> Vec<Served<'a>> {
+pub(super) fn assign<'a>(
+    candidates: &'a [Candidate],
+    entry: &Entry,
+    row: &SearchSpaceRow,
+    named: &Word,
+) -> Vec<Served<'a>> {
     let served_by = |concurrency, by: &[&Candidate]| Mismatch::Served {
         named: named.clone(),
         concurrency,
@@ -75,7 +80,7 @@ pub(super) fn assign<'a>(candidates: &'a [Candidate], entry: &Entry, row: &Row, 
 }
 
 /// Of the variants labelled for a single-node point, those that disagree least with its row.
-fn closest<'a>(candidates: &'a [Candidate<'a>], row: &Row, concurrency: u64) -> Vec<&'a Candidate<'a>> {
+fn closest<'a>(candidates: &'a [Candidate<'a>], row: &SearchSpaceRow, concurrency: u64) -> Vec<&'a Candidate<'a>> {
     let labels =
         [("CONC", &*concurrency.to_string()), ("KV_OFFLOADING", row.fields.known("kv-offloading").unwrap_or("none"))];
     let is_labelled =
@@ -85,9 +90,9 @@ fn closest<'a>(candidates: &'a [Candidate<'a>], row: &Row, concurrency: u64) -> 
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(name: &'a str, recipe: Recipe<'a>, entry: &Entry, row: &Row) -> Self {
+    pub fn new(name: &'a str, recipe: Recipe<'a>, entry: &Entry, row: &SearchSpaceRow) -> Self {
         let servers = recipe.servers(entry);
-        let differences = shape::differences(&recipe, &servers, entry, row);
+        let differences = topology::differences(&recipe, &servers, entry, row);
         Self { name, recipe, servers, differences }
     }
 

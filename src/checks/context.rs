@@ -9,14 +9,14 @@ use crate::recipe::Library;
 
 /// The facts, the policy, and what was derived from those two alone.
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct CheckContext {
     pub facts: Facts,
     pub policy: Arc<Policy>,
     pub analysis: Arc<Analysis>,
     pub recipes: Arc<Library>,
 }
 
-impl Case {
+impl CheckContext {
     /// A check can read the rule files of main, the changed files, and whatever the analysis read.
     pub fn sides(&self) -> Sides<'_> {
         self.facts.snapshot.sides()
@@ -29,7 +29,7 @@ impl Case {
 }
 
 #[cfg(test)]
-impl Case {
+impl CheckContext {
     /// A pull request that lays `changed` over `base`, analysed under the policy that `base` gives.
     pub fn of_files(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Self {
         let facts = crate::facts::testing::facts(crate::facts::testing::snapshot(base, changed));

@@ -9,7 +9,7 @@ use super::choice::{Assumption, Choice, Decisions};
 use super::parse::{Code, Function};
 use super::redirect::Streams;
 use super::state::{Item, State};
-use super::text::Gaps;
+use super::text::UnknownSegments;
 use super::variables::Hidden;
 use super::{Options, Repository, Trace, limits};
 use crate::syntax::{Location, Problem};
@@ -48,7 +48,7 @@ pub struct Call {
     pub hidden: Hidden,
 }
 
-pub struct Machine<'a> {
+pub struct Interpreter<'a> {
     pub repository: &'a dyn Repository,
     pub options: &'a Options,
     pub trace: Trace,
@@ -57,7 +57,7 @@ pub struct Machine<'a> {
     /// The step that the latest command gave.
     pub last_step: Option<usize>,
     pub state: State,
-    pub gaps: Gaps,
+    pub segments: UnknownSegments,
     pub decisions: Decisions,
     pub statement: Statement,
     pub streams: Streams,
@@ -99,7 +99,7 @@ pub struct Arms {
     undecided: usize,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Interpreter<'a> {
     pub fn new(code: Rc<Code>, repository: &'a dyn Repository, options: &'a Options) -> Self {
         let at = code.origin.line(1);
         Self {
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
             steps_at: HashMap::new(),
             last_step: None,
             state: State { open: options.everything, ..State::default() },
-            gaps: Gaps::default(),
+            segments: UnknownSegments::default(),
             decisions: Decisions::default(),
             statement: Statement::default(),
             streams: Streams::default(),
@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
     /// Accounts for some work. False once a budget is spent.
     pub fn spend(&mut self, units: usize) -> bool {
         self.work = self.work.saturating_add(units);
-        if self.work > limits::WORK || self.gaps.exhausted() {
+        if self.work > limits::WORK || self.segments.exhausted() {
             self.exceed(limits::WORK, "evaluation steps");
         }
         !self.stopped
@@ -199,7 +199,7 @@ impl<'a> Machine<'a> {
             Ok(item) => Ok(item.clone()),
             Err(open) if self.statement.forks_left > 0 => Err(Split(open)),
             Err(_) if self.options.everything => Ok(choice.any(&self.state.path).clone()),
-            Err(_) => Ok(Item::Vague),
+            Err(_) => Ok(Item::Unknown),
         }
     }
 
@@ -238,7 +238,7 @@ impl<'a> Machine<'a> {
         self.repeated = repeated;
         let shared = self.statement.substitutions.len();
         let mut arms = self.arms();
-        self.undecided_arm(&mut arms, assumption, |machine| machine.attempt(run, repeated, at));
+        self.undecided_arm(&mut arms, assumption, |interpreter| interpreter.attempt(run, repeated, at));
         self.statement.substitutions.truncate(shared);
         self.attempt(run, repeated, at);
         self.join(arms);
@@ -246,7 +246,7 @@ impl<'a> Machine<'a> {
 
     /// The value of `make`, for each path that gives another.
     pub fn compute(&mut self, make: &dyn Fn(&mut Self) -> Attempt<Item>) -> Choice {
-        self.each_case(&|machine| make(machine).map(|item| machine.state.scratch = Choice::Is(item)));
+        self.each_case(&|interpreter| make(interpreter).map(|item| interpreter.state.scratch = Choice::Is(item)));
         mem::replace(&mut self.state.scratch, Choice::Is(Item::Absent))
     }
 
@@ -272,9 +272,9 @@ impl<'a> Machine<'a> {
                 self.state.running = false;
             }
             Err(succeeds) => {
-                self.undecided_arm(arms, if success { succeeds } else { succeeds.negated() }, |machine| {
-                    machine.state.status = status(success);
-                    body(machine);
+                self.undecided_arm(arms, if success { succeeds } else { succeeds.negated() }, |interpreter| {
+                    interpreter.state.status = status(success);
+                    body(interpreter);
                 });
                 self.state.status = status(!success);
             }
@@ -297,9 +297,9 @@ impl<'a> Machine<'a> {
 
     pub fn jump(&mut self, jump: Jump) {
         let mut arms = self.arms();
-        let leave = |machine: &mut Self| {
-            machine.jumps.push((jump, machine.state.clone()));
-            machine.state.running = false;
+        let leave = |interpreter: &mut Self| {
+            interpreter.jumps.push((jump, interpreter.state.clone()));
+            interpreter.state.running = false;
         };
         if self.reaches_everything() {
             let assumption = self.decisions.fresh();
