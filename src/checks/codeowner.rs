@@ -4,33 +4,39 @@ use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
-use crate::facts::ownership::{Duty, duties, is_rule_file};
+use crate::facts::ownership::{OwnerRequirement, is_rule_file, owner_requirements};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let facts = &context.facts;
-    let Some(duties) = duties(&facts.snapshot) else {
+    let Some(requirements) = owner_requirements(&facts.snapshot) else {
         return Outcome::na("the default branch has no CODEOWNERS file").with(rule_changes(context));
     };
     let signers = code_list(facts.signoffs.iter().map(|signoff| &signoff.author));
     let outcome = match facts.signoffs.len() {
-        _ if duties.is_empty() => Outcome::na("no changed path has an owner"),
+        _ if requirements.is_empty() => Outcome::na("no changed path has an owner"),
         1 => Outcome::pass(format!("{signers} may sign for every changed path")),
         _ => Outcome::pass(format!("{signers} may sign for every changed path between them")),
     };
-    let specific_first = duties.iter().sorted_by_key(|duty| !duty.specific);
-    outcome.with(specific_first.filter_map(|duty| unmet(duty, facts, &signers))).with(rule_changes(context))
+    let specific_first = requirements.iter().sorted_by_key(|requirement| !requirement.specific);
+    outcome
+        .with(specific_first.filter_map(|requirement| unmet(requirement, facts, &signers)))
+        .with(rule_changes(context))
 }
 
-fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
+fn unmet(requirement: &OwnerRequirement, facts: &Facts, signers: &str) -> Option<Finding> {
     let logins = || facts.signoffs.iter().map(|signoff| signoff.author.as_str());
-    if logins().any(|login| duty.is_met_by(login, &facts.memberships)) {
+    if logins().any(|login| requirement.is_met_by(login, &facts.memberships)) {
         return None;
     }
-    let paths = code_list(&duty.paths);
-    let owners =
-        if duty.specific { duty.owners.iter().map(code).join(", ") } else { "anyone named in CODEOWNERS".to_owned() };
-    let unreadable =
-        logins().flat_map(|login| duty.answers(login, &facts.memberships)).find(|answer| answer.active.is_none());
+    let paths = code_list(&requirement.paths);
+    let owners = if requirement.specific {
+        requirement.owners.iter().map(code).join(", ")
+    } else {
+        "anyone named in CODEOWNERS".to_owned()
+    };
+    let unreadable = logins()
+        .flat_map(|login| requirement.answers(login, &facts.memberships))
+        .find(|answer| answer.active.is_none());
     let finding = if facts.signoffs.is_empty() {
         Finding::new(Level::Pending, format!("waiting for {owners} to sign for {paths}"))
     } else if let Some(answer) = unreadable {
@@ -45,7 +51,12 @@ fn unmet(duty: &Duty, facts: &Facts, signers: &str) -> Option<Finding> {
         Finding::fail(format!("{signers} may not sign for {paths}; that takes {owners}"))
             .fix("ask one of those owners to sign off")
     };
-    Some(finding.link(code(&duty.at), format!("{}#L{}", facts.url_on_main(&duty.at.path), duty.at.line)))
+    Some(
+        finding.link(
+            code(&requirement.at),
+            format!("{}#L{}", facts.url_on_main(&requirement.at.path), requirement.at.line),
+        ),
+    )
 }
 
 fn rule_changes(context: &CheckContext) -> Option<Finding> {

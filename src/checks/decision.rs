@@ -2,8 +2,8 @@
 
 use super::{CheckContext, CheckResult, Decision, Status, code, code_list};
 use crate::facts::checklist::OPENING;
-use crate::facts::ownership::{duties, is_guarded};
-use crate::facts::{Attempt, Facts, Flaw};
+use crate::facts::ownership::{is_guarded, owner_requirements};
+use crate::facts::{Facts, InvalidReason, InvalidSignoff};
 use crate::syntax::text::counted;
 
 /// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
@@ -11,7 +11,8 @@ pub fn needs_signoff(context: &CheckContext) -> bool {
     let snapshot = &context.facts.snapshot;
     context.analysis.affects_benchmarks()
         || snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, &context.policy))
-        || duties(snapshot).is_some_and(|duties| duties.iter().any(|duty| duty.specific))
+        || owner_requirements(snapshot)
+            .is_some_and(|requirements| requirements.iter().any(|requirement| requirement.specific))
 }
 
 pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Decision, String) {
@@ -25,7 +26,7 @@ pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Deci
     let Some(signoff) = facts.signoff() else {
         return (
             Decision::Pending,
-            facts.attempt.as_ref().map_or("Waiting for a CODEOWNER's sign-off.".into(), why_not),
+            facts.invalid_signoff.as_ref().map_or("Waiting for a CODEOWNER's sign-off.".into(), explain_invalid),
         );
     };
     if let Some(row) = with(Status::Fail).next() {
@@ -49,25 +50,27 @@ pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Deci
 }
 
 /// The remedy comes early, as a status shows only 140 characters.
-fn why_not(Attempt { author, flaw }: &Attempt) -> String {
+fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff) -> String {
     let author = code(author);
-    match flaw {
-        Flaw::Malformed => format!(
+    match reason {
+        InvalidReason::Malformed => format!(
             "Waiting for a sign-off: one starts a line with `{OPENING}`, unquoted, and has the checklist. {author}'s does not."
         ),
-        Flaw::NoWriteAccess => {
+        InvalidReason::NoWriteAccess => {
             format!("Waiting for a sign-off: {author} has no write access, so theirs does not count.")
         }
-        Flaw::Dismissed => format!("Waiting for a sign-off: {author}'s review was dismissed."),
-        Flaw::ChangesRequested => format!("Waiting for a sign-off: {author} has requested changes."),
-        Flaw::EditedByAnother => format!("Waiting for a sign-off: {author}'s was last edited by someone else."),
-        Flaw::Undated => {
+        InvalidReason::Dismissed => format!("Waiting for a sign-off: {author}'s review was dismissed."),
+        InvalidReason::ChangesRequested => format!("Waiting for a sign-off: {author} has requested changes."),
+        InvalidReason::EditedByAnother => {
+            format!("Waiting for a sign-off: {author}'s was last edited by someone else.")
+        }
+        InvalidReason::Undated => {
             format!("Waiting for a sign-off: signing as a review will do. Nothing shows which commit {author} signed.")
         }
-        Flaw::ForcePushed => {
+        InvalidReason::ForcePushed => {
             format!("Waiting for a sign-off: signing as a review will do. A force-push came after {author}'s.")
         }
-        Flaw::Outdated(files) => {
+        InvalidReason::Outdated(files) => {
             let names = files.iter().filter_map(|path| path.rsplit('/').next());
             format!("Waiting for a new sign-off: {} changed since {author} signed.", code_list(names))
         }

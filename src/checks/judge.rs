@@ -10,7 +10,7 @@ use super::{
     Verdict,
 };
 use super::{code, template};
-use crate::facts::{Exception, rule_files};
+use crate::facts::{OverrideRequest, rule_files};
 use crate::policy::Severity;
 
 pub fn judge(context: &CheckContext) -> Verdict {
@@ -72,7 +72,7 @@ fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<St
     let mut overridden = None;
     for exception in context
         .facts
-        .exceptions
+        .overrides
         .iter()
         .filter(|exception| Check::named(&exception.check).is_some_and(|named| named.id == check.id))
     {
@@ -106,7 +106,7 @@ fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<St
     row
 }
 
-fn excuses(exception: &Exception, finding: &Finding) -> bool {
+fn excuses(exception: &OverrideRequest, finding: &Finding) -> bool {
     finding.level == Level::Fail && exception.findings.as_ref().is_none_or(|seen| seen.contains(&finding.message))
 }
 

@@ -10,7 +10,7 @@ use crate::launch::Scenario;
 use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
 use crate::syntax::text::counted;
 
-const LEAST_POINTS: usize = 5;
+const MIN_POINTS: usize = 5;
 
 /// Topology and KV offload do not split a curve.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,9 +45,9 @@ pub fn check(context: &CheckContext) -> Outcome {
         .map(|(curve, at)| (curve.frontier(results), curve, at))
         .collect_vec();
     let Some(least) = counts.iter().map(|(count, ..)| count).min() else { return Outcome::na("no curve is affected") };
-    let thin = counts.iter().filter(|(count, ..)| *count < LEAST_POINTS).map(|(count, curve, at)| {
+    let thin = counts.iter().filter(|(count, ..)| *count < MIN_POINTS).map(|(count, curve, at)| {
         Finding::fail(format!(
-            "the curve {} has {}, fewer than {LEAST_POINTS}",
+            "the curve {} has {}, fewer than {MIN_POINTS}",
             code(curve.name()),
             counted(*count, "frontier point")
         ))

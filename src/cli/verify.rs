@@ -24,7 +24,7 @@ pub async fn run(Args { id }: Args) -> anyhow::Result<ExitCode> {
     let stored = stored.with_context(|| format!("there is no verdict {id}; `signoff-gate history` lists them"))?;
     let inputs = store.inputs(id).await?;
     let Inputs { facts, policy } = inputs.with_context(|| format!("verdict {id} is an error, which has no facts"))?;
-    let derived = checks::judge(&gather::rederive(facts, policy, &Sandbox::of_current_exe()?).await?);
+    let derived = checks::judge(&gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?);
 
     let old = &stored.verdict;
     let name =

@@ -16,7 +16,7 @@ pub const FULL_OPENING: &str = "As a PR reviewer and CODEOWNER, I have reviewed 
 /// People type `[x]`, `[X]`, `[ x]`, `**[x ]**`, `[N/A]` or only an emoji, with any bullet or none. `[x](…)` is a link.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
     let bullets = r"(?:(?:[-*+•–]|\d+[.)])\s*)*";
-    let brackets = r"[*_`]*\\?\[\s*(?:(?<tick>[xX×✓✔✅☑√])\u{fe0f}?|(?<reason>(?i:n/?a))|[-~])?\s*\\?\]";
+    let brackets = r"[*_`]*\\?\[\s*(?:(?<check>[xX×✓✔✅☑√])\u{fe0f}?|(?<reason>(?i:n/?a))|[-~])?\s*\\?\]";
     let emoji = r"(?<emoji>[✓✔✅☑☒]|:white_check_mark:|:heavy_check_mark:)\u{fe0f}?|[☐⬜]";
     Regex::new(&format!(r"^\s*{bullets}(?:{brackets}|(?<bare>{emoji}))(?<text>[^(].*|)$")).expect("a valid pattern")
 });
@@ -31,7 +31,8 @@ pub struct Checklist {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    pub ticked: bool,
+    #[serde(rename = "ticked")]
+    pub checked: bool,
     pub text: String,
 }
 
@@ -57,17 +58,17 @@ impl Checklist {
             if is_detail_heading(line.text) && !is_wrapped {
                 break;
             } else if let Some(found) = found {
-                let ticked = found.name("tick").or(found.name("emoji")).is_some();
+                let checked = found.name("check").or(found.name("emoji")).is_some();
                 let reason = if found.name("reason").is_some() { " N/A" } else { "" };
-                items.push(Item { ticked, text: found["text"].trim().to_owned() + reason });
+                items.push(Item { checked, text: found["text"].trim().to_owned() + reason });
                 has_brackets |= found.name("bare").is_none();
-                (boxed, detail_start, parent, continues) = (items.len(), line.end, Some((indent, ticked)), true);
+                (boxed, detail_start, parent, continues) = (items.len(), line.end, Some((indent, checked)), true);
             } else if let Some(found) = BULLET.captures(line.text) {
                 // A sub-item with no box of its own is ticked with its parent, and may be the parent's reason.
                 continues = is_nested;
                 match (continues, parent, items.last_mut()) {
                     (true, Some((_, false)), Some(item)) => item.text.extend([" - ", &found[1]]),
-                    (true, ..) => items.push(Item { ticked: true, text: found[1].to_owned() }),
+                    (true, ..) => items.push(Item { checked: true, text: found[1].to_owned() }),
                     _ => {}
                 }
             } else if line.text.trim().is_empty() {
@@ -113,8 +114,8 @@ mod tests {
 
     use super::*;
 
-    fn ticks(text: &str) -> Option<Vec<bool>> {
-        Checklist::parse(text).map(|list| list.items.iter().map(|item| item.ticked).collect())
+    fn boxes_of(text: &str) -> Option<Vec<bool>> {
+        Checklist::parse(text).map(|list| list.items.iter().map(|item| item.checked).collect())
     }
 
     #[test]
@@ -122,16 +123,16 @@ mod tests {
         let text = format!(
             "LGTM\r\n\r\n  **{OPENING}, I have:**\r\n\r\n  - [X] a\r\n  * [ x] b\r\n  1. [x ] c\r\n  - [] d\r\n  - [ ] e"
         );
-        assert_eq!(ticks(&text), Some(vec![true, true, true, false, false]));
+        assert_eq!(boxes_of(&text), Some(vec![true, true, true, false, false]));
     }
 
     #[test]
     fn a_box_may_be_bold_an_emoji_or_its_own_reason() {
         let items = |lines| Checklist::parse(&format!("\u{200b}{OPENING}\n{lines}")).unwrap().items;
-        let ticks = |lines| items(lines).iter().map(|item| item.ticked).collect::<Vec<_>>();
-        assert_eq!(ticks("- **[x]** a\n- - [x] b\n- [-] c\n\n✅ a remark"), [true, true, false]);
-        assert_eq!(ticks("- ✅ a\n☑️ b\n☐ c"), [true, true, false]);
-        assert_eq!(items("- [n/a] a"), [Item { ticked: false, text: "a N/A".into() }]);
+        let boxes_of = |lines| items(lines).iter().map(|item| item.checked).collect::<Vec<_>>();
+        assert_eq!(boxes_of("- **[x]** a\n- - [x] b\n- [-] c\n\n✅ a remark"), [true, true, false]);
+        assert_eq!(boxes_of("- ✅ a\n☑️ b\n☐ c"), [true, true, false]);
+        assert_eq!(items("- [n/a] a"), [Item { checked: false, text: "a N/A".into() }]);
     }
 
     #[test]
@@ -151,7 +152,7 @@ mod tests {
             format!("<!--\n{OPENING}\n- [x] a\n-->"),
             format!("{OPENING}, I approve."),
         ] {
-            assert_eq!(ticks(&text), None, "{text}");
+            assert_eq!(boxes_of(&text), None, "{text}");
         }
     }
 
@@ -165,7 +166,7 @@ mod tests {
     #[test]
     fn a_sub_item_without_a_box_follows_its_parent() {
         let list = Checklist::parse(&format!("{OPENING}\n- [x] a\n  - b\n- [ ] c\n  wrapped\n  - why\n")).unwrap();
-        let items: Vec<_> = list.items.iter().map(|item| (item.ticked, item.text.as_str())).collect();
+        let items: Vec<_> = list.items.iter().map(|item| (item.checked, item.text.as_str())).collect();
         assert_eq!(items, [(true, "a"), (true, "b"), (false, "c wrapped - why")]);
     }
 
@@ -173,11 +174,11 @@ mod tests {
         #![proptest_config(crate::syntax::seeded(128))]
 
         #[test]
-        fn ticks_survive_and_quoting_cancels(boxes in prop::collection::vec((any::<bool>(), "[a-z感 ]{1,20}"), 1..8), tail in "\\PC{0,40}") {
-            let items: String = boxes.iter().map(|(ticked, text)| format!("- [{}] {text}\n", if *ticked { 'x' } else { ' ' })).collect();
+        fn boxes_are_parsed_unless_quoted(boxes in prop::collection::vec((any::<bool>(), "[a-z感 ]{1,20}"), 1..8), tail in "\\PC{0,40}") {
+            let items: String = boxes.iter().map(|(checked, text)| format!("- [{}] {text}\n", if *checked { 'x' } else { ' ' })).collect();
             let text = format!("{OPENING}:\n{items}\nAdditional detail:\n{tail}");
-            prop_assert_eq!(ticks(&text), Some(boxes.iter().map(|(ticked, _)| *ticked).collect()));
-            prop_assert_eq!(ticks(&text.lines().map(|line| format!("> {line}\n")).collect::<String>()), None);
+            prop_assert_eq!(boxes_of(&text), Some(boxes.iter().map(|(checked, _)| *checked).collect()));
+            prop_assert_eq!(boxes_of(&text.lines().map(|line| format!("> {line}\n")).collect::<String>()), None);
         }
     }
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::snapshot::*;
 pub use rule_files::rule_files;
-pub use signoff::{Attempt, Exception, Flaw, HeadSeen, Record, Reuse, Signoff};
+pub use signoff::{HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Reuse, Signoff};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
@@ -33,10 +33,12 @@ pub struct Facts {
     pub snapshot: Snapshot,
     /// The sign-offs that cover the head. The first is the one judged.
     pub signoffs: Vec<Signoff>,
-    pub attempt: Option<Attempt>,
+    #[serde(rename = "attempt")]
+    pub invalid_signoff: Option<InvalidSignoff>,
     pub memberships: Vec<ownership::Membership>,
     pub reuse: Option<Reuse>,
-    pub exceptions: Vec<Exception>,
+    #[serde(rename = "exceptions")]
+    pub overrides: Vec<OverrideRequest>,
     pub sweeps: sweep::Sweeps,
     pub upstream: upstream::Upstream,
     /// Rule files that main once had and has lost.
@@ -54,10 +56,10 @@ impl Facts {
             description: String::new(),
             snapshot,
             signoffs: Vec::new(),
-            attempt: None,
+            invalid_signoff: None,
             memberships: Vec::new(),
             reuse: None,
-            exceptions: Vec::new(),
+            overrides: Vec::new(),
             sweeps: sweep::Sweeps::default(),
             upstream: upstream::Upstream::default(),
             lost_rules: Vec::new(),

@@ -24,7 +24,7 @@ pub struct Membership {
 
 /// Changed paths that one of `owners` must sign for.
 #[derive(Debug)]
-pub struct Duty {
+pub struct OwnerRequirement {
     pub paths: Vec<String>,
     pub owners: Vec<String>,
     /// False for paths that only `*` matches, which anyone named in CODEOWNERS may sign for.
@@ -34,19 +34,22 @@ pub struct Duty {
 }
 
 /// The duties that main's CODEOWNERS sets. `None` if there is no such file.
-pub fn duties(snapshot: &Snapshot) -> Option<Vec<Duty>> {
+pub fn owner_requirements(snapshot: &Snapshot) -> Option<Vec<OwnerRequirement>> {
     let main = snapshot.sides().main;
     let place = codeowners::PATHS.iter().find(|path| main.exists(path))?;
     let file = Codeowners::parse(&main.read(place).ok()?);
-    let mut duties: Vec<Duty> = Vec::new();
+    let mut requirements: Vec<OwnerRequirement> = Vec::new();
     for path in snapshot.changes.iter().flat_map(|change| change.paths()) {
         let Some(rule) = file.rule_for(path).filter(|rule| !rule.owners.is_empty()) else { continue };
         let specific = !rule.catch_all;
-        match duties.iter_mut().find(|duty| duty.specific == specific && (!specific || duty.owners == rule.owners)) {
-            Some(duty) => duty.paths.push(path.to_owned()),
+        match requirements
+            .iter_mut()
+            .find(|requirement| requirement.specific == specific && (!specific || requirement.owners == rule.owners))
+        {
+            Some(requirement) => requirement.paths.push(path.to_owned()),
             None => {
                 let owners = if specific { rule.owners.clone() } else { file.named().unique().cloned().collect() };
-                duties.push(Duty {
+                requirements.push(OwnerRequirement {
                     paths: vec![path.to_owned()],
                     owners,
                     specific,
@@ -55,16 +58,16 @@ pub fn duties(snapshot: &Snapshot) -> Option<Vec<Duty>> {
             }
         }
     }
-    Some(duties)
+    Some(requirements)
 }
 
 /// The duties whose owners count as the owners of the change: `*` only where no path has a specific owner.
-pub fn leading(duties: &[Duty]) -> impl Iterator<Item = &Duty> {
-    let any_specific = duties.iter().any(|duty| duty.specific);
-    duties.iter().filter(move |duty| duty.specific == any_specific)
+pub fn primary(requirements: &[OwnerRequirement]) -> impl Iterator<Item = &OwnerRequirement> {
+    let any_specific = requirements.iter().any(|requirement| requirement.specific);
+    requirements.iter().filter(move |requirement| requirement.specific == any_specific)
 }
 
-impl Duty {
+impl OwnerRequirement {
     pub fn teams(&self) -> impl Iterator<Item = &String> {
         self.owners.iter().filter(|owner| owner.starts_with('@') && owner.contains('/'))
     }

@@ -22,14 +22,15 @@ pub struct Signoff {
 
 /// The newest attempt at a sign-off, where none covers the head.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct InvalidSignoff {
     pub author: String,
-    pub flaw: Flaw,
+    #[serde(rename = "flaw")]
+    pub reason: InvalidReason,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Flaw {
+pub enum InvalidReason {
     /// The opening is quoted, in code or mid-line, or no items follow it.
     Malformed,
     NoWriteAccess,
@@ -54,7 +55,7 @@ pub struct Reuse {
 
 /// An admin's `/signoff override` that covers the head.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Exception {
+pub struct OverrideRequest {
     pub comment_id: u64,
     pub author: String,
     pub url: String,
@@ -67,9 +68,9 @@ pub struct Exception {
 
 /// What the server saw for itself. `check` has none.
 #[derive(Clone, Debug, Default)]
-pub struct Record {
+pub struct PullHistory {
     /// Oldest first.
-    pub heads: Vec<HeadSeen>,
+    pub heads: Vec<HeadObservation>,
     /// The commit that each review named when first seen, as GitHub moves it after some rebases.
     pub reviews: BTreeMap<u64, String>,
     /// By comment, the failures that an override was granted for.
@@ -77,7 +78,7 @@ pub struct Record {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct HeadSeen {
+pub struct HeadObservation {
     pub commit: String,
     pub at: Timestamp,
 }

@@ -15,14 +15,14 @@ pub struct Sweeps {
     /// The newest finished run that ran anything. Read only if the policy wants links to it.
     pub last_finished: Option<u64>,
     /// Why the pinned run is no sweep of this pull request.
-    pub bad_pin: Option<RunFlaw>,
+    pub bad_pin: Option<RunProblem>,
     /// Runs that the sign-off links in vain.
-    pub bad_links: BTreeMap<u64, RunFlaw>,
+    pub bad_links: BTreeMap<u64, RunProblem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum RunFlaw {
+pub enum RunProblem {
     Unknown,
     OtherWorkflow,
     OtherCommit,

@@ -11,8 +11,9 @@ pub struct Upstream {
     pub links: Vec<Link>,
     /// Recipes that only other comments link.
     pub elsewhere: Vec<Address>,
-    pub readings: Vec<Reading>,
-    /// The contents of every file in `readings`.
+    #[serde(rename = "readings")]
+    pub sources: Vec<RecipeSource>,
+    /// The contents of every file in `sources`.
     pub blobs: Blobs,
 }
 
@@ -58,7 +59,7 @@ pub enum State {
 
 /// A recipe that was read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reading {
+pub struct RecipeSource {
     pub repository: String,
     pub commit: String,
     /// Whether the commit was the tip of main.

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
 use super::Cause;
-use super::memo::Memo;
+use super::cache::ByteCache;
 use super::repository::Repository;
 use crate::facts::sweep::Results;
 use crate::github;
@@ -19,13 +19,13 @@ const MAX_ROWS: usize = 20_000;
 pub struct Artifacts<Row> {
     name: &'static str,
     file: &'static str,
-    read: Memo<(String, u64), Results<Row>>,
+    read: ByteCache<(String, u64), Results<Row>>,
 }
 
 impl<Row: DeserializeOwned + Clone + Send + 'static> Artifacts<Row> {
     pub fn new(name: &'static str, file: &'static str) -> Self {
         let size = |results: &Results<Row>| if let Results::Rows(rows) = results { 400 * rows.len() } else { 0 };
-        Self { name, file, read: Memo::new(8, size) }
+        Self { name, file, read: ByteCache::new(8, size) }
     }
 
     pub async fn of_run(&self, repository: Repository<'_>, run: u64) -> Result<Results<Row>, Cause> {

@@ -8,19 +8,19 @@ use itertools::Itertools;
 use jiff::civil::Date;
 use tokio::sync::oneshot;
 
-use super::inquiry::{Inquiry, Reading};
-use super::memo::Memo;
-use super::own_change::Purpose;
+use super::cache::ByteCache;
+use super::context::{CachedAnalysis, GatherContext};
+use super::interdiff::Purpose;
 use super::repository::{Objects, Repository, blob_bytes};
-use super::rules::{self, Rules};
+use super::rules::{self, MainRules};
 use super::sandbox::Sandbox;
 use super::sweeps::{self, RunCache};
 use super::upstream;
-use super::{Cause, Failure, signoffs, voices};
+use super::{Cause, Failure, comments, signoffs};
 use crate::checks::CheckContext;
 use crate::facts::checklist::Checklist;
 use crate::facts::sweep::{JobKind, Sweeps};
-use crate::facts::{Facts, Record, Snapshot};
+use crate::facts::{Facts, PullHistory, Snapshot};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{Client, PullRef};
 use crate::launch::{Analysis, Scenario};
@@ -31,9 +31,9 @@ pub struct Gatherer {
     pub sandbox: Sandbox,
     pub resolver: upstream::Resolver,
     objects: Objects,
-    rules: Memo<[String; 2], Arc<Rules>>,
-    pub(super) readings: Memo<[String; 3], Reading>,
-    pub(super) differences: Memo<([String; 3], String, Purpose), Vec<String>>,
+    rules: ByteCache<[String; 2], Arc<MainRules>>,
+    pub(super) analyses: ByteCache<[String; 3], CachedAnalysis>,
+    pub(super) differences: ByteCache<([String; 3], String, Purpose), Vec<String>>,
     pub(super) runs: RunCache,
 }
 
@@ -41,7 +41,7 @@ pub struct Gatherer {
 pub struct Options {
     /// The review date, if not today.
     pub as_of: Option<Date>,
-    pub record: Record,
+    pub history: PullHistory,
     /// Whether to leave drafts and closed pull requests alone.
     pub skip_inactive: bool,
 }
@@ -52,7 +52,7 @@ pub enum Gathered {
 }
 
 /// What the first round of reading gives.
-struct Opening<'a> {
+struct InitialReads<'a> {
     repository: Repository<'a>,
     pull: &'a PullRef,
     info: &'a PullInfo,
@@ -63,17 +63,17 @@ struct Opening<'a> {
 
 impl Gatherer {
     pub fn new(sandbox: Sandbox) -> Self {
-        let reading_bytes = |reading: &Reading| {
-            let launches = reading.analysis.launches.len() + reading.analysis.launches_before.len();
-            (32 << 10) + launches * (8 << 10) + reading.blobs.values().map(blob_bytes).sum::<usize>()
+        let analysis_bytes = |cached: &CachedAnalysis| {
+            let launches = cached.analysis.launches.len() + cached.analysis.launches_before.len();
+            (32 << 10) + launches * (8 << 10) + cached.blobs.values().map(blob_bytes).sum::<usize>()
         };
         Self {
             sandbox,
             resolver: upstream::Resolver::default(),
             objects: Objects::default(),
-            rules: Memo::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
-            readings: Memo::new(24, reading_bytes),
-            differences: Memo::new(2, |files| 128 * files.len()),
+            rules: ByteCache::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
+            analyses: ByteCache::new(24, analysis_bytes),
+            differences: ByteCache::new(2, |files| 128 * files.len()),
             runs: RunCache::default(),
         }
     }
@@ -95,8 +95,8 @@ impl Gatherer {
             let policy = OnceLock::new();
             let read = async {
                 let (comments, tip) = (comments?, tip?);
-                let opening = Opening { repository, pull, info: &info, comments: &comments, tip: &tip, options };
-                let context = self.context(&opening, &policy).await?;
+                let initial = InitialReads { repository, pull, info: &info, comments: &comments, tip: &tip, options };
+                let context = self.context(&initial, &policy).await?;
                 Ok((Box::new(context), comments))
             };
             match read.await {
@@ -106,17 +106,17 @@ impl Gatherer {
         })
     }
 
-    async fn context(&self, opening: &Opening<'_>, policy: &OnceLock<Arc<Policy>>) -> Result<CheckContext, Cause> {
-        let thread = opening.comments.iter().filter(|comment| comment.person().is_some());
+    async fn context(&self, initial: &InitialReads<'_>, policy: &OnceLock<Arc<Policy>>) -> Result<CheckContext, Cause> {
+        let thread = initial.comments.iter().filter(|comment| comment.person().is_some());
         let thread = thread.map(|comment| comment.body.as_str()).collect_vec();
         let resolve = |detail, analysis: BoxFuture<'static, _>| {
-            self.resolver.resolve(opening.repository.client, &self.sandbox, detail, &thread, analysis)
+            self.resolver.resolve(initial.repository.client, &self.sandbox, detail, &thread, analysis)
         };
         // The newest checklist is nearly always the one judged, so its links are followed before that is known.
         let likely = thread.iter().rev().find_map(|body| Checklist::parse(body)).map(|checklist| checklist.detail);
         let (analysed, analysis) = oneshot::channel();
         let guess = resolve(likely.as_deref(), analysis.map(Result::ok).boxed()).map(Ok);
-        let ((mut facts, policy, analysis), guess) = try_join!(self.facts(opening, policy, analysed).boxed(), guess)?;
+        let ((mut facts, policy, analysis), guess) = try_join!(self.facts(initial, policy, analysed).boxed(), guess)?;
 
         let detail = facts.signoff().map(|signoff| signoff.detail.clone());
         let known = std::future::ready(Some((analysis.clone(), policy.clone()))).boxed();
@@ -127,11 +127,11 @@ impl Gatherer {
 
     async fn facts(
         &self,
-        opening: &Opening<'_>,
+        initial: &InitialReads<'_>,
         known_policy: &OnceLock<Arc<Policy>>,
         analysed: oneshot::Sender<(Arc<Analysis>, Arc<Policy>)>,
     ) -> Result<(Facts, Arc<Policy>, Arc<Analysis>), Cause> {
-        let Opening { repository, pull, info, comments, tip, options } = *opening;
+        let InitialReads { repository, pull, info, comments, tip, options } = *initial;
         let rules = async {
             let rules = self
                 .rules
@@ -144,12 +144,12 @@ impl Gatherer {
             try_join!(
                 repository.branch(tip, &info.head),
                 repository.client.branch_runs(repository.name, info).err_into(),
-                voices::read(repository.client, repository.name, comments).err_into(),
+                comments::read(repository.client, repository.name, comments).err_into(),
             )
         };
         // The policy says whether a failure may be published, so it is awaited whatever else fails.
         let (rules, others) = join!(rules, others.boxed());
-        let (rules, (branch, runs, voices)) = (rules?, others?);
+        let (rules, (branch, runs, authored)) = (rules?, others?);
 
         let changes = branch.base.tree.changes_to(&branch.head.tree, &branch.comparison.renames);
         let snapshot = Snapshot {
@@ -160,7 +160,7 @@ impl Gatherer {
             blobs: rules.blobs.clone(),
         };
         let (policy, commits) = (&*rules.policy, &branch.comparison.commits);
-        let inquiry = Inquiry {
+        let context = GatherContext {
             gatherer: self,
             repository,
             pull,
@@ -170,52 +170,52 @@ impl Gatherer {
             commits,
             runs: &runs,
         };
-        inquiry.require_current_layout()?;
+        context.require_current_layout()?;
 
-        let reuse = voices::reuse(&voices, policy.profile);
-        let is_swept = policy.profile != Profile::Generic && inquiry.touches_benchmarks();
+        let reuse = comments::reuse(&authored, policy.profile);
+        let is_swept = policy.profile != Profile::Generic && context.touches_benchmarks();
         let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
-        let (mut reading, standing, mut sweeps) = try_join!(
-            inquiry
-                .reading()
-                .inspect_ok(|reading| drop(analysed.send((reading.analysis.clone(), rules.policy.clone()))))
+        let (mut cached, signed, mut sweeps) = try_join!(
+            context
+                .analysis()
+                .inspect_ok(|cached| drop(analysed.send((cached.analysis.clone(), rules.policy.clone()))))
                 .boxed(),
-            signoffs::standing(&inquiry, &options.record, comments, &voices).boxed(),
-            async { if is_swept { sweeps::read(&inquiry, pinned).await } else { Ok(Sweeps::default()) } }.boxed(),
+            signoffs::read(&context, &options.history, comments, &authored).boxed(),
+            async { if is_swept { sweeps::read(&context, pinned).await } else { Ok(Sweeps::default()) } }.boxed(),
         )?;
 
-        if let Some(signoff) = standing.signoffs.first() {
+        if let Some(signoff) = signed.signoffs.first() {
             let text = signoff.items.iter().map(|item| &item.text).chain([&signoff.detail]).join("\n");
-            sweeps.bad_links = sweeps::bad_links(&inquiry, &text, sweeps.judged.as_ref().map(|sweep| sweep.id));
+            sweeps.bad_links = sweeps::bad_links(&context, &text, sweeps.judged.as_ref().map(|sweep| sweep.id));
         }
         if let Some(sweep) = &mut sweeps.judged {
-            sweep.other_images = sweeps::other_images(&inquiry, &sweep.commit, &reading.analysis).await?;
+            sweep.other_images = sweeps::other_images(&context, &sweep.commit, &cached.analysis).await?;
         }
         // Only the workflow tells whether agentic benchmarks should have had evals.
-        let is_agentic = reading.analysis.launches.iter().any(|launch| launch.target.scenario == Scenario::Agentic);
+        let is_agentic = cached.analysis.launches.iter().any(|launch| launch.target.scenario == Scenario::Agentic);
         if is_agentic && sweeps.judged.iter().all(|sweep| sweep.ran(JobKind::Eval).next().is_none()) {
-            reading.blobs.extend(repository.blobs(rules.main.tree.ids([&policy.paths.sweep_workflow])).await?);
+            cached.blobs.extend(repository.blobs(rules.main.tree.ids([&policy.paths.sweep_workflow])).await?);
         }
 
         let date = options.as_of.unwrap_or_else(|| policy.today());
         let facts = Facts {
             repository_url: info.repository_url.clone(),
             description: info.description.clone(),
-            signoffs: standing.signoffs,
-            attempt: standing.attempt,
-            memberships: standing.memberships,
-            exceptions: standing.exceptions,
+            signoffs: signed.signoffs,
+            invalid_signoff: signed.invalid_signoff,
+            memberships: signed.memberships,
+            overrides: signed.overrides,
             reuse,
             sweeps,
-            lost_rules: reading.lost_rules,
-            ..Facts::local(&info.repository, Some(pull.number), date, Snapshot { blobs: reading.blobs, ..snapshot })
+            lost_rules: cached.lost_rules,
+            ..Facts::local(&info.repository, Some(pull.number), date, Snapshot { blobs: cached.blobs, ..snapshot })
         };
-        Ok((facts, rules.policy.clone(), reading.analysis))
+        Ok((facts, rules.policy.clone(), cached.analysis))
     }
 }
 
 /// The case of stored facts, with no network.
-pub async fn rederive(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<CheckContext> {
+pub async fn recompute(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<CheckContext> {
     let stored = facts.snapshot.blobs.clone();
     let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &stored).await?;
     let recipes = upstream::reread(&facts.upstream, sandbox).await?;

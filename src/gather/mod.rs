@@ -1,22 +1,22 @@
 //! Building `Facts`: all the reading that a verdict needs, in as few dependent rounds as it allows.
 
+pub mod cache;
 pub mod local;
-pub mod memo;
 pub mod sandbox;
 pub mod upstream;
 
 mod artifacts;
-mod dating;
+mod comments;
+mod context;
 mod failure;
 mod gatherer;
-mod inquiry;
-mod own_change;
+mod head_timeline;
+mod interdiff;
 mod repository;
 mod rules;
 mod signoffs;
 mod sweeps;
-mod voices;
 
+use context::GatherContext;
 pub use failure::{Cause, Failure};
-pub use gatherer::{Gathered, Gatherer, Options, rederive};
-use inquiry::Inquiry;
+pub use gatherer::{Gathered, Gatherer, Options, recompute};

@@ -6,7 +6,7 @@ use futures::future::{BoxFuture, try_join_all};
 use futures::{FutureExt, try_join};
 
 use super::Cause;
-use super::memo::Memo;
+use super::cache::ByteCache;
 use super::sandbox::BlobFetch;
 use crate::facts::{Blob, BlobId, Blobs, Revision, Tree};
 use crate::github::reads::Comparison;
@@ -15,19 +15,19 @@ use crate::syntax::text::short_sha;
 
 /// Keys start with the repository's name, so that one installation never reads another's files by guessing an id.
 pub struct Objects {
-    blobs: Memo<[String; 2], Blob>,
-    trees: Memo<[String; 2], Arc<Tree>>,
-    comparisons: Memo<[String; 3], Arc<Comparison>>,
-    pasts: Memo<[String; 3], bool>,
+    blobs: ByteCache<[String; 2], Blob>,
+    trees: ByteCache<[String; 2], Arc<Tree>>,
+    comparisons: ByteCache<[String; 3], Arc<Comparison>>,
+    pasts: ByteCache<[String; 3], bool>,
 }
 
 impl Default for Objects {
     fn default() -> Self {
         Self {
-            blobs: Memo::new(16, blob_bytes),
-            trees: Memo::new(16, |tree| tree_bytes(tree)),
-            comparisons: Memo::new(2, |found| 64 * found.commits.len() + 256 * found.renames.len()),
-            pasts: Memo::new(1, |_| 0),
+            blobs: ByteCache::new(16, blob_bytes),
+            trees: ByteCache::new(16, |tree| tree_bytes(tree)),
+            comparisons: ByteCache::new(2, |found| 64 * found.commits.len() + 256 * found.renames.len()),
+            pasts: ByteCache::new(1, |_| 0),
         }
     }
 }

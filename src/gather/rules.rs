@@ -13,14 +13,14 @@ use crate::syntax::codeowners;
 /// A history that holds one of these had a layout. The API cannot search it by pattern.
 const KNOWN_MASTERS: [&str; 2] = ["nvidia-master.yaml", "amd-master.yaml"];
 
-pub struct Rules {
+pub struct MainRules {
     pub main: Revision,
     pub policy: Arc<Policy>,
     /// The policy file and CODEOWNERS.
     pub blobs: Blobs,
 }
 
-pub async fn read(repository: Repository<'_>, tip: &str) -> Result<Rules, Cause> {
+pub async fn read(repository: Repository<'_>, tip: &str) -> Result<MainRules, Cause> {
     let main = repository.revision(tip).await?;
     let ids = main.tree.ids(POLICY_PATHS.iter().chain(&codeowners::PATHS));
     let blobs = repository.blobs(ids).await?;
@@ -29,10 +29,10 @@ pub async fn read(repository: Repository<'_>, tip: &str) -> Result<Rules, Cause>
     if let Some(Err(problem)) = codeowners::PATHS.iter().find(|path| files.exists(path)).map(|path| files.read(path)) {
         return Err(Cause::Blocked(format!("CODEOWNERS cannot be read: {problem}")));
     }
-    Ok(Rules { main, policy: Arc::new(policy), blobs })
+    Ok(MainRules { main, policy: Arc::new(policy), blobs })
 }
 
-impl Rules {
+impl MainRules {
     /// Without this, moving the configs would switch off every check that reads them.
     pub async fn require_layout(&self, repository: Repository<'_>) -> Result<(), Cause> {
         let lost = if self.policy.profile == Profile::Generic && !self.policy.sets("profile") {

@@ -10,11 +10,11 @@ use jiff::Timestamp;
 use regex::Regex;
 
 use super::artifacts::Artifacts;
-use super::memo::Memo;
-use super::own_change::Purpose;
+use super::cache::ByteCache;
+use super::interdiff::Purpose;
 use super::repository::Repository;
-use super::{Cause, Inquiry};
-use crate::facts::sweep::{BenchmarkRow, EvalRow, Job, JobKind, RunFlaw, Sweep, Sweeps};
+use super::{Cause, GatherContext};
+use crate::facts::sweep::{BenchmarkRow, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
 use crate::github::reads::{self, Run};
 use crate::launch::Analysis;
 use crate::launch::config::entry_in;
@@ -28,7 +28,7 @@ const MAX_STALE_RUNS: usize = 4;
 type RunState = (String, u64, Option<u32>, Option<String>, Option<Timestamp>);
 
 pub struct RunCache {
-    finished_jobs: Memo<RunState, Vec<reads::Job>>,
+    finished_jobs: ByteCache<RunState, Vec<reads::Job>>,
     evals: Artifacts<EvalRow>,
     benchmarks: Artifacts<BenchmarkRow>,
 }
@@ -36,7 +36,7 @@ pub struct RunCache {
 impl Default for RunCache {
     fn default() -> Self {
         Self {
-            finished_jobs: Memo::new(8, |jobs| 200 * jobs.len()),
+            finished_jobs: ByteCache::new(8, |jobs| 200 * jobs.len()),
             evals: Artifacts::new("eval_results_all", "agg_eval_all.json"),
             benchmarks: Artifacts::new("results_bmk", "agg_bmk.json"),
         }
@@ -73,25 +73,25 @@ impl RunCache {
     }
 }
 
-pub async fn read(inquiry: &Inquiry<'_>, pinned: Option<u64>) -> Result<Sweeps, Cause> {
-    let Inquiry { repository, gatherer, .. } = inquiry;
-    let last_finished = if inquiry.policy.comments.run_links { last_finished(inquiry).await? } else { None };
+pub async fn read(context: &GatherContext<'_>, pinned: Option<u64>) -> Result<Sweeps, Cause> {
+    let GatherContext { repository, gatherer, .. } = context;
+    let last_finished = if context.policy.comments.run_links { last_finished(context).await? } else { None };
     let mut judged = match pinned {
-        Some(id) => match own_sweep(inquiry, id).await? {
-            Ok(run) => Some(with_freshness(inquiry, sweep_of(inquiry, &run).await?).await?),
-            Err(flaw) => return Ok(Sweeps { bad_pin: Some(flaw), last_finished, ..Sweeps::default() }),
+        Some(id) => match own_sweep(context, id).await? {
+            Ok(run) => Some(with_freshness(context, sweep_of(context, &run).await?).await?),
+            Err(problem) => return Ok(Sweeps { bad_pin: Some(problem), last_finished, ..Sweeps::default() }),
         },
-        None => match choose(inquiry, inquiry.runs).await? {
+        None => match choose(context, context.runs).await? {
             // A pull request opened again from another branch keeps the runs of its head.
             None => {
-                choose(inquiry, &repository.client.commit_runs(repository.name, &inquiry.snapshot.head.commit).await?)
+                choose(context, &repository.client.commit_runs(repository.name, &context.snapshot.head.commit).await?)
                     .await?
             }
             found => found,
         },
     };
     if let Some(sweep) = judged.as_mut().filter(|sweep| !sweep.is_running()) {
-        let has_curves = inquiry.policy.profile == Profile::E2e;
+        let has_curves = context.policy.profile == Profile::E2e;
         let benchmarks = OptionFuture::from(has_curves.then(|| gatherer.runs.benchmarks.of_run(*repository, sweep.id)));
         let (evals, benchmarks) = join!(gatherer.runs.evals.of_run(*repository, sweep.id), benchmarks);
         (sweep.evals, sweep.benchmarks) = (evals?, benchmarks.transpose()?.unwrap_or_default());
@@ -100,16 +100,16 @@ pub async fn read(inquiry: &Inquiry<'_>, pinned: Option<u64>) -> Result<Sweeps, 
 }
 
 /// The newest green and fresh run; failing that, the newest that ran anything or still may.
-async fn choose(inquiry: &Inquiry<'_>, runs: &[Run]) -> Result<Option<Sweep>, Cause> {
-    let ours = runs.iter().filter(|run| flaw(inquiry, run).is_none()).collect_vec();
+async fn choose(context: &GatherContext<'_>, runs: &[Run]) -> Result<Option<Sweep>, Cause> {
+    let ours = runs.iter().filter(|run| problem(context, run).is_none()).collect_vec();
     let (mut newest, mut stale) = (None, 0);
     for round in ours.chunks(RUNS_PER_ROUND) {
-        for sweep in try_join_all(round.iter().map(|run| sweep_of(inquiry, run)).collect_vec()).await? {
+        for sweep in try_join_all(round.iter().map(|run| sweep_of(context, run)).collect_vec()).await? {
             let is_idle = sweep.finished && sweep.jobs.is_empty();
             if is_idle || (newest.is_some() && !sweep.is_green()) {
                 continue;
             }
-            let sweep = with_freshness(inquiry, sweep).await?;
+            let sweep = with_freshness(context, sweep).await?;
             if sweep.is_green() && sweep.stale_files.is_empty() {
                 return Ok(Some(sweep));
             }
@@ -123,60 +123,60 @@ async fn choose(inquiry: &Inquiry<'_>, runs: &[Run]) -> Result<Option<Sweep>, Ca
     Ok(newest)
 }
 
-async fn last_finished(inquiry: &Inquiry<'_>) -> Result<Option<u64>, Cause> {
-    for run in inquiry.runs {
-        let is_finished_sweep = run.is_finished() && run.is_of(&inquiry.policy.paths.sweep_workflow);
-        if is_finished_sweep && !sweep_of(inquiry, run).await?.jobs.is_empty() {
+async fn last_finished(context: &GatherContext<'_>) -> Result<Option<u64>, Cause> {
+    for run in context.runs {
+        let is_finished_sweep = run.is_finished() && run.is_of(&context.policy.paths.sweep_workflow);
+        if is_finished_sweep && !sweep_of(context, run).await?.jobs.is_empty() {
             return Ok(Some(run.id));
         }
     }
     Ok(None)
 }
 
-async fn sweep_of(inquiry: &Inquiry<'_>, run: &Run) -> Result<Sweep, Cause> {
-    let jobs = inquiry.gatherer.runs.jobs(inquiry.repository, run, &inquiry.policy.lanes).await?;
+async fn sweep_of(context: &GatherContext<'_>, run: &Run) -> Result<Sweep, Cause> {
+    let jobs = context.gatherer.runs.jobs(context.repository, run, &context.policy.lanes).await?;
     Ok(Sweep { id: run.id, commit: run.head_sha.clone(), finished: run.is_finished(), jobs, ..Sweep::default() })
 }
 
-async fn with_freshness(inquiry: &Inquiry<'_>, sweep: Sweep) -> Result<Sweep, Cause> {
-    Ok(Sweep { stale_files: inquiry.differences(&sweep.commit, Purpose::Sweep).await?, ..sweep })
+async fn with_freshness(context: &GatherContext<'_>, sweep: Sweep) -> Result<Sweep, Cause> {
+    Ok(Sweep { stale_files: context.differences(&sweep.commit, Purpose::Sweep).await?, ..sweep })
 }
 
-fn flaw(inquiry: &Inquiry<'_>, run: &Run) -> Option<RunFlaw> {
-    if !run.is_of(&inquiry.policy.paths.sweep_workflow) {
-        return Some(RunFlaw::OtherWorkflow);
+fn problem(context: &GatherContext<'_>, run: &Run) -> Option<RunProblem> {
+    if !run.is_of(&context.policy.paths.sweep_workflow) {
+        return Some(RunProblem::OtherWorkflow);
     }
-    (!inquiry.commits.contains(&run.head_sha)).then_some(RunFlaw::OtherCommit)
+    (!context.commits.contains(&run.head_sha)).then_some(RunProblem::OtherCommit)
 }
 
-async fn own_sweep(inquiry: &Inquiry<'_>, id: u64) -> Result<Result<Run, RunFlaw>, Cause> {
-    let run = match inquiry.runs.iter().find(|run| run.id == id) {
+async fn own_sweep(context: &GatherContext<'_>, id: u64) -> Result<Result<Run, RunProblem>, Cause> {
+    let run = match context.runs.iter().find(|run| run.id == id) {
         Some(run) => Some(run.clone()),
-        None => inquiry.repository.client.run(inquiry.repository.name, id).await?,
+        None => context.repository.client.run(context.repository.name, id).await?,
     };
-    Ok(run.ok_or(RunFlaw::Unknown).and_then(|run| flaw(inquiry, &run).map_or(Ok(run), Err)))
+    Ok(run.ok_or(RunProblem::Unknown).and_then(|run| problem(context, &run).map_or(Ok(run), Err)))
 }
 
 /// The runs that a sign-off's text links, other than the judged one, which failed or are not this pull request's.
-pub fn bad_links(inquiry: &Inquiry<'_>, text: &str, judged: Option<u64>) -> BTreeMap<u64, RunFlaw> {
+pub fn bad_links(context: &GatherContext<'_>, text: &str, judged: Option<u64>) -> BTreeMap<u64, RunProblem> {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:/actions/runs/|[?&]unofficialRuns?=)([0-9]+)").expect("a valid pattern"));
     let ids = LINK.captures_iter(text).filter_map(|found| found[1].parse().ok()).filter(|id| Some(*id) != judged);
-    let flaw_of = |id| match inquiry.runs.iter().find(|run| run.id == id) {
-        Some(run) if !inquiry.commits.contains(&run.head_sha) => Some(RunFlaw::OtherCommit),
-        Some(run) => run.conclusion.as_ref().is_some_and(|end| end != "success").then_some(RunFlaw::Failed),
-        None => Some(RunFlaw::Unknown),
+    let flaw_of = |id| match context.runs.iter().find(|run| run.id == id) {
+        Some(run) if !context.commits.contains(&run.head_sha) => Some(RunProblem::OtherCommit),
+        Some(run) => run.conclusion.as_ref().is_some_and(|end| end != "success").then_some(RunProblem::Failed),
+        None => Some(RunProblem::Unknown),
     };
     ids.filter_map(|id| Some((id, flaw_of(id)?))).collect()
 }
 
 /// The affected entries whose image was another at the swept commit.
 pub async fn other_images(
-    inquiry: &Inquiry<'_>,
+    context: &GatherContext<'_>,
     swept: &str,
     analysis: &Analysis,
 ) -> Result<BTreeMap<String, Option<String>>, Cause> {
-    let (tree, head) = (inquiry.repository.revision(swept).await?.tree, &inquiry.snapshot.head.tree);
+    let (tree, head) = (context.repository.revision(swept).await?.tree, &context.snapshot.head.tree);
     let entries = analysis.entries.iter().map(|affected| &affected.entry);
     let moved =
         entries.filter(|entry| tree.files.get(&*entry.at.path) != head.files.get(&*entry.at.path)).collect_vec();
@@ -185,8 +185,8 @@ pub async fn other_images(
         // Main may have moved the folder since.
         let file_name = entry.at.path.rsplit('/').next();
         let masters =
-            inquiry.policy.paths.masters(&tree).into_iter().filter(|path| path.rsplit('/').next() == file_name);
-        let blobs = inquiry.repository.blobs(tree.ids(masters)).await?;
+            context.policy.paths.masters(&tree).into_iter().filter(|path| path.rsplit('/').next() == file_name);
+        let blobs = context.repository.blobs(tree.ids(masters)).await?;
         let image =
             blobs.values().find_map(|blob| entry_in(&entry.at.path, blob.text()?, &entry.key)).map(|old| old.image);
         if image.as_ref() != Some(&entry.image) {

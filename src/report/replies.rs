@@ -10,7 +10,7 @@ use crate::checks::{
 };
 use crate::facts::checklist::{FULL_OPENING, OPENING};
 use crate::facts::command::Command;
-use crate::facts::ownership::{duties, leading};
+use crate::facts::ownership::{owner_requirements, primary};
 
 const MOST_FINDINGS: usize = 3;
 
@@ -33,8 +33,8 @@ pub fn reminder(context: &CheckContext) -> String {
 
 /// Named in code spans, so that a reminder does not notify every owner.
 fn owners(context: &CheckContext) -> String {
-    let duties = duties(&context.facts.snapshot).unwrap_or_default();
-    match leading(&duties).map(|duty| duty.owners.iter().map(code).join(" / ")).join(" + ") {
+    let requirements = owner_requirements(&context.facts.snapshot).unwrap_or_default();
+    match primary(&requirements).map(|requirement| requirement.owners.iter().map(code).join(" / ")).join(" + ") {
         names if names.is_empty() => "CODEOWNERS".to_owned(),
         names => names,
     }

@@ -9,7 +9,7 @@ use super::publish::Publication;
 use super::sequel::Progress;
 use super::{Task, lag, look};
 use crate::checks::{self, CheckContext, Decision, Verdict};
-use crate::facts::Record;
+use crate::facts::PullHistory;
 use crate::gather::{Gathered, Options};
 use crate::github::PullRef;
 use crate::github::reads::{Comment, CommentKind, PullInfo};
@@ -24,7 +24,7 @@ impl Task<'_> {
             self.withdraw(pull, known, "The base branch changed; checking again").await?;
         }
 
-        let options = Options { as_of: None, record, skip_inactive: true };
+        let options = Options { as_of: None, history: record, skip_inactive: true };
         let gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
             Ok(gathered) => gathered,
             Err(failure) => return self.cope(pull, known, failure).await.map(|()| Progress::Done),
@@ -35,7 +35,7 @@ impl Task<'_> {
         }
         let lags = hint.is_some_and(|hint| lag::lags(hint, &gathered));
         self.remember(pull, known, info).await?;
-        if options.record.heads.last().is_none_or(|last| last.commit != info.head)
+        if options.history.heads.last().is_none_or(|last| last.commit != info.head)
             && !(lags && matches!(hint, Some(Hint::HeadLeft(_))))
         {
             self.store.note(pull, Seen::Head { sha: info.head.clone(), before: None, at: Timestamp::now() }).await?;
@@ -49,7 +49,7 @@ impl Task<'_> {
                     self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
                     return Ok(Progress::Lagging);
                 }
-                self.note_first_sightings(pull, &options.record, &verdict, comments).await?;
+                self.note_first_sightings(pull, &options.history, &verdict, comments).await?;
                 self.answer(pull, info, context, &verdict, comments).await?;
             }
         }
@@ -98,7 +98,7 @@ impl Task<'_> {
     async fn note_first_sightings(
         self,
         pull: &PullRef,
-        record: &Record,
+        record: &PullHistory,
         verdict: &Verdict,
         comments: &[Comment],
     ) -> anyhow::Result<()> {

@@ -20,7 +20,7 @@ impl Task<'_> {
 
         let (mut outlet, mut answers) = (self.store.outlet(repository).await?, Vec::new());
         for MergeGroup { pull, .. } in members {
-            let options = Options { as_of: None, record: self.store.record(pull).await?, skip_inactive: true };
+            let options = Options { as_of: None, history: self.store.record(pull).await?, skip_inactive: true };
             let wanted = match self.service.gatherer.gather(self.client, pull, &options).await {
                 Ok(Gathered::Ready { context, .. }) => {
                     outlet = Some((&*context.policy).into());

@@ -28,7 +28,7 @@ pub use events::EVENTS;
 pub use settings::{Settings, database_url, settings_path};
 
 use crate::gather::Gatherer;
-use crate::gather::memo::Memo;
+use crate::gather::cache::ByteCache;
 use crate::gather::sandbox::Sandbox;
 use crate::github::{App, Client};
 use crate::store::{Job, Store};
@@ -42,7 +42,7 @@ pub struct Service {
     metrics: metrics::Metrics,
     bot_login: OnceCell<String>,
     /// [`look::ownership_digest`], by repository and commit.
-    ownership: Memo<[String; 2], String>,
+    ownership: ByteCache<[String; 2], String>,
 }
 
 /// One run of a job, with its installation's client.
@@ -63,7 +63,7 @@ impl Service {
             gatherer: Gatherer::new(sandbox),
             metrics: metrics::Metrics::default(),
             bot_login: OnceCell::new(),
-            ownership: Memo::new(1, String::len),
+            ownership: ByteCache::new(1, String::len),
             settings,
         }))
     }

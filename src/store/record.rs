@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sqlx::AnyConnection;
 
 use super::{Store, storable, time};
-use crate::facts::{HeadSeen, Record};
+use crate::facts::{HeadObservation, PullHistory};
 use crate::github::PullRef;
 
 #[derive(Debug, PartialEq)]
@@ -68,7 +68,7 @@ impl Store {
         Sighting { pull: pull.clone(), of }.insert(&mut *self.pool.acquire().await?).await
     }
 
-    pub async fn record(&self, pull: &PullRef) -> anyhow::Result<Record> {
+    pub async fn record(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {
         let heads = "SELECT sha, before_sha, seen_at FROM heads WHERE repository = $1 AND number = $2 ORDER BY seen_at";
         let heads = sqlx::query_as(heads).bind(&pull.repository).bind(pull.number.cast_signed());
         let (heads, reviews, overrides) = try_join!(
@@ -77,7 +77,7 @@ impl Store {
             self.texts_by_id("SELECT comment_id, findings FROM overrides WHERE repository = $1 AND number = $2", pull),
         )?;
         let overrides = overrides.into_iter().map(|(id, findings)| Ok((id, serde_json::from_str(&findings)?)));
-        Ok(Record { heads: chain(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
+        Ok(PullHistory { heads: chain(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
     }
 
     async fn texts_by_id(&self, sql: &'static str, pull: &PullRef) -> sqlx::Result<BTreeMap<u64, String>> {
@@ -98,12 +98,13 @@ impl Store {
 
 /// The heads in turn. A webhook that does not continue from the last head came late or out of order, and is left out:
 /// the evaluation that it causes reads the true head.
-fn chain(sightings: Vec<(String, Option<String>, i64)>) -> Vec<HeadSeen> {
-    let mut heads: Vec<HeadSeen> = Vec::new();
+fn chain(sightings: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> {
+    let mut heads: Vec<HeadObservation> = Vec::new();
     for (commit, before, at) in sightings {
-        let follows = |last: &HeadSeen| last.commit != commit && before.is_none_or(|before| before == last.commit);
+        let follows =
+            |last: &HeadObservation| last.commit != commit && before.is_none_or(|before| before == last.commit);
         if heads.last().is_none_or(follows) {
-            heads.push(HeadSeen { commit, at: time(at) });
+            heads.push(HeadObservation { commit, at: time(at) });
         }
     }
     heads

@@ -9,7 +9,7 @@ use crate::launch::Engine;
 use crate::policy::Profile;
 use crate::recipe::{Deployment, Library, Recipe, Repository, Subject};
 
-const MOST_HINTS: usize = 3;
+const MAX_HINTS: usize = 3;
 const HOW_TO_LINK: &str =
     "Put a link below the checklist: a merged pull request, the file on main or the published page.";
 
@@ -37,9 +37,8 @@ impl<'a> Links<'a> {
     /// The recipes for this model that were read on main, linked or not.
     pub fn on_main(&self, deployment: &Deployment) -> Vec<&'a Recipe> {
         let home = Repository::current(deployment.engine).map(|repository| &repository.name);
-        let readings = self.upstream.readings.iter().filter(|it| it.published && Some(&it.repository) == home);
-        let recipes =
-            readings.flat_map(|reading| self.library.at(&reading.commit, std::slice::from_ref(&reading.path)));
+        let sources = self.upstream.sources.iter().filter(|it| it.published && Some(&it.repository) == home);
+        let recipes = sources.flat_map(|source| self.library.at(&source.commit, std::slice::from_ref(&source.path)));
         about(recipes.collect(), deployment)
     }
 
@@ -98,7 +97,7 @@ impl<'a> Links<'a> {
             advice.push(format!("The recipe for this model is {}.", code(&recipe.path)));
             finding.links.push(super::table::recipe_link(recipe));
         }
-        let elsewhere = self.upstream.elsewhere.iter().take(MOST_HINTS).collect_vec();
+        let elsewhere = self.upstream.elsewhere.iter().take(MAX_HINTS).collect_vec();
         if !elsewhere.is_empty() {
             let labels = code_list(elsewhere.iter().map(|address| &address.label));
             advice.push(format!("The thread also links {labels}, which counts only in the sign-off's detail section."));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{is_doc, is_under};
-use crate::facts::sweep::{JobKind, RunFlaw, Sweep};
+use crate::facts::sweep::{JobKind, RunProblem, Sweep};
 use crate::launch::{Affected, Scenario};
 use crate::syntax::text::{counted, short_sha};
 
@@ -17,7 +17,7 @@ pub const NO_BENCHMARK: &str = "no benchmark is affected";
 
 /// The sweep evaluates fixed-length points only at these lengths, and from this concurrency up.
 const EVALUATED: Scenario = Scenario::FixedLength { isl: 8192, osl: 1024 };
-const LEAST_EVAL_CONCURRENCY: u64 = 16;
+const MIN_EVAL_CONCURRENCY: u64 = 16;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let facts = &context.facts;
@@ -32,10 +32,10 @@ pub fn check(context: &CheckContext) -> Outcome {
         counted(count(JobKind::Eval), "eval job"),
         code(short_sha(&sweep.commit)),
     );
-    let faults = faults(context, sweep);
+    let failures = failures(context, sweep);
     // What a stale or broken run left out says nothing more.
-    let gaps = if faults.is_empty() { coverage::gaps(context, sweep) } else { Vec::new() };
-    let findings = faults.into_iter().chain(gaps).chain([Finding::note(&fact)]);
+    let gaps = if failures.is_empty() { coverage::gaps(context, sweep) } else { Vec::new() };
+    let findings = failures.into_iter().chain(gaps).chain([Finding::note(&fact)]);
     Outcome::pass(fact)
         .with(findings.map(|finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id))))
         .with(harness_edits(context))
@@ -78,17 +78,17 @@ pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
         !affected.no_evals
             && scheduled_points(context, affected).any(|(row, concurrency)| match row.scenario {
                 Scenario::Agentic if affected.entry.multinode => {
-                    has_agentic_lane(true) && concurrency >= LEAST_EVAL_CONCURRENCY
+                    has_agentic_lane(true) && concurrency >= MIN_EVAL_CONCURRENCY
                 }
                 Scenario::Agentic => has_agentic_lane(false),
-                fixed => fixed == EVALUATED && concurrency >= LEAST_EVAL_CONCURRENCY,
+                fixed => fixed == EVALUATED && concurrency >= MIN_EVAL_CONCURRENCY,
             })
     };
     swept_entries(context).into_iter().filter(is_evaluated).collect()
 }
 
-fn faults(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
-    let mut faults = Vec::new();
+fn failures(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
+    let mut failures = Vec::new();
     let failed = sweep.jobs.iter().filter(|job| !job.succeeded()).collect_vec();
     if let Some(job) = failed.first() {
         let end = code(job.conclusion.as_deref().unwrap_or_default());
@@ -98,11 +98,12 @@ fn faults(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
             sweep.id,
             code(&job.name)
         );
-        faults.push(Finding::fail(message).fix("re-run the failed jobs, or mend them and sweep again"));
+        failures.push(Finding::fail(message).fix("re-run the failed jobs, or mend them and sweep again"));
     } else if sweep.ran(JobKind::Benchmark).next().is_none() {
-        faults.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
+        failures.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
     } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(context).is_empty() {
-        faults.push(Finding::fail(format!("run {} ran no eval job", sweep.id)).fix("run a full sweep, evals included"));
+        failures
+            .push(Finding::fail(format!("run {} ran no eval job", sweep.id)).fix("run a full sweep, evals included"));
     }
     if !sweep.stale_files.is_empty() {
         let message = format!(
@@ -111,9 +112,9 @@ fn faults(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
             code(short_sha(&sweep.commit)),
             code_list(&sweep.stale_files)
         );
-        faults.push(Finding::fail(message).fix("sweep again; if a reuse command pins the old run, post a new one"));
+        failures.push(Finding::fail(message).fix("sweep again; if a reuse command pins the old run, post a new one"));
     }
-    faults
+    failures
 }
 
 fn harness_edits(context: &CheckContext) -> Option<Finding> {
@@ -127,8 +128,8 @@ fn harness_edits(context: &CheckContext) -> Option<Finding> {
 }
 
 pub fn bad_pin(facts: &Facts) -> Option<Finding> {
-    let (flaw, reuse) = (facts.sweeps.bad_pin?, facts.reuse.as_ref()?);
-    let message = format!("the reuse command pins run {}, which {}", reuse.pinned?, describe(flaw));
+    let (problem, reuse) = (facts.sweeps.bad_pin?, facts.reuse.as_ref()?);
+    let message = format!("the reuse command pins run {}, which {}", reuse.pinned?, describe(problem));
     Some(
         Finding::fail(message)
             .link("the command", &reuse.url)
@@ -137,17 +138,17 @@ pub fn bad_pin(facts: &Facts) -> Option<Finding> {
 }
 
 fn bad_links(facts: &Facts) -> impl Iterator<Item = Finding> {
-    facts.sweeps.bad_links.iter().map(|(id, flaw)| {
-        Finding::warn(format!("the sign-off links run {id}, which {}", describe(*flaw)))
+    facts.sweeps.bad_links.iter().map(|(id, problem)| {
+        Finding::warn(format!("the sign-off links run {id}, which {}", describe(*problem)))
             .fix("check that the signer looked at the right run")
     })
 }
 
-fn describe(flaw: RunFlaw) -> &'static str {
-    match flaw {
-        RunFlaw::Unknown => "is not a run of this pull request",
-        RunFlaw::OtherWorkflow => "is not a run of the sweep workflow",
-        RunFlaw::OtherCommit => "ran on a commit that is not in this pull request",
-        RunFlaw::Failed => "did not succeed",
+fn describe(problem: RunProblem) -> &'static str {
+    match problem {
+        RunProblem::Unknown => "is not a run of this pull request",
+        RunProblem::OtherWorkflow => "is not a run of the sweep workflow",
+        RunProblem::OtherCommit => "ran on a commit that is not in this pull request",
+        RunProblem::Failed => "did not succeed",
     }
 }

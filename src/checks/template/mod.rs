@@ -1,6 +1,6 @@
 //! Check 5: every item of the current template is ticked, does not apply, or is explained.
 
-mod likeness;
+mod matching;
 mod topics;
 
 use itertools::Itertools;
@@ -9,10 +9,10 @@ use super::{Check, CheckContext, Finding, Level, Outcome, Status, code};
 use crate::facts::checklist::{Checklist, Item, is_detail_heading, template_text};
 use crate::policy::Severity;
 use crate::syntax::text::{counted, shorten};
-use likeness::Template;
+use matching::Template;
 use topics::{RULES, Topic};
 
-const LONGEST_QUOTE: usize = 70;
+const MAX_QUOTE_LEN: usize = 70;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let path = &context.policy.paths.checklist;
@@ -31,11 +31,11 @@ pub fn check(context: &CheckContext) -> Outcome {
         return linked(Finding::new(Level::Pending, "waiting for a sign-off")).into();
     };
     let template = Template::new(&items);
-    let (mut ticked, mut missing, mut empty) = (0, Vec::new(), Vec::new());
+    let (mut checked, mut missing, mut empty) = (0, Vec::new(), Vec::new());
     for (index, (item, answer)) in items.iter().zip(template.counterparts(&signoff.items)).enumerate() {
         let topic = Topic::of(&item.text);
         match answer {
-            Some(answer) if answer.ticked => ticked += 1,
+            Some(answer) if answer.checked => checked += 1,
             _ if topic.is_some_and(|topic| !applies(topic, context)) => {}
             Some(answer)
                 if template.has_remark(index, &answer.text)
@@ -49,9 +49,9 @@ pub fn check(context: &CheckContext) -> Outcome {
         let message = format!("the sign-off {fault} {}: {names}", counted(items.len(), "item"));
         (!items.is_empty()).then(|| linked(Finding::fail(message).fix(fix)))
     };
-    let fact = match items.len() - ticked {
-        0 => format!("all {ticked} items are ticked"),
-        _ => format!("{ticked} of {} items are ticked; the rest do not apply or are explained", items.len()),
+    let fact = match items.len() - checked {
+        0 => format!("all {checked} items are ticked"),
+        _ => format!("{checked} of {} items are ticked; the rest do not apply or are explained", items.len()),
     };
     Outcome::pass(fact)
         .with(failure(missing, "lacks", "sign with the current template; `/signoff template` posts it"))
@@ -122,7 +122,7 @@ fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail
 }
 
 fn quote(item: &Item) -> String {
-    code(shorten(&likeness::without_links(&item.text), LONGEST_QUOTE))
+    code(shorten(&matching::without_links(&item.text), MAX_QUOTE_LEN))
 }
 
 #[cfg(test)]

@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::likeness::without_links;
+use super::matching::without_links;
 use crate::policy::Pattern;
 use crate::policy::rule_data;
 
 /// Fewer words than this are a label for a link, not a reason.
-const LEAST_WORDS: usize = 3;
+const MIN_WORDS: usize = 3;
 
-pub static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/checklist.yml")));
+pub static RULES: LazyLock<ChecklistRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/checklist.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Rules {
+pub struct ChecklistRules {
     pub topics: Vec<Topic>,
     pub any_box: Pattern,
     pub no_box: Pattern,
@@ -45,13 +45,13 @@ impl Topic {
     }
 }
 
-impl Rules {
+impl ChecklistRules {
     /// What the signer wrote in the detail section, sentence by sentence, without addresses.
     pub fn sentences(&self, detail: &str) -> Vec<String> {
         let lines = detail.lines().map(|line| without_links(&self.boilerplate.replace_all(line, "")));
         let says_something = |sentence: &&str| {
             let words = sentence.split_whitespace().filter(|word| word.chars().any(char::is_alphabetic));
-            words.count() >= LEAST_WORDS || self.reason_marks.is_match(sentence)
+            words.count() >= MIN_WORDS || self.reason_marks.is_match(sentence)
         };
         lines.flat_map(|line| line.split(". ").filter(says_something).map(str::to_owned).collect::<Vec<_>>()).collect()
     }

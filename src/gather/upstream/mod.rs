@@ -1,7 +1,7 @@
 //! Following the links of a sign-off to upstream recipes, through the GitHub API alone.
 
+mod cache;
 mod follow;
-mod shelves;
 
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ use crate::launch::{Analysis, Engine};
 use crate::policy::{Policy, Severity};
 use crate::recipe::links::{self, Reference, Target};
 use crate::recipe::{self, Library, Repository};
+use cache::{Caches, LoadedRecipe, RecipeRepos};
 use follow::Follower;
-use shelves::{Caches, Shelves, Volume};
 
 /// Each link costs calls, and no real sign-off has this many.
-const MOST_LINKS: usize = 12;
+const MAX_LINKS: usize = 12;
 
 /// Keeps what never changes: trees by commit, files by id, and the recipes read from them.
 #[derive(Default)]
@@ -43,24 +43,24 @@ impl Resolver {
         let served =
             launches.map(|found| found.map(|(analysis, policy)| served(&analysis, &policy)).unwrap_or_default());
         let follower =
-            Follower { shelves: Shelves::new(&self.caches, client, sandbox), served: served.boxed().shared() };
+            Follower { repos: RecipeRepos::new(&self.caches, client, sandbox), served: served.boxed().shared() };
 
         let mut references = links::references(detail.unwrap_or_default());
         references.sort_by_key(|reference| !reference.names_a_recipe());
-        references.truncate(MOST_LINKS);
+        references.truncate(MAX_LINKS);
         let followed = join_all(references.iter().map(|reference| follower.follow(&reference.target)));
         let (followed, served) = futures::join!(followed, follower.served.clone());
         if served.is_empty() {
             return Ok(Default::default());
         }
 
-        let (mut upstream, mut volumes) = (Upstream::default(), Vec::new());
+        let (mut upstream, mut recipes) = (Upstream::default(), Vec::new());
         for (Reference { address, target }, result) in references.into_iter().zip(followed) {
             match result {
                 Ok((state, found)) => {
-                    let repository = found.first().map_or(target.repository(), |volume| &volume.reading.repository);
+                    let repository = found.first().map_or(target.repository(), |loaded| &loaded.source.repository);
                     upstream.links.push(Link { address, repository: repository.to_owned(), state });
-                    volumes.extend(found);
+                    recipes.extend(found);
                 }
                 Err(outage) if serves_any(&target, &served) => {
                     return Err(outage.context(format!("could not read the recipes of {}", target.repository())));
@@ -68,22 +68,22 @@ impl Resolver {
                 Err(_) => {}
             }
         }
-        let hints = served.iter().map(|(engine, checkpoint)| follower.recipe_for(*engine, checkpoint, &volumes));
+        let hints = served.iter().map(|(engine, checkpoint)| follower.recipe_for(*engine, checkpoint, &recipes));
         let hints = join_all(hints).await;
-        volumes.extend(hints.into_iter().flatten());
+        recipes.extend(hints.into_iter().flatten());
 
         let elsewhere = thread.iter().rev().flat_map(|comment| links::references(comment)).filter(|reference| {
             reference.names_a_recipe()
                 && serves_any(&reference.target, &served)
                 && upstream.links.iter().all(|link| link.address != reference.address)
         });
-        upstream.elsewhere = elsewhere.map(|reference| reference.address).unique().take(MOST_LINKS).collect();
+        upstream.elsewhere = elsewhere.map(|reference| reference.address).unique().take(MAX_LINKS).collect();
 
         let mut library = Library::default();
-        for volume in volumes.iter().unique_by(|volume| (&volume.reading.commit, &volume.reading.path)) {
-            upstream.readings.push(volume.reading.clone());
-            upstream.blobs.extend(volume.blobs.clone());
-            library.recipes.push(volume.recipe.clone());
+        for loaded in recipes.iter().unique_by(|loaded| (&loaded.source.commit, &loaded.source.path)) {
+            upstream.sources.push(loaded.source.clone());
+            upstream.blobs.extend(loaded.blobs.clone());
+            library.recipes.push(loaded.recipe.clone());
         }
         Ok((upstream, Arc::new(library)))
     }
@@ -107,8 +107,8 @@ impl Resolver {
 /// Reads the recipes of stored facts again, offline.
 pub async fn reread(upstream: &Upstream, sandbox: &Sandbox) -> anyhow::Result<Library> {
     let mut library = Library::default();
-    for reading in &upstream.readings {
-        library.recipes.push(Volume::read(reading.clone(), sandbox, &upstream.blobs).await?.recipe);
+    for source in &upstream.sources {
+        library.recipes.push(LoadedRecipe::read(source.clone(), sandbox, &upstream.blobs).await?.recipe);
     }
     Ok(library)
 }
@@ -129,4 +129,4 @@ fn serves_any(target: &Target, served: &[(Engine, String)]) -> bool {
 }
 
 /// What a link leads to, and the recipes that were read on the way.
-type Followed = (State, Vec<Arc<Volume>>);
+type Followed = (State, Vec<Arc<LoadedRecipe>>);

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Account;
-use crate::facts::HeadSeen;
+use crate::facts::HeadObservation;
 use crate::github::{Client, Error, PullRef};
 
 /// Read from a reply or from the `pull_request` of a webhook.
@@ -91,7 +91,7 @@ impl Client {
     }
 
     /// Each force-push, with the commit that it made the head. That is empty where GitHub does not say.
-    pub async fn force_pushes(&self, pull: &PullRef) -> Result<Vec<HeadSeen>, Error> {
+    pub async fn force_pushes(&self, pull: &PullRef) -> Result<Vec<HeadObservation>, Error> {
         #[derive(Deserialize)]
         struct Event {
             event: Option<String>,
@@ -101,7 +101,7 @@ impl Client {
         let path = format!("/repos/{}/issues/{}/timeline", pull.repository, pull.number);
         let events = self.list::<Event>(&path, None).await?.into_iter();
         let forced = events.filter(|event| event.event.as_deref() == Some("head_ref_force_pushed"));
-        let seen = |event: Event| HeadSeen {
+        let seen = |event: Event| HeadObservation {
             commit: event.commit_id.unwrap_or_default(),
             at: event.created_at.unwrap_or(Timestamp::MAX),
         };

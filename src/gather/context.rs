@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use futures::try_join;
 
-use super::own_change::{self, Purpose};
+use super::interdiff::{self, Purpose};
 use super::repository::Repository;
-use super::rules::Rules;
+use super::rules::MainRules;
 use super::{Cause, Gatherer};
 use crate::facts::ownership::{is_doc, is_guarded, is_under};
 use crate::facts::{Blobs, Snapshot};
@@ -15,11 +15,11 @@ use crate::github::reads::Run;
 use crate::launch::Analysis;
 use crate::policy::{POLICY_PATHS, Policy};
 
-pub struct Inquiry<'a> {
+pub struct GatherContext<'a> {
     pub gatherer: &'a Gatherer,
     pub repository: Repository<'a>,
     pub pull: &'a PullRef,
-    pub rules: &'a Rules,
+    pub rules: &'a MainRules,
     pub policy: &'a Policy,
     /// Its only contents so far are the policy file and CODEOWNERS.
     pub snapshot: &'a Snapshot,
@@ -31,13 +31,13 @@ pub struct Inquiry<'a> {
 
 /// All that follows from main and the head alone.
 #[derive(Clone)]
-pub struct Reading {
+pub struct CachedAnalysis {
     pub analysis: Arc<Analysis>,
     pub blobs: Blobs,
     pub lost_rules: Vec<String>,
 }
 
-impl Inquiry<'_> {
+impl GatherContext<'_> {
     fn key(&self) -> [String; 3] {
         [self.repository.name, &self.snapshot.main.commit, &self.snapshot.head.commit].map(Into::into)
     }
@@ -59,7 +59,7 @@ impl Inquiry<'_> {
         Ok(())
     }
 
-    pub async fn reading(&self) -> Result<Reading, Cause> {
+    pub async fn analysis(&self) -> Result<CachedAnalysis, Cause> {
         let analyse = async {
             let mut snapshot = self.snapshot.clone();
             let analysis = self.gatherer.sandbox.analyse(&mut snapshot, self.policy, &self.repository).await?;
@@ -70,9 +70,9 @@ impl Inquiry<'_> {
             let ((analysis, mut blobs), contents, changed, lost_rules) =
                 try_join!(analyse, rules.contents(repository), self.changed_files(), rules.lost(repository))?;
             blobs.extend(contents.into_iter().chain(changed));
-            Ok(Reading { analysis: Arc::new(analysis), blobs, lost_rules })
+            Ok(CachedAnalysis { analysis: Arc::new(analysis), blobs, lost_rules })
         };
-        self.gatherer.readings.get(self.key(), read).await
+        self.gatherer.analyses.get(self.key(), read).await
     }
 
     /// Checks read waivers and a new policy. The analysis would ask for the other files a round or two later.
@@ -95,7 +95,7 @@ impl Inquiry<'_> {
             return Ok(Vec::new());
         }
         let find =
-            own_change::differences(self.repository, self.snapshot, earlier, &self.policy.paths.changelog, purpose);
+            interdiff::differences(self.repository, self.snapshot, earlier, &self.policy.paths.changelog, purpose);
         self.gatherer.differences.get((self.key(), earlier.to_owned(), purpose), find).await
     }
 }

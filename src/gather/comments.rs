@@ -9,13 +9,13 @@ use jiff::Timestamp;
 
 use crate::facts::checklist::mentions_opening;
 use crate::facts::command::{Command, reuse_command};
-use crate::facts::{Flaw, Reuse};
+use crate::facts::{InvalidReason, Reuse};
 use crate::github::reads::{Comment, CommentKind, Edit, Permission};
 use crate::github::{self, Client};
 use crate::policy::Profile;
 
 /// A comment by a person, as it stands now.
-pub struct Voice<'a> {
+pub struct AuthoredComment<'a> {
     pub comment: &'a Comment,
     pub author: &'a str,
     pub permission: Permission,
@@ -31,27 +31,32 @@ pub async fn read<'a>(
     client: &Client,
     repository: &str,
     comments: &'a [Comment],
-) -> Result<Vec<Voice<'a>>, github::Error> {
-    let vouches = |body: &str| mentions_opening(body) || matches!(Command::parse(body), Some(Command::Override { .. }));
+) -> Result<Vec<AuthoredComment<'a>>, github::Error> {
+    let needs_edit_history =
+        |body: &str| mentions_opening(body) || matches!(Command::parse(body), Some(Command::Override { .. }));
     // The policy is not known yet, and e2e's commands include flat's.
-    let matters = |comment: &&Comment| vouches(&comment.body) || reuse_command(&comment.body, Profile::E2e).is_some();
+    let matters =
+        |comment: &&Comment| needs_edit_history(&comment.body) || reuse_command(&comment.body, Profile::E2e).is_some();
     let relevant = comments.iter().filter(|comment| comment.person().is_some()).filter(matters).collect_vec();
 
     let logins = relevant.iter().filter_map(|comment| comment.person()).unique().collect_vec();
-    let node_ids =
-        relevant.iter().filter(|comment| vouches(&comment.body)).map(|comment| comment.node_id.as_str()).collect_vec();
+    let node_ids = relevant
+        .iter()
+        .filter(|comment| needs_edit_history(&comment.body))
+        .map(|comment| comment.node_id.as_str())
+        .collect_vec();
     let permissions = try_join_all(logins.iter().map(|login| client.permission(repository, login)).collect_vec());
     let (permissions, mut edits) = try_join!(permissions, client.edits(&node_ids))?;
     let permissions: BTreeMap<_, _> = logins.into_iter().zip(permissions).collect();
 
-    let voices = relevant.into_iter().filter_map(|comment| {
-        let edit = if vouches(&comment.body) { Some(edits.remove(&comment.node_id)?) } else { None };
-        Voice::new(comment, *permissions.get(comment.person()?)?, edit)
+    let authored = relevant.into_iter().filter_map(|comment| {
+        let edit = if needs_edit_history(&comment.body) { Some(edits.remove(&comment.node_id)?) } else { None };
+        AuthoredComment::new(comment, *permissions.get(comment.person()?)?, edit)
     });
-    Ok(voices.sorted_by_key(|voice| (voice.written_at, voice.comment.id)).rev().collect())
+    Ok(authored.sorted_by_key(|authored| (authored.written_at, authored.comment.id)).rev().collect())
 }
 
-impl<'a> Voice<'a> {
+impl<'a> AuthoredComment<'a> {
     /// `None` for a review that is still pending.
     fn new(comment: &'a Comment, permission: Permission, edit: Option<Edit>) -> Option<Self> {
         let (author, created_at) = (comment.person()?, comment.created_at?);
@@ -69,32 +74,37 @@ impl<'a> Voice<'a> {
     }
 
     /// Why this cannot be a sign-off, whatever it says and whichever commit it was for.
-    pub fn flaw(&self, comments: &[Comment]) -> Option<Flaw> {
+    pub fn invalid_reason(&self, comments: &[Comment]) -> Option<InvalidReason> {
         // A dismissal revives no earlier approval. A review that only comments was never one.
         let is_approval = self.comment.state.as_deref() == Some("APPROVED");
-        let is_later_word = |review: &&Comment| {
+        let is_later_review = |review: &&Comment| {
             review.person() == Some(self.author)
                 && (review.created_at > Some(self.written_at) || review.id == self.comment.id)
                 && matches!(review.state.as_deref(), Some("APPROVED" | "CHANGES_REQUESTED" | "DISMISSED"))
         };
-        let last_word = comments.iter().rev().find(is_later_word).and_then(|review| review.state.as_deref());
-        match last_word {
-            _ if self.permission < Permission::Write => Some(Flaw::NoWriteAccess),
-            _ if self.edited_by_another => Some(Flaw::EditedByAnother),
-            _ if matches!(self.comment.state.as_deref(), Some("DISMISSED" | "PENDING")) => Some(Flaw::Dismissed),
-            Some("DISMISSED") if is_approval => Some(Flaw::Dismissed),
-            Some("CHANGES_REQUESTED") => Some(Flaw::ChangesRequested),
+        let last_review = comments.iter().rev().find(is_later_review).and_then(|review| review.state.as_deref());
+        match last_review {
+            _ if self.permission < Permission::Write => Some(InvalidReason::NoWriteAccess),
+            _ if self.edited_by_another => Some(InvalidReason::EditedByAnother),
+            _ if matches!(self.comment.state.as_deref(), Some("DISMISSED" | "PENDING")) => {
+                Some(InvalidReason::Dismissed)
+            }
+            Some("DISMISSED") if is_approval => Some(InvalidReason::Dismissed),
+            Some("CHANGES_REQUESTED") => Some(InvalidReason::ChangesRequested),
             _ => None,
         }
     }
 }
 
 /// The newest reuse command. Like the merge tooling, this goes by when comments were posted.
-pub fn reuse(voices: &[Voice], profile: Profile) -> Option<Reuse> {
-    let allowed =
-        |voice: &&Voice| voice.permission >= Permission::Write && voice.comment.kind == CommentKind::Conversation;
-    let commands =
-        voices.iter().filter(allowed).filter_map(|voice| Some((voice, reuse_command(&voice.body, profile)?)));
-    let (voice, pinned) = commands.max_by_key(|(voice, _)| (voice.comment.created_at, voice.comment.id))?;
-    Some(Reuse { author: voice.author.to_owned(), url: voice.comment.html_url.clone(), pinned })
+pub fn reuse(authored: &[AuthoredComment], profile: Profile) -> Option<Reuse> {
+    let allowed = |authored: &&AuthoredComment| {
+        authored.permission >= Permission::Write && authored.comment.kind == CommentKind::Conversation
+    };
+    let commands = authored
+        .iter()
+        .filter(allowed)
+        .filter_map(|authored| Some((authored, reuse_command(&authored.body, profile)?)));
+    let (authored, pinned) = commands.max_by_key(|(authored, _)| (authored.comment.created_at, authored.comment.id))?;
+    Some(Reuse { author: authored.author.to_owned(), url: authored.comment.html_url.clone(), pinned })
 }

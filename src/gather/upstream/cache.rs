@@ -1,4 +1,4 @@
-//! Reading upstream trees and recipes, each at most once.
+//! RecipeSource upstream trees and recipes, each at most once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use tokio::sync::OnceCell;
 
-use crate::facts::upstream::Reading;
+use crate::facts::upstream::RecipeSource;
 use crate::facts::{Blob, BlobId, Blobs, Tree};
-use crate::gather::memo::Memo;
+use crate::gather::cache::ByteCache;
 use crate::gather::repository::{blob_bytes, tree_bytes};
 use crate::gather::sandbox::{BlobFetch, Sandbox};
 use crate::github::Client;
@@ -18,26 +18,26 @@ use crate::github::upstream::Public;
 use crate::recipe::{Recipe, Repository};
 
 pub(super) struct Caches {
-    trees: Memo<(&'static str, String), Arc<Tree>>,
-    blobs: Memo<BlobId, Blob>,
+    trees: ByteCache<(&'static str, String), Arc<Tree>>,
+    blobs: ByteCache<BlobId, Blob>,
     /// By commit, whether it is main's, and path.
-    volumes: Memo<(String, bool, String), Arc<Volume>>,
+    recipes: ByteCache<(String, bool, String), Arc<LoadedRecipe>>,
 }
 
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            trees: Memo::new(2, |tree| tree_bytes(tree)),
-            blobs: Memo::new(8, blob_bytes),
+            trees: ByteCache::new(2, |tree| tree_bytes(tree)),
+            blobs: ByteCache::new(8, blob_bytes),
             // What is read from a file takes a few times the room of its text.
-            volumes: Memo::new(16, |volume| 6 * volume.blobs.values().map(blob_bytes).sum::<usize>()),
+            recipes: ByteCache::new(16, |loaded| 6 * loaded.blobs.values().map(blob_bytes).sum::<usize>()),
         }
     }
 }
 
 /// The recipe files of a repository at one commit.
 #[derive(Clone)]
-pub(super) struct Shelf {
+pub(super) struct RecipeRepoSnapshot {
     pub repository: &'static Repository,
     pub commit: String,
     pub published: bool,
@@ -45,35 +45,35 @@ pub(super) struct Shelf {
 }
 
 /// A recipe, with all that is needed to read it again.
-pub(super) struct Volume {
-    pub reading: Reading,
+pub(super) struct LoadedRecipe {
+    pub source: RecipeSource,
     pub blobs: Blobs,
     pub recipe: Recipe,
 }
 
-impl Volume {
-    /// `reading.tree` is cut down to the files that were needed.
-    pub async fn read(mut reading: Reading, sandbox: &Sandbox, source: &dyn BlobFetch) -> Result<Self> {
-        let (mut blobs, mut recipe) = (Blobs::new(), Recipe::new(&reading.path));
-        match sandbox.read_recipes(&reading.tree, std::slice::from_ref(&reading.path), &mut blobs, source).await? {
+impl LoadedRecipe {
+    /// `source.tree` is cut down to the files that were needed.
+    pub async fn read(mut source: RecipeSource, sandbox: &Sandbox, fetch: &dyn BlobFetch) -> Result<Self> {
+        let (mut blobs, mut recipe) = (Blobs::new(), Recipe::new(&source.path));
+        match sandbox.read_recipes(&source.tree, std::slice::from_ref(&source.path), &mut blobs, fetch).await? {
             Ok(mut library) => recipe = library.recipes.pop().unwrap_or(recipe),
             Err(problem) => recipe.problems.push(problem),
         }
-        reading.tree.files.retain(|_, id| blobs.contains_key(id));
-        (recipe.repository, recipe.commit) = (reading.repository.clone(), reading.commit.clone());
-        Ok(Self { reading, blobs, recipe })
+        source.tree.files.retain(|_, id| blobs.contains_key(id));
+        (recipe.repository, recipe.commit) = (source.repository.clone(), source.commit.clone());
+        Ok(Self { source, blobs, recipe })
     }
 }
 
 /// The upstream repositories as one verdict sees them: each main is asked for once.
-pub(super) struct Shelves<'a> {
+pub(super) struct RecipeRepos<'a> {
     caches: &'a Caches,
     client: &'a Client,
     sandbox: &'a Sandbox,
-    mains: HashMap<&'static str, OnceCell<Option<Shelf>>>,
+    mains: HashMap<&'static str, OnceCell<Option<RecipeRepoSnapshot>>>,
 }
 
-impl<'a> Shelves<'a> {
+impl<'a> RecipeRepos<'a> {
     pub fn new(caches: &'a Caches, client: &'a Client, sandbox: &'a Sandbox) -> Self {
         let mains = Repository::all().iter().map(|repository| (repository.name.as_str(), OnceCell::new()));
         Self { caches, client, sandbox, mains: mains.collect() }
@@ -84,17 +84,17 @@ impl<'a> Shelves<'a> {
     }
 
     /// `None` if GitHub knows no such repository.
-    pub async fn main(&self, repository: &'static Repository) -> Result<Option<Shelf>> {
+    pub async fn main(&self, repository: &'static Repository) -> Result<Option<RecipeRepoSnapshot>> {
         let Some(main) = self.mains.get(repository.name.as_str()) else { return Ok(None) };
         let read = || async move {
             let Some(commit) = self.api(repository).main().await? else { return anyhow::Ok(None) };
-            Ok(Some(Shelf { published: true, ..self.at(repository, commit).await? }))
+            Ok(Some(RecipeRepoSnapshot { published: true, ..self.at(repository, commit).await? }))
         };
         main.get_or_try_init(read).await.cloned()
     }
 
     /// Only the first root that holds recipes is listed.
-    pub async fn at(&self, repository: &'static Repository, commit: String) -> Result<Shelf> {
+    pub async fn at(&self, repository: &'static Repository, commit: String) -> Result<RecipeRepoSnapshot> {
         let list = async {
             for root in &repository.roots {
                 let mut tree = self.api(repository).files(&commit, root).await?;
@@ -106,30 +106,30 @@ impl<'a> Shelves<'a> {
             Ok(Arc::default())
         };
         let tree = self.caches.trees.get((repository.name.as_str(), commit.clone()), list).await?;
-        Ok(Shelf { repository, commit, published: false, tree })
+        Ok(RecipeRepoSnapshot { repository, commit, published: false, tree })
     }
 
-    pub async fn volumes(&self, shelf: &Shelf, paths: Vec<&str>) -> Result<Vec<Arc<Volume>>> {
-        try_join_all(paths.into_iter().map(|path| self.volume(shelf, path.to_owned())).collect::<Vec<_>>()).await
+    pub async fn recipes(&self, snapshot: &RecipeRepoSnapshot, paths: Vec<&str>) -> Result<Vec<Arc<LoadedRecipe>>> {
+        try_join_all(paths.into_iter().map(|path| self.recipe(snapshot, path.to_owned())).collect::<Vec<_>>()).await
     }
 
-    async fn volume(&self, shelf: &Shelf, path: String) -> Result<Arc<Volume>> {
-        let key = (shelf.commit.clone(), shelf.published, path.clone());
+    async fn recipe(&self, snapshot: &RecipeRepoSnapshot, path: String) -> Result<Arc<LoadedRecipe>> {
+        let key = (snapshot.commit.clone(), snapshot.published, path.clone());
         let read = async {
-            let reading = Reading {
-                repository: shelf.repository.name.clone(),
-                commit: shelf.commit.clone(),
-                published: shelf.published,
+            let source = RecipeSource {
+                repository: snapshot.repository.name.clone(),
+                commit: snapshot.commit.clone(),
+                published: snapshot.published,
                 path,
-                tree: Tree::clone(&shelf.tree),
+                tree: Tree::clone(&snapshot.tree),
             };
-            Volume::read(reading, self.sandbox, &self.contents(shelf)).await.map(Arc::new)
+            LoadedRecipe::read(source, self.sandbox, &self.contents(snapshot)).await.map(Arc::new)
         };
-        self.caches.volumes.get(key, read).await
+        self.caches.recipes.get(key, read).await
     }
 
-    pub fn contents(&self, shelf: &Shelf) -> Contents<'a> {
-        Contents { api: self.api(shelf.repository), caches: self.caches }
+    pub fn contents(&self, snapshot: &RecipeRepoSnapshot) -> Contents<'a> {
+        Contents { api: self.api(snapshot.repository), caches: self.caches }
     }
 }
 

@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::facts::{Flaw, HeadSeen, Record};
+use crate::facts::{HeadObservation, InvalidReason, PullHistory};
 
 /// Every sighting of a head, oldest first.
-pub struct Heads(Vec<HeadSeen>);
+pub struct HeadTimeline(Vec<HeadObservation>);
 
-impl Heads {
+impl HeadTimeline {
     /// `runs` were created on the head of their moment. Our record may lag, and a review may name a commit that was
     /// already replaced, so neither may bring back a commit that something else shows to be older.
-    pub fn new(runs: Vec<HeadSeen>, record: &Record, reviews: Vec<HeadSeen>) -> Self {
+    pub fn new(runs: Vec<HeadObservation>, history: &PullHistory, reviews: Vec<HeadObservation>) -> Self {
         let mut all = runs;
         let mut recorded = BTreeSet::new();
-        for seen in &record.heads {
+        for seen in &history.heads {
             let returned = !recorded.insert(&seen.commit);
             if returned || !all.iter().any(|other| other.commit == seen.commit && other.at <= seen.at) {
                 all.push(seen.clone());
@@ -31,17 +31,17 @@ impl Heads {
     }
 
     /// GitHub's clock counts seconds, so a push in the same second is taken to have come later.
-    pub fn at(&self, moment: Timestamp) -> Option<&HeadSeen> {
+    pub fn at(&self, moment: Timestamp) -> Option<&HeadObservation> {
         self.0.iter().rev().find(|seen| seen.at < moment)
     }
 
     /// The head at `moment` for one who has no record of it. A force-push can hide a commit that started no run.
-    pub fn unrecorded_at(&self, moment: Timestamp, force_pushes: &[HeadSeen]) -> Result<String, Flaw> {
+    pub fn unrecorded_at(&self, moment: Timestamp, force_pushes: &[HeadObservation]) -> Result<String, InvalidReason> {
         if force_pushes.iter().any(|push| push.at >= moment) {
-            return Err(Flaw::ForcePushed);
+            return Err(InvalidReason::ForcePushed);
         }
         let newest = force_pushes.iter().chain(self.at(moment)).max_by_key(|seen| seen.at);
-        newest.map(|seen| seen.commit.clone()).filter(|commit| !commit.is_empty()).ok_or(Flaw::Undated)
+        newest.map(|seen| seen.commit.clone()).filter(|commit| !commit.is_empty()).ok_or(InvalidReason::Undated)
     }
 }
 
@@ -53,38 +53,41 @@ mod tests {
         Timestamp::from_second(count).unwrap()
     }
 
-    fn seen(sightings: &[(&str, i64)]) -> Vec<HeadSeen> {
-        sightings.iter().map(|(commit, at)| HeadSeen { commit: (*commit).to_owned(), at: second(*at) }).collect()
+    fn seen(observations: &[(&str, i64)]) -> Vec<HeadObservation> {
+        observations
+            .iter()
+            .map(|(commit, at)| HeadObservation { commit: (*commit).to_owned(), at: second(*at) })
+            .collect()
     }
 
-    fn head_at(heads: &Heads, moment: i64) -> Option<&str> {
+    fn head_at(heads: &HeadTimeline, moment: i64) -> Option<&str> {
         heads.at(second(moment)).map(|seen| seen.commit.as_str())
     }
 
     #[test]
     fn a_push_in_the_same_second_was_not_signed() {
-        let heads = Heads::new(seen(&[("b", 20), ("a", 10)]), &Record::default(), Vec::new());
+        let heads = HeadTimeline::new(seen(&[("b", 20), ("a", 10)]), &PullHistory::default(), Vec::new());
         assert_eq!([10, 20, 21].map(|moment| head_at(&heads, moment)), [None, Some("a"), Some("b")]);
     }
 
     #[test]
     fn a_late_webhook_or_a_stale_review_brings_nothing_back() {
-        let record = Record { heads: seen(&[("a", 30)]), ..Record::default() };
-        let heads = Heads::new(seen(&[("a", 10), ("b", 20)]), &record, seen(&[("a", 35)]));
+        let history = PullHistory { heads: seen(&[("a", 30)]), ..PullHistory::default() };
+        let heads = HeadTimeline::new(seen(&[("a", 10), ("b", 20)]), &history, seen(&[("a", 35)]));
         assert_eq!(head_at(&heads, 40), Some("b"));
     }
 
     #[test]
     fn our_record_shows_a_return_to_an_earlier_commit() {
-        let record = Record { heads: seen(&[("a", 11), ("b", 21), ("a", 30)]), ..Record::default() };
-        assert_eq!(head_at(&Heads::new(seen(&[("a", 10), ("b", 20)]), &record, Vec::new()), 40), Some("a"));
+        let history = PullHistory { heads: seen(&[("a", 11), ("b", 21), ("a", 30)]), ..PullHistory::default() };
+        assert_eq!(head_at(&HeadTimeline::new(seen(&[("a", 10), ("b", 20)]), &history, Vec::new()), 40), Some("a"));
     }
 
     #[test]
     fn force_pushes_date_what_follows_and_void_what_precedes() {
-        let heads = Heads::new(seen(&[("a", 10)]), &Record::default(), Vec::new());
+        let heads = HeadTimeline::new(seen(&[("a", 10)]), &PullHistory::default(), Vec::new());
         assert_eq!(heads.unrecorded_at(second(30), &seen(&[("b", 20)])), Ok("b".into()));
-        assert_eq!(heads.unrecorded_at(second(15), &seen(&[("b", 20)])), Err(Flaw::ForcePushed));
-        assert_eq!(heads.unrecorded_at(second(5), &[]), Err(Flaw::Undated));
+        assert_eq!(heads.unrecorded_at(second(15), &seen(&[("b", 20)])), Err(InvalidReason::ForcePushed));
+        assert_eq!(heads.unrecorded_at(second(5), &[]), Err(InvalidReason::Undated));
     }
 }

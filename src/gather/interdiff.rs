@@ -45,7 +45,7 @@ impl<T> Versions<T> {
 
 impl<T: PartialEq + Copy> Versions<T> {
     /// Whether the head has what merging gives, where at most one side changed the file.
-    fn merges_plainly(self) -> bool {
+    fn merges_trivially(self) -> bool {
         (self.old_base == self.new_base && self.old == self.new)
             || (self.old_base == self.old && self.new_base == self.new)
             || (self.old == self.new_base && self.old == self.new)
@@ -62,11 +62,11 @@ pub async fn differences(
 ) -> Result<Vec<String>, Cause> {
     let old = repository.branch(&snapshot.main.commit, earlier).await?;
     let trees = Versions { old_base: &old.base, old: &old.head, new_base: &snapshot.base, new: &snapshot.head };
-    let mut unsettled = unsettled(trees.map(|revision| &*revision.tree));
-    unsettled.retain(|path, _| purpose == Purpose::Signoff || !(is_doc(path) || path == changelog));
+    let mut undecided = undecided(trees.map(|revision| &*revision.tree));
+    undecided.retain(|path, _| purpose == Purpose::Signoff || !(is_doc(path) || path == changelog));
 
     let needs_reading = |ids: &&Versions<Option<BlobId>>| ids.old_base != ids.new_base || purpose == Purpose::Sweep;
-    let read = unsettled.iter().filter(|(path, ids)| needs_reading(ids) || *path == changelog);
+    let read = undecided.iter().filter(|(path, ids)| needs_reading(ids) || *path == changelog);
     let blobs = repository.blobs(read.flat_map(|(_, ids)| ids.clone().all()).flatten().collect()).await?;
     let changelog = changelog.to_owned();
     let compare = move || {
@@ -76,14 +76,14 @@ pub async fn differences(
             (Some(texts), Purpose::Signoff) => merges_to_head(&texts),
             (Some(texts), Purpose::Sweep) => runs_the_same(&texts.map(|text| comments::strip(path, &text).into())),
         };
-        unsettled.into_iter().filter_map(|(path, ids)| (!same(&path, ids)).then_some(path)).collect()
+        undecided.into_iter().filter_map(|(path, ids)| (!same(&path, ids)).then_some(path)).collect()
     };
     tokio::task::spawn_blocking(compare).await.map_err(|error| Cause::Outage(error.into()))
 }
 
 /// The files that blob ids alone do not show to be the same. A symbolic link or a submodule has no id here that could
 /// be read, so it is settled by this test or not at all.
-fn unsettled(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>>> {
+fn undecided(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>>> {
     let touched = |base: &Tree, head: &Tree| -> BTreeSet<String> {
         base.changes_to(head, &BTreeMap::new()).into_iter().map(|change| change.path).collect()
     };
@@ -98,7 +98,7 @@ fn unsettled(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>
     let moved: BTreeMap<_, _> = after.iter().filter_map(|path| Some((path, origin(path)?))).collect();
 
     let paths = before.union(&after).filter(|path| !moved.values().any(|old| old == path));
-    let unsettled = paths.filter_map(|path| {
+    let undecided = paths.filter_map(|path| {
         let old_path = moved.get(path).copied().unwrap_or(path);
         let entry = |tree: &'_ Tree, path: &str| {
             let is_special = tree.symlinks.contains(path) || tree.submodules.contains(path);
@@ -110,9 +110,9 @@ fn unsettled(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>
         let comparable =
             old.is_some() && new.is_some() && entries.all().into_iter().flatten().all(|(_, special)| !special);
         let ids = entries.map(|entry| entry.clone().filter(|_| comparable).map(|(id, _)| id));
-        (!entries.merges_plainly()).then(|| (path.clone(), ids))
+        (!entries.merges_trivially()).then(|| (path.clone(), ids))
     });
-    unsettled.collect()
+    undecided.collect()
 }
 
 /// `None` unless both commits have the file and every version is text. A base that lacks it counts as empty.
@@ -179,7 +179,7 @@ mod tests {
     fn a_file_that_main_moved_is_followed() {
         let tree = |path: &str, id: &str| Tree { files: [(path.to_owned(), id.to_owned())].into(), ..Tree::default() };
         let (old_base, old, new_base) = (&tree("a/x.sh", "1"), &tree("a/x.sh", "2"), &tree("b/x.sh", "1"));
-        assert!(unsettled(Versions { old_base, old, new_base, new: &tree("b/x.sh", "2") }).is_empty());
-        assert!(unsettled(Versions { old_base, old, new_base, new: &tree("b/x.sh", "3") }).contains_key("b/x.sh"));
+        assert!(undecided(Versions { old_base, old, new_base, new: &tree("b/x.sh", "2") }).is_empty());
+        assert!(undecided(Versions { old_base, old, new_base, new: &tree("b/x.sh", "3") }).contains_key("b/x.sh"));
     }
 }

@@ -10,13 +10,13 @@ use super::topics::{RULES, Topic};
 use crate::facts::checklist::Item;
 
 /// Of the shorter of two texts, the share that the other must hold, by weight.
-const LEAST_OVERLAP: f64 = 0.4;
+const MIN_OVERLAP: f64 = 0.4;
 /// An answer may serve an item that it resembles this much less than its closest, if that one is taken.
 const SECOND_CHOICE: f64 = 0.75;
 /// An answer of up to this many words may be only a label for its item.
-const LONGEST_LABEL: usize = 6;
+const MAX_LABEL_WORDS: usize = 6;
 /// Words are cut to this length, so that `patches` meets `patched`.
-const STEM: usize = 5;
+const STEM_LEN: usize = 5;
 
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\]\([^)]*\)|<?https?://[^ \t)]+|[A-Za-z0-9._-]+/[A-Za-z0-9._-]+#[0-9]+").expect("a valid pattern")
@@ -42,7 +42,7 @@ impl<'a> Template<'a> {
         let mut pairs = Vec::new();
         for (place, answer) in answers.iter().enumerate() {
             let said = stems(&answer.text).into_iter().collect();
-            let scores = self.words.iter().map(|item| self.likeness(item, &said)).collect_vec();
+            let scores = self.words.iter().map(|item| self.similarity(item, &said)).collect_vec();
             let closest = scores.iter().copied().fold(0.0, f64::max);
             let near =
                 scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0 && *score >= SECOND_CHOICE * closest);
@@ -62,7 +62,7 @@ impl<'a> Template<'a> {
         for (item, answer) in self.items.iter().zip(&mut found).filter(|(_, answer)| answer.is_none()) {
             let Some(topic) = Topic::of(&item.text) else { continue };
             let is_label =
-                |text: &str| stems(text).len() <= LONGEST_LABEL && topic.reason.is_match(&without_links(text));
+                |text: &str| stems(text).len() <= MAX_LABEL_WORDS && topic.reason.is_match(&without_links(text));
             let place = (0..answers.len()).find(|place| is_label(&answers[*place].text) && used.insert(*place));
             *answer = place.map(|place| &answers[place]);
         }
@@ -94,12 +94,12 @@ impl<'a> Template<'a> {
     }
 
     /// The cosine of two sets of words, in which rare words weigh most; 0 if they overlap too little to be one item.
-    fn likeness(&self, item: &Words, said: &Words) -> f64 {
+    fn similarity(&self, item: &Words, said: &Words) -> f64 {
         let weight = |word: &String| self.spread.get(word).map_or(0.5, |items| 1.0 / *items as f64);
         let shared: f64 = item.intersection(said).map(weight).sum();
         let [of_item, of_said] = [item, said].map(|words| words.iter().map(weight).sum::<f64>());
         let is_alike =
-            shared > 0.0 && shared >= LEAST_OVERLAP * of_item.min(of_said) && shared >= (0.25 * of_item).min(0.9);
+            shared > 0.0 && shared >= MIN_OVERLAP * of_item.min(of_said) && shared >= (0.25 * of_item).min(0.9);
         if is_alike { shared / (of_item * of_said).sqrt() } else { 0.0 }
     }
 }
@@ -117,5 +117,5 @@ fn stems(text: &str) -> Vec<String> {
     let singular = words.map(|word| {
         ["es", "ed", "s"].iter().find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 3)).unwrap_or(word)
     });
-    singular.map(|word| word.trim_end_matches('e').chars().take(STEM).collect()).collect()
+    singular.map(|word| word.trim_end_matches('e').chars().take(STEM_LEN).collect()).collect()
 }

@@ -1,4 +1,4 @@
-//! A cache of answers that never change, bounded in bytes.
+//! A cache of immutable values, limited by their total size.
 
 use std::hash::Hash;
 
@@ -8,7 +8,7 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 /// What a key and its bookkeeping take, roughly.
 const ENTRY_BYTES: usize = 256;
 
-pub struct Memo<K, V>(Cache<K, V, Size<V>>);
+pub struct ByteCache<K, V>(Cache<K, V, Size<V>>);
 
 #[derive(Clone)]
 struct Size<V>(fn(&V) -> usize);
@@ -19,7 +19,7 @@ impl<K, V> Weighter<K, V> for Size<V> {
     }
 }
 
-impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
+impl<K: Eq + Hash + Clone, V: Clone> ByteCache<K, V> {
     pub fn new(mebibytes: u64, size: fn(&V) -> usize) -> Self {
         // One shard, so that a single large value may use the whole capacity.
         let options =
@@ -28,7 +28,7 @@ impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
         Self(Cache::with_options(options, Size(size), DefaultHashBuilder::default(), DefaultLifecycle::default()))
     }
 
-    /// The kept answer, or else that of `find`. Callers who ask at the same time share one search.
+    /// The cached value, or else the result of `find`. Concurrent callers share one call.
     pub async fn get<E>(&self, key: K, find: impl Future<Output = Result<V, E>>) -> Result<V, E> {
         self.0.get_or_insert_async(&key, find).await
     }
