@@ -1,4 +1,4 @@
-# Where upstream recipes live, and the words in which they are written. `*` stands for any run of characters.
+# Where upstream recipes live, and the words in which they are written. `*` matches any run of characters.
 
 # The first repository of an engine is its current one. `roots` are tried in order; `pages`, `snippets` and
 # `not-recipes` are relative to the root. A retired repository does not count in the e2e profile.
@@ -30,7 +30,7 @@ repositories:
     snippets: [src/components/*.js]
     not-recipes: *not-cookbook
 
-# Published pages. What follows `prefix` in the address stands for `{}` in each place, less its extension.
+# Published pages. What follows `prefix` in the address replaces `{}` in each place, less its extension.
 sites:
   - host: recipes.vllm.ai
     prefix: [""]
@@ -59,7 +59,7 @@ gpus:
   mi355x: { generation: amd, brand: amd }
   mi455x: { generation: amd, brand: amd }
 
-# How prose names hardware besides a GPU's id: regular expressions for whole words, in any case. A brand stands for
+# How prose names hardware besides a GPU's id: regular expressions for whole words, in any case. A brand means
 # all its GPUs unless the same text names some of them.
 brands:
   nvidia: nvidia
@@ -99,6 +99,12 @@ launchers:
   vllm: [vllm serve, vllm.entrypoints.openai.api_server, dynamo.vllm]
   sglang: [sglang serve, sglang.launch_server, dynamo.sglang]
 
+# Tuning settings that a suggested command needs in order to run.
+needed-to-run: [
+  tensor-parallel-size, speculative-config.num_speculative_tokens, speculative-num-steps, speculative-eagle-topk,
+  speculative-num-draft-tokens,
+]
+
 # Tuning settings that the note about tuning lists; and those that it leaves out.
-remarked-variables: [VLLM_*, SGLANG_*]
-unremarked: [host, "*port", "*_PORT", served-model-name, tokenizer-path]
+noted-variables: [VLLM_*, SGLANG_*]
+not-noted: [host, "*port", "*_PORT", served-model-name, tokenizer-path]

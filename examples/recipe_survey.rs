@@ -14,7 +14,7 @@ use signoff_gate::facts::{Facts, Files, Snapshot};
 use signoff_gate::gather::local::Checkout;
 use signoff_gate::launch::config::Catalog;
 use signoff_gate::launch::{Analysis, Engine, launches_of};
-use signoff_gate::recipe::{self, Library, Repository};
+use signoff_gate::recipe::{self, Library, RecipeRepo};
 
 #[derive(Parser)]
 struct Args {
@@ -31,7 +31,7 @@ struct Args {
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    let repository = Repository::named(&args.repository).context("checks/recipes.yml lists no such repository")?;
+    let repository = RecipeRepo::named(&args.repository).context("checks/recipes.yml lists no such repository")?;
     let clone = Checkout::open(&args.recipes)?;
     let revision = clone.revision(&clone.commit("HEAD")?)?;
     let mut tree = Arc::unwrap_or_clone(revision.tree);

@@ -11,11 +11,12 @@ use crate::launch::{Launch, Setting};
 use crate::policy::{Pattern, rule_data};
 use crate::syntax::text::{counted, wildcard_match};
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/draft-precision.yml")));
+static RULES: LazyLock<DraftPrecisionRules> =
+    LazyLock::new(|| rule_data(include_str!("../../checks/draft-precision.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Rules {
+struct DraftPrecisionRules {
     banned: Vec<String>,
     doubtful: Vec<String>,
     harmless_values: Vec<String>,
@@ -27,7 +28,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let launches = analysis
         .launches
         .iter()
-        .filter(|launch| launch.speculates() || analysis.speculates_unseen(launch))
+        .filter(|launch| launch.is_speculative() || analysis.speculates_unseen(launch))
         .collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no affected launch speculates"),
@@ -67,7 +68,7 @@ fn judge(launch: &Launch) -> Vec<Finding> {
         .collect_vec();
     findings
         .extend(launch.servers.iter().filter_map(|server| quantised_draft(launch, Speculation::of(server)?.draft?)));
-    if !launch.speculates() {
+    if !launch.is_speculative() {
         findings.push(
             Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at),
         );

@@ -1,17 +1,32 @@
 //! Check 19: Dynamo TRT-LLM collects and publishes its metrics.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use serde::Deserialize;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::{Engine, Launch, Setting};
+use crate::policy::rule_data;
 use crate::syntax::text::counted;
 
-const COLLECT: &str = "enable_iter_perf_stats";
+static KEYS: LazyLock<MetricKeys> = LazyLock::new(|| rule_data(include_str!("../../checks/dynamo-metrics.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct MetricKeys {
+    framework: String,
+    engine_blocks: Vec<String>,
+    publish_all: String,
+    publish_metrics: String,
+    observability: String,
+    collect: String,
+}
 
 pub fn check(context: &CheckContext) -> Outcome {
     let applies = |launch: &&Launch| {
         let framework = &launch.target.framework;
-        framework.contains("dynamo") && Engine::of_framework(framework) == Engine::Trtllm
+        framework.contains(&KEYS.framework) && Engine::of_framework(framework) == Engine::Trtllm
     };
     let launches = context.analysis.launches.iter().filter(applies).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
@@ -30,10 +45,10 @@ fn judge(launch: &Launch) -> Vec<Finding> {
         ];
     }
     let engine =
-        |key: &str| ["engine", "backend"].iter().find_map(|block| launch.orchestration.get(&format!("{block}.{key}")));
+        |key: &str| KEYS.engine_blocks.iter().find_map(|block| launch.orchestration.get(&format!("{block}.{key}")));
     let is = |setting: Option<&Setting>, state| setting.and_then(Setting::switch) == Some(state);
-    let (combined, metrics) = (engine("publish_events_and_metrics"), engine("publish_metrics"));
-    let observed = is(launch.orchestration.get("observability.enabled"), true);
+    let (combined, metrics) = (engine(&KEYS.publish_all), engine(&KEYS.publish_metrics));
+    let observed = is(launch.orchestration.get(&KEYS.observability), true);
     let off = |setting: &Setting, effect: &str, fix: &str| {
         Finding::fail(format!("{name} sets {}, so {effect}", code(setting))).at(&setting.at).fix(fix)
     };
@@ -42,17 +57,18 @@ fn judge(launch: &Launch) -> Vec<Finding> {
         findings.push(off(combined, "no metrics are published", "Remove it, or set it to `true`."));
     } else if let Some(metrics) = metrics.filter(|_| is(metrics, false) && !is(combined, true) && !observed) {
         let fix =
-            "Remove it or, on a Dynamo build that rejects the flag, set `engine.publish_events_and_metrics: true`.";
+            &format!("Remove it or, on a Dynamo build that rejects the flag, set `engine.{}: true`.", KEYS.publish_all);
         findings.push(off(metrics, "no metrics are published", fix));
     }
     for server in &launch.servers {
-        match server.first_of(&[COLLECT]) {
+        match server.first_of(&[&KEYS.collect]) {
             Some(stats) if is(Some(stats), false) => {
                 findings.push(off(stats, "no iteration metrics are collected", "Set it to `true`."))
             }
             None if !observed => {
                 let message = format!(
-                    "{name} leaves `{COLLECT}` unset in a role, so iteration metrics depend on the image's default"
+                    "{name} leaves `{}` unset in a role, so iteration metrics depend on the image's default",
+                    KEYS.collect
                 );
                 findings.push(
                     Finding::warn(message)

@@ -59,7 +59,7 @@ impl Analysis {
     /// Whether a launch's row, or else its name, says that it speculates, while it cannot be read far enough to see how.
     pub fn speculates_unseen(&self, launch: &Launch) -> bool {
         let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
-        !launch.speculates()
+        !launch.is_speculative()
             && (launch.servers.is_empty() || launch.servers.iter().any(is_opaque))
             && self.row_of(launch).map_or_else(|| launch.name().contains("_mtp"), |row| row.spec_decoding() != "none")
     }

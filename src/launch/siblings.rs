@@ -102,7 +102,7 @@ fn lacks(affected: &[Launch]) -> BTreeMap<(String, SiblingGroup), Vec<(String, L
         let of_engine = SiblingGroup::Engine {
             framework: target.framework.clone(),
             hardware: target.hardware.clone(),
-            speculates: launch.speculates(),
+            speculates: launch.is_speculative(),
         };
         let for_model = RULES.model.iter().map(|flag| (flag.clone(), SiblingGroup::Model(target.model_prefix.clone())));
         let for_engine =

@@ -1,4 +1,4 @@
-//! Server commands in documentation. These are not scripts: they hold placeholders, prompts, bare flags and slips
+//! Server commands in documentation. These are not scripts: they hold placeholders, prompts, bare flags and typos
 //! that a shell would refuse, so they are split leniently and nothing is evaluated.
 
 use std::sync::LazyLock;
@@ -9,7 +9,7 @@ use super::rules::launchers;
 use crate::launch::{Engine, Setting, Settings, flags};
 use crate::syntax::{Location, Value, Word};
 
-const GAP: &str = "${placeholder}";
+const UNKNOWN: &str = "${placeholder}";
 
 static PLACEHOLDERS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"<[A-Za-z][^<>\n]{0,60}>|\{\{[A-Z0-9_]+\}\}|\[[A-Za-z][A-Za-z _.-]*\]|\.\.\.|…|`#[^`\n]*`")
@@ -80,7 +80,8 @@ fn first_argument(engine: Engine, words: &[Word]) -> Option<usize> {
 }
 
 fn is_preamble(word: &Word) -> bool {
-    matches!(word.text(), "export" | "env" | "$" | GAP) || !word.text().starts_with('-') && assignment(word).is_some()
+    matches!(word.text(), "export" | "env" | "$" | UNKNOWN)
+        || !word.text().starts_with('-') && assignment(word).is_some()
 }
 
 pub(super) fn assignment(word: &Word) -> Option<Setting> {
@@ -104,8 +105,8 @@ fn expand(word: &Word, variables: &Settings) -> Word {
 
 /// Words by command. A line that opens with a flag continues the command above, even if its backslash is missing.
 fn split(text: &str, at: &Location) -> Vec<Vec<Word>> {
-    let text = PLACEHOLDERS.replace_all(text, NoExpand(GAP));
-    let text = BRACED.replace_all(&text, |found: &Captures| format!("{}{GAP}", &found[1]));
+    let text = PLACEHOLDERS.replace_all(text, NoExpand(UNKNOWN));
+    let text = BRACED.replace_all(&text, |found: &Captures| format!("{}{UNKNOWN}", &found[1]));
     let mut splitter = Splitter { commands: Vec::new(), word: None, ended: true, at: at.clone() };
     let (mut letters, mut quote) = (text.chars().peekable(), None);
     while let Some(letter) = letters.next() {
@@ -177,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_and_placeholders_are_tolerated() {
+    fn typos_and_placeholders_are_tolerated() {
         let text = "export M=org/Owl A=${A:-1} # why\n$ B=2 vllm serve $M \\ # note\n  -tp <gpu count>\n  -q fp8 2>&1 | tee log";
         let expected =
             "model=org/Owl@2 tensor-parallel-size=${placeholder}@3 quantization=fp8@4 M=org/Owl@1 A=1@1 B=2@2";

@@ -14,10 +14,10 @@ use crate::syntax::text::wildcard_match;
 pub struct Difference<'r> {
     pub ours: Setting,
     pub class: FlagClass,
-    pub upstream: Stance<'r>,
+    pub upstream: UpstreamMatch<'r>,
 }
 
-pub enum Stance<'r> {
+pub enum UpstreamMatch<'r> {
     /// Our own value cannot be read.
     OursUnknown,
     /// Code or a placeholder mentions the setting, and may give our value.
@@ -35,7 +35,10 @@ pub enum Stance<'r> {
 
 impl Difference<'_> {
     pub fn is_certain(&self) -> bool {
-        !matches!(self.upstream, Stance::OursUnknown | Stance::Mentions(_) | Stance::MayCompute(..))
+        !matches!(
+            self.upstream,
+            UpstreamMatch::OursUnknown | UpstreamMatch::Mentions(_) | UpstreamMatch::MayCompute(..)
+        )
     }
 }
 
@@ -52,8 +55,8 @@ pub fn differences<'r>(subject: &Subject, recipes: &[&'r Recipe], policy: &Polic
     let differences = open.filter_map(|ours| {
         let class = flags::class(engine, &ours.name, policy);
         let upstream = match class {
-            FlagClass::Major => stance(ours, deployment, recipes, &evidence),
-            FlagClass::Tuning if is_remarked(&ours.name) => Stance::Silent,
+            FlagClass::Major => upstream_match(ours, deployment, recipes, &evidence),
+            FlagClass::Tuning if is_noted(&ours.name) => UpstreamMatch::Silent,
             FlagClass::Tuning => return None,
         };
         Some(Difference { ours: ours.clone(), class, upstream })
@@ -68,16 +71,21 @@ pub fn with_checkpoint<'a>(subject: &Subject<'a>, recipes: &[&'a Recipe], policy
         recipes.iter().filter(|_| given.checkpoint.is_empty()).flat_map(|it| it.checkpoints_at(given.precision));
     let guesses =
         candidates.map(|checkpoint| Subject { deployment: Deployment { checkpoint, ..given }, ..subject.clone() });
-    let faults = |guess: &Subject| {
+    let mismatches = |guess: &Subject| {
         let major = differences(guess, recipes, policy).into_iter().filter(|it| it.class == FlagClass::Major);
         (recipes.iter().any(|recipe| recipe.rules_out(&guess.deployment).is_some()), major.count())
     };
-    guesses.min_by_key(faults).unwrap_or_else(|| subject.clone())
+    guesses.min_by_key(mismatches).unwrap_or_else(|| subject.clone())
 }
 
 /// The words with which a command starts this engine's server.
 pub fn launcher(engine: Engine) -> &'static str {
     launchers(engine).first().map_or("", String::as_str)
+}
+
+/// Whether a suggested command needs this setting in order to run, although it is only tuning.
+pub fn is_needed_to_run(name: &str) -> bool {
+    RULES.needed_to_run.iter().any(|needed| needed == name)
 }
 
 fn evidence<'r>(recipes: &[&'r Recipe], deployment: &Deployment) -> Vec<Evidence<'r>> {
@@ -97,18 +105,23 @@ fn agrees(engine: Engine, ours: &Setting, Evidence { setting: theirs, .. }: &Evi
         && flags::same_value(engine, &ours.name, ours.value.text(), theirs.value.text())
 }
 
-fn stance<'r>(ours: &Setting, deployment: &Deployment, recipes: &[&'r Recipe], found: &[Evidence<'r>]) -> Stance<'r> {
+fn upstream_match<'r>(
+    ours: &Setting,
+    deployment: &Deployment,
+    recipes: &[&'r Recipe],
+    found: &[Evidence<'r>],
+) -> UpstreamMatch<'r> {
     let engine = deployment.engine;
     let mut same_name = found.iter().filter(|found| found.setting.name == ours.name);
     if !is_readable(ours) {
-        return Stance::OursUnknown;
+        return UpstreamMatch::OursUnknown;
     }
     let exact = same_name.clone().find(|found| agrees(engine, ours, found));
     if let Some(mention) = exact.or(same_name.clone().find(|found| !is_readable(&found.setting))) {
-        return Stance::Mentions(mention.clone());
+        return UpstreamMatch::Mentions(mention.clone());
     }
     if let Some((recipe, at)) = recipes.iter().find_map(|recipe| Some((recipe, recipe.unread_for(deployment)?))) {
-        return Stance::MayCompute(recipe, at);
+        return UpstreamMatch::MayCompute(recipe, at);
     }
     let documents = |other: Deployment| {
         evidence(recipes, &other).into_iter().find(|found| !found.tentative && agrees(engine, ours, found))
@@ -117,24 +130,24 @@ fn stance<'r>(ours: &Setting, deployment: &Deployment, recipes: &[&'r Recipe], f
         hardware::all().filter_map(|hardware| Some((documents(Deployment { hardware, ..*deployment })?, hardware)));
     let (lines, gpus): (Vec<_>, Vec<_>) = on_gpus.unzip();
     if let Some(line) = lines.into_iter().next() {
-        return Stance::OtherHardware(line, hardware::in_brief(gpus));
+        return UpstreamMatch::OtherHardware(line, hardware::summarize(gpus));
     }
     let mut checkpoints = recipes.iter().flat_map(|recipe| recipe.checkpoints());
     let other_checkpoint = checkpoints.find_map(|checkpoint| {
-        Some(Stance::OtherCheckpoint(documents(Deployment { checkpoint, ..*deployment })?, checkpoint))
+        Some(UpstreamMatch::OtherCheckpoint(documents(Deployment { checkpoint, ..*deployment })?, checkpoint))
     });
     let mut roles = [Role::Prefill, Role::Decode].into_iter();
     other_checkpoint
         .or_else(|| {
             roles
                 .find_map(|role| documents(Deployment { role, multinode: true, ..*deployment }))
-                .map(Stance::OtherTopology)
+                .map(UpstreamMatch::OtherTopology)
         })
-        .or_else(|| same_name.find(|found| !found.tentative).cloned().map(Stance::Contradicts))
-        .unwrap_or(Stance::Silent)
+        .or_else(|| same_name.find(|found| !found.tentative).cloned().map(UpstreamMatch::Contradicts))
+        .unwrap_or(UpstreamMatch::Silent)
 }
 
-fn is_remarked(name: &str) -> bool {
+fn is_noted(name: &str) -> bool {
     let listed = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, name));
-    (!flags::is_variable(name) || listed(&RULES.remarked_variables)) && !listed(&RULES.unremarked)
+    (!flags::is_variable(name) || listed(&RULES.noted_variables)) && !listed(&RULES.not_noted)
 }

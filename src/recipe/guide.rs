@@ -6,7 +6,7 @@ use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use super::model::Passage;
+use super::model::DocumentedCommand;
 use super::repository::{is_named_as, last_name};
 use super::rules::{RULES, pattern};
 use super::{commands, hardware};
@@ -23,7 +23,7 @@ pub(super) const SECTION_END: &str = "<!-- end of section -->";
 static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:{})\s*$", RULES.warns_against)));
 
 /// A checkpoint, and the words by which a heading may name it.
-pub(super) struct Named {
+pub(super) struct GuideVariant {
     pub checkpoint: String,
     pub words: Vec<String>,
     pub is_base: bool,
@@ -37,19 +37,24 @@ struct Excerpt {
 }
 
 /// `at` is the guide's first line. A checkpoint that only a command names is added to `variants`.
-pub(super) fn read(engine: Engine, text: &str, at: &Location, mut variants: Vec<Named>) -> Vec<Passage> {
+pub(super) fn read(
+    engine: Engine,
+    text: &str,
+    at: &Location,
+    mut variants: Vec<GuideVariant>,
+) -> Vec<DocumentedCommand> {
     let excerpts = excerpts(engine, text, at);
     for checkpoint in excerpts.iter().filter_map(Excerpt::checkpoint).filter(|name| flags::is_hub_id(name)) {
         if variants.iter().all(|variant| variant.checkpoint != checkpoint) {
             let ending = checkpoint.rsplit('-').next().filter(|ending| ending.to_lowercase().contains("fp"));
-            variants.push(Named {
+            variants.push(GuideVariant {
                 checkpoint: checkpoint.to_owned(),
                 words: ending.into_iter().map(str::to_owned).collect(),
                 is_base: is_named_as(&at.path, checkpoint),
             });
         }
     }
-    excerpts.into_iter().map(|excerpt| excerpt.into_passage(engine, &variants)).collect()
+    excerpts.into_iter().map(|excerpt| excerpt.into_command(engine, &variants)).collect()
 }
 
 impl Excerpt {
@@ -57,9 +62,10 @@ impl Excerpt {
         self.settings.iter().find(|setting| setting.name == "model")?.value.known()
     }
 
-    fn into_passage(mut self, engine: Engine, variants: &[Named]) -> Passage {
-        let served =
-            |variant: &&Named| self.checkpoint().is_some_and(|it| flags::same_checkpoint(it, &variant.checkpoint));
+    fn into_command(mut self, engine: Engine, variants: &[GuideVariant]) -> DocumentedCommand {
+        let served = |variant: &&GuideVariant| {
+            self.checkpoint().is_some_and(|it| flags::same_checkpoint(it, &variant.checkpoint))
+        };
         let mut named = variants.iter().filter(served).collect_vec();
         if named.is_empty() {
             self.settings.retain(|setting| setting.name != "model");
@@ -69,24 +75,25 @@ impl Excerpt {
         if named.iter().any(|variant| variant.is_base) {
             named.clear();
         }
-        Passage {
+        DocumentedCommand {
             hardware: self.paragraphs.iter().chain(&self.headings).find_map(|prose| hardware::named_in(prose)),
             checkpoints: named.iter().map(|variant| variant.checkpoint.clone()).collect(),
-            ..Passage::new(engine, self.settings)
+            ..DocumentedCommand::new(engine, self.settings)
         }
     }
 }
 
-fn variants_in<'v>(heading: &str, variants: &'v [Named]) -> Vec<&'v Named> {
+fn variants_in<'v>(heading: &str, variants: &'v [GuideVariant]) -> Vec<&'v GuideVariant> {
     let heading = hardware::without_false_names(heading);
     let words = heading.split(|letter: char| !letter.is_alphanumeric() && !"-._".contains(letter)).collect_vec();
     let has = |name: &str| words.iter().any(|word| word.eq_ignore_ascii_case(name));
-    let is_named = |variant: &&Named| has(last_name(&variant.checkpoint)) || variant.words.iter().any(|word| has(word));
+    let is_named =
+        |variant: &&GuideVariant| has(last_name(&variant.checkpoint)) || variant.words.iter().any(|word| has(word));
     variants.iter().filter(is_named).collect()
 }
 
 #[derive(Default)]
-struct Reader {
+struct GuideParser {
     excerpts: Vec<Excerpt>,
     headings: Vec<(HeadingLevel, String)>,
     /// The text of the paragraph, heading, item or table row being read, and the settings of its inline code.
@@ -107,14 +114,14 @@ struct Section {
 }
 
 fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
-    let mut reader = Reader::default();
+    let mut parser = GuideParser::default();
     let at = |offset| at.with_line(at.line + line_at(text, offset) - 1);
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     let mut events = Parser::new_ext(text, options).into_offset_iter();
     while let Some((event, range)) = events.next() {
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
-                reader.end_paragraph();
+                parser.end_paragraph();
                 let pieces = events.by_ref().map_while(|(event, range)| match event {
                     Event::Text(piece) => Some((piece, range.start)),
                     _ => None,
@@ -122,33 +129,33 @@ fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
                 let (pieces, starts): (Vec<_>, Vec<_>) = pieces.unzip();
                 let start = at(starts.first().copied().unwrap_or(range.start));
                 let code = pieces.iter().join("");
-                block(engine, &kind, &code, &start, text).into_iter().for_each(|settings| reader.add(settings));
+                block(engine, &kind, &code, &start, text).into_iter().for_each(|settings| parser.add(settings));
             }
             Event::Code(code) => {
-                // A flag that stands alone is as often warned against as advised.
-                if code.contains([' ', '=']) && !WARNING.is_match(&reader.prose) {
-                    reader.inline.extend(commands::read(engine, &code, &at(range.start)));
+                // Guides mention a bare flag as often to warn against it as to recommend it.
+                if code.contains([' ', '=']) && !WARNING.is_match(&parser.prose) {
+                    parser.inline.extend(commands::read(engine, &code, &at(range.start)));
                 }
-                reader.prose.push_str(&code);
+                parser.prose.push_str(&code);
             }
-            Event::Text(words) => reader.prose.push_str(&words),
-            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => reader.prose.push(' '),
-            Event::End(TagEnd::Heading(level)) => reader.end_heading(level),
+            Event::Text(words) => parser.prose.push_str(&words),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => parser.prose.push(' '),
+            Event::End(TagEnd::Heading(level)) => parser.end_heading(level),
             Event::Start(Tag::List(_)) => {
-                reader.end_paragraph();
-                let announces = reader.introduction.trim_end().ends_with(':');
-                reader.announcements.push(if announces { reader.introduction.clone() } else { String::new() });
+                parser.end_paragraph();
+                let announces = parser.introduction.trim_end().ends_with(':');
+                parser.announcements.push(if announces { parser.introduction.clone() } else { String::new() });
             }
-            Event::End(TagEnd::List(_)) => drop(reader.announcements.pop()),
+            Event::End(TagEnd::List(_)) => drop(parser.announcements.pop()),
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::TableHead) => {
-                reader.end_paragraph()
+                parser.end_paragraph()
             }
-            Event::Html(comment) => reader.mark_section(comment.trim()),
-            Event::End(TagEnd::MetadataBlock(_)) => reader.prose.clear(),
+            Event::Html(comment) => parser.mark_section(comment.trim()),
+            Event::End(TagEnd::MetadataBlock(_)) => parser.prose.clear(),
             _ => {}
         }
     }
-    reader.excerpts
+    parser.excerpts
 }
 
 /// A YAML block counts where the guide hands a file of flags to the server.
@@ -166,7 +173,7 @@ fn block(engine: Engine, kind: &CodeBlockKind, code: &str, at: &Location, guide:
     }
 }
 
-impl Reader {
+impl GuideParser {
     fn add(&mut self, settings: Vec<Setting>) {
         let nearest_first =
             |headings: &[(_, String)]| headings.iter().rev().map(|(_, text)| text.clone()).collect_vec();

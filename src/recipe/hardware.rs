@@ -1,4 +1,4 @@
-//! GPUs, as recipes file them and as prose names them.
+//! GPUs, by their ids in recipes and their names in text.
 
 use std::sync::LazyLock;
 
@@ -59,12 +59,12 @@ pub(super) fn all() -> impl Iterator<Item = &'static str> {
 }
 
 /// `gpus`, with each brand or generation that is there in full under its own name.
-pub(super) fn in_brief(gpus: Vec<&'static str>) -> Vec<&'static str> {
+pub(super) fn summarize(gpus: Vec<&'static str>) -> Vec<&'static str> {
     let is_whole = |family: &&str| all().all(|gpu| gpus.contains(&gpu) || !families(gpu).contains(family));
     gpus.iter().map(|gpu| families(gpu).into_iter().rfind(is_whole).unwrap_or(gpu)).unique().collect()
 }
 
-/// The ids by which recipes know this very GPU.
+/// The ids by which recipes know exactly this GPU.
 pub(super) fn ids(gpu: &str) -> Vec<&str> {
     let others = RULES.gpus.get(gpu).into_iter().flat_map(|known| &known.also);
     std::iter::once(gpu).chain(others.map(String::as_str)).collect()

@@ -69,7 +69,7 @@ fn for_gpu<'m, T>(map: &'m BTreeMap<String, T>, gpu: &str) -> Option<&'m T> {
     first_of(map, &[hardware::ids(gpu), hardware::families(gpu), vec!["default"]].concat())
 }
 
-fn refusal<'s>(support: &'s Support, gpu: &str) -> Option<&'s Location> {
+fn unsupported_at<'s>(support: &'s Support, gpu: &str) -> Option<&'s Location> {
     for_gpu(support, gpu).filter(|(supported, _)| !supported).map(|(_, at)| at)
 }
 
@@ -83,9 +83,10 @@ impl Layers {
     }
 
     pub fn rules_out(&self, deployment: &Deployment) -> Option<&Location> {
-        let refusals =
-            self.variants_of(deployment.checkpoint).map(|variant| refusal(&variant.support, deployment.hardware));
-        refusal(&self.support, deployment.hardware).or_else(|| refusals.collect::<Option<Vec<_>>>()?.pop())
+        let unsupported = self
+            .variants_of(deployment.checkpoint)
+            .map(|variant| unsupported_at(&variant.support, deployment.hardware));
+        unsupported_at(&self.support, deployment.hardware).or_else(|| unsupported.collect::<Option<Vec<_>>>()?.pop())
     }
 
     /// The command of each strategy, and what each feature adds to one.
@@ -102,7 +103,7 @@ impl Layers {
                 (feature.variants.is_empty() || feature.variants.contains(&variant.key))
                     && (feature.strategies.is_empty()
                         || strategies.iter().any(|it| feature.strategies.contains(&it.name)))
-                    && refusal(&feature.support, gpu).is_none()
+                    && unsupported_at(&feature.support, gpu).is_none()
             });
             commands.extend(offered.map(|feature| {
                 let replacement = for_gpu(&feature.layer.overrides, gpu).filter(|layer| !layer.args.is_empty());
@@ -118,7 +119,7 @@ impl Layers {
 
     /// By checkpoint; else by precision, of which `fp4` covers `nvfp4` and `mxfp4`; else the first.
     fn variants_for(&self, deployment: &Deployment) -> Vec<&Variant> {
-        let runs = |variant: &&Variant| refusal(&variant.support, deployment.hardware).is_none();
+        let runs = |variant: &&Variant| unsupported_at(&variant.support, deployment.hardware).is_none();
         if self.variants_of(deployment.checkpoint).next().is_some() {
             return self.variants_of(deployment.checkpoint).filter(runs).collect();
         }
@@ -147,7 +148,7 @@ impl Strategy {
     fn fits(&self, deployment: &Deployment) -> bool {
         (deployment.multinode || self.name.starts_with("single_node"))
             && [Role::Aggregated, deployment.role].contains(&self.role)
-            && refusal(&self.support, deployment.hardware).is_none()
+            && unsupported_at(&self.support, deployment.hardware).is_none()
     }
 }
 

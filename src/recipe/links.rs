@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
 
-use super::Repository;
+use super::RecipeRepo;
 use super::repository::{last_name, without_extension};
 use super::rules::RULES;
 use crate::facts::upstream::Address;
@@ -27,14 +27,14 @@ pub struct Reference {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
-    Pull(&'static Repository, u64),
+    Pull(&'static RecipeRepo, u64),
     /// A revision and a path, not yet told apart, since both may hold slashes.
-    File(&'static Repository, String),
+    File(&'static RecipeRepo, String),
     /// A published page: the places where its source may be, from their roots and without an extension.
-    Page(Vec<(&'static Repository, String)>),
+    Page(Vec<(&'static RecipeRepo, String)>),
     /// Any other part of a recipe repository.
-    Other(&'static Repository),
-    Fork(&'static Repository),
+    Other(&'static RecipeRepo),
+    Fork(&'static RecipeRepo),
     /// A pull request of this unrelated repository.
     Foreign(String),
 }
@@ -90,8 +90,8 @@ fn reference(text: &str) -> Option<Reference> {
 fn on_github(parts: &[&str]) -> Option<Reference> {
     let [owner, name, rest @ ..] = parts else { return None };
     let written = format!("{owner}/{name}");
-    let upstream = Repository::named(&written);
-    let original = Repository::all().iter().find(|known| last_name(&known.name).eq_ignore_ascii_case(name));
+    let upstream = RecipeRepo::named(&written);
+    let original = RecipeRepo::all().iter().find(|known| last_name(&known.name).eq_ignore_ascii_case(name));
     let repository = upstream.map_or(written, |upstream| upstream.name.clone());
     let address = |label, tail: &str| address(label, "github.com", &format!("{repository}/{tail}"));
     let (address, target) = match rest {
@@ -114,7 +114,7 @@ fn on_site(host: &str, path: &str) -> Option<Reference> {
     let site = RULES.sites.iter().find(|site| site.host == host)?;
     let page = without_extension(site.prefix.iter().find_map(|prefix| path.strip_prefix(prefix))?);
     let places = site.places.iter().filter_map(|place| {
-        Some((Repository::named(&place.repository)?, place.path.replace("{}", page.trim_end_matches("/index"))))
+        Some((RecipeRepo::named(&place.repository)?, place.path.replace("{}", page.trim_end_matches("/index"))))
     });
     let places = places.collect_vec();
     let target = if page.contains('/') { Target::Page(places) } else { Target::Other(places.first()?.0) };

@@ -16,9 +16,9 @@ mod vllm;
 
 use serde::{Deserialize, Serialize};
 
-pub use compare::{Difference, Stance, differences, launcher, with_checkpoint};
+pub use compare::{Difference, UpstreamMatch, differences, is_needed_to_run, launcher, with_checkpoint};
 pub use model::{Deployment, Evidence, Recipe};
-pub use repository::Repository;
+pub use repository::RecipeRepo;
 pub use subject::{Subject, subjects};
 
 use crate::facts::Files;
@@ -50,7 +50,7 @@ fn read_one(files: Files, path: &str) -> Recipe {
         Ok(())
     } else if recipe.is_legacy() {
         let guide = |text: &str| guide::read(Engine::Vllm, text, &Location::new(path, 1), Vec::new());
-        files.read(path).map(|text| recipe.passages = guide(&text))
+        files.read(path).map(|text| recipe.documented = guide(&text))
     } else {
         files.yaml(path).and_then(|root| vllm::read(&root, &mut recipe))
     };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hardware;
 use super::layers::Layers;
-use super::repository::{Repository, is_abbreviated_as, is_named_for};
+use super::repository::{RecipeRepo, is_abbreviated_as, is_named_for};
 use crate::launch::{Engine, Role, Setting, flags};
 use crate::syntax::{Location, Problem};
 
@@ -19,13 +19,13 @@ pub struct Recipe {
     /// The snippets that the page imports.
     pub imports: Vec<String>,
     pub(super) layers: Layers,
-    pub(super) passages: Vec<Passage>,
+    pub(super) documented: Vec<DocumentedCommand>,
     pub problems: Vec<Problem>,
 }
 
 /// Settings that a guide, a cell or a table row gives together.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Passage {
+pub(super) struct DocumentedCommand {
     pub settings: Vec<Setting>,
     /// `None` for all hardware.
     pub hardware: Option<Vec<String>>,
@@ -33,9 +33,9 @@ pub(super) struct Passage {
     pub checkpoints: Vec<String>,
     pub role: Option<Role>,
     pub multinode_only: bool,
-    /// The settings are mentioned, but reading cannot tell when they apply.
+    /// The settings are mentioned, but it is unknown when they apply.
     pub tentative: bool,
-    /// Code that builds these commands, and may give settings that reading does not find.
+    /// Code that builds these commands, and may give settings that static analysis does not find.
     pub computed: Option<Location>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Deployment<'a> {
     }
 }
 
-impl Passage {
+impl DocumentedCommand {
     /// For all hardware and checkpoints, with what the settings imply.
     pub fn new(engine: Engine, mut settings: Vec<Setting>) -> Self {
         settings.extend(flags::implied(engine, &settings.iter().cloned().collect()));
@@ -90,26 +90,27 @@ impl Passage {
 }
 
 impl Recipe {
-    /// The recipe at `path`, before anything is read.
+    /// The recipe at `path`, before it is parsed.
     pub fn new(path: &str) -> Self {
-        let is_cookbook = |repository: &Repository| repository.engine == Engine::Sglang && repository.is_recipe(path);
+        let is_cookbook = |repository: &RecipeRepo| repository.engine == Engine::Sglang && repository.is_recipe(path);
         Self {
-            engine: if Repository::all().iter().any(is_cookbook) { Engine::Sglang } else { Engine::Vllm },
+            engine: if RecipeRepo::all().iter().any(is_cookbook) { Engine::Sglang } else { Engine::Vllm },
             path: path.to_owned(),
             repository: String::new(),
             commit: String::new(),
             imports: Vec::new(),
             layers: Layers::default(),
-            passages: Vec::new(),
+            documented: Vec::new(),
             problems: Vec::new(),
         }
     }
 
     /// The union of all that the recipe offers this deployment, opt-in features included.
     pub fn evidence(&self, deployment: &Deployment) -> Vec<Evidence<'_>> {
-        let composed = self.layers.compose(deployment).into_iter().map(|settings| Passage::new(self.engine, settings));
-        let passages = composed.chain(self.passages.iter().filter(|passage| passage.applies(deployment)).cloned());
-        let evidence = passages.flat_map(|Passage { settings, tentative, .. }| {
+        let composed =
+            self.layers.compose(deployment).into_iter().map(|settings| DocumentedCommand::new(self.engine, settings));
+        let documented = composed.chain(self.documented.iter().filter(|command| command.applies(deployment)).cloned());
+        let evidence = documented.flat_map(|DocumentedCommand { settings, tentative, .. }| {
             settings.into_iter().map(move |setting| Evidence { setting, recipe: self, tentative })
         });
         evidence.collect()
@@ -122,15 +123,16 @@ impl Recipe {
 
     /// Every checkpoint that it serves, on any hardware.
     pub fn checkpoints(&self) -> Vec<&str> {
-        let settings = self.passages.iter().flat_map(|passage| &passage.settings);
+        let settings = self.documented.iter().flat_map(|command| &command.settings);
         let served = settings.filter(|setting| setting.name == "model").filter_map(|setting| setting.value.known());
         self.layers.checkpoints().chain(served).unique().collect()
     }
 
     /// Whether any command can be read in full, with the checkpoint that it serves.
     pub fn has_command(&self) -> bool {
-        let is_command = |passage: &Passage| !passage.tentative && passage.settings.iter().any(|it| it.name == "model");
-        self.layers.checkpoints().next().is_some() || self.passages.iter().any(is_command)
+        let is_command =
+            |command: &DocumentedCommand| !command.tentative && command.settings.iter().any(|it| it.name == "model");
+        self.layers.checkpoints().next().is_some() || self.documented.iter().any(is_command)
     }
 
     pub fn serves(&self, checkpoint: &str) -> bool {
@@ -156,12 +158,12 @@ impl Recipe {
 
     /// Whether code builds any of its commands.
     pub fn computes(&self) -> bool {
-        self.passages.iter().any(|passage| passage.computed.is_some())
+        self.documented.iter().any(|command| command.computed.is_some())
     }
 
-    /// Where something that reading did not find may be given to this deployment all the same.
+    /// The place of code that may give this deployment a setting that static analysis did not find.
     pub fn unread_for(&self, deployment: &Deployment) -> Option<&Location> {
-        let mut passages = self.passages.iter().filter(|passage| passage.applies(deployment));
-        passages.find_map(|passage| passage.computed.as_ref()).or(self.problems.first().map(|problem| &problem.at))
+        let mut documented = self.documented.iter().filter(|command| command.applies(deployment));
+        documented.find_map(|command| command.computed.as_ref()).or(self.problems.first().map(|problem| &problem.at))
     }
 }

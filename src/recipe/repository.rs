@@ -10,12 +10,12 @@ use crate::facts::Tree;
 use crate::launch::Engine;
 use crate::syntax::text::wildcard_match;
 
-/// Names that share fewer opening letters have nothing to do with each other.
-const LEAST_LIKENESS: usize = 4;
+/// Names that share fewer leading letters are unrelated.
+const MIN_SHARED_LETTERS: usize = 4;
 
 #[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Repository {
+pub struct RecipeRepo {
     /// `owner/name`.
     pub name: String,
     pub engine: Engine,
@@ -29,7 +29,7 @@ pub struct Repository {
     redirects: Option<String>,
 }
 
-impl Repository {
+impl RecipeRepo {
     pub fn all() -> &'static [Self] {
         &RULES.repositories
     }
@@ -80,10 +80,10 @@ impl Repository {
         recipes.filter(|path| names(path)).min_by_key(|path| !path.ends_with(relative))
     }
 
-    /// Where a recipe that once stood at `path` stands in `tree`: it may have changed its root or its folder.
+    /// The current path in `tree` of a recipe that was at `path`. Its root or folder may have changed.
     pub fn locate<'t>(&self, tree: &'t Tree, path: &str) -> Option<&'t str> {
-        let namesakes = tree.files.keys().map(String::as_str).filter(|other| last_name(other) == last_name(path));
-        self.find(tree, self.relative(path)?).or_else(|| namesakes.exactly_one().ok())
+        let same_name = tree.files.keys().map(String::as_str).filter(|other| last_name(other) == last_name(path));
+        self.find(tree, self.relative(path)?).or_else(|| same_name.exactly_one().ok())
     }
 
     /// The pages of `tree`, the likeliest to be about `name` first.
@@ -108,16 +108,16 @@ pub fn closest<'a>(paths: impl Iterator<Item = &'a str>, checkpoint: &str) -> Ve
         let name = letters(title(path));
         let shared = name.bytes().zip(wanted.bytes()).take_while(|(left, right)| left == right).count();
         let rank = (!is_named_for(path, checkpoint), Reverse(shared), name.len(), !path.ends_with(".yaml"));
-        (shared >= LEAST_LIKENESS.min(name.len()) || is_abbreviated_as(path, checkpoint)).then_some((rank, path))
+        (shared >= MIN_SHARED_LETTERS.min(name.len()) || is_abbreviated_as(path, checkpoint)).then_some((rank, path))
     });
     ranked.sorted().map(|(_, path)| path).collect()
 }
 
-/// Whether the checkpoint's name opens with the file's: `GLM-5.2.mdx` is named for `GLM-5.2-FP8`, `GLM-5.mdx` is not.
+/// Whether the checkpoint's name starts with the file's: `GLM-5.2.mdx` is named for `GLM-5.2-FP8`, `GLM-5.mdx` is not.
 pub(super) fn is_named_for(path: &str, checkpoint: &str) -> bool {
     let (title, name) = (letters(title(path)), last_name(checkpoint));
     let ends = name.match_indices('-').map(|(end, _)| end).chain([name.len()]);
-    ends.filter_map(|end| name.get(..end)).any(|opening| letters(opening) == title)
+    ends.filter_map(|end| name.get(..end)).any(|start| letters(start) == title)
 }
 
 /// Whether a model prefix is short for the file's name, as `dsr1` is for `DeepSeek-R1`. No checkpoint is.
@@ -129,7 +129,7 @@ pub(super) fn is_abbreviated_as(path: &str, prefix: &str) -> bool {
         && short.chars().all(|letter| rest.any(|next| next == letter))
 }
 
-/// Whether the file has the checkpoint's very name.
+/// Whether the file has exactly the checkpoint's name.
 pub(super) fn is_named_as(path: &str, checkpoint: &str) -> bool {
     letters(title(path)) == letters(last_name(checkpoint))
 }
@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn only_pages_and_their_snippets_are_recipes() {
-        let sglang = Repository::named("SGL-project/sglang").unwrap();
+        let sglang = RecipeRepo::named("SGL-project/sglang").unwrap();
         assert!(sglang.is_recipe("docs_new/cookbook/autoregressive/Org/Owl.mdx"));
         assert!(sglang.is_recipe("docs/src/snippets/configs/org/owl.jsx"));
         for path in ["docs/src/snippets/_deployment.jsx", "docs/src/snippets/owl-benchmarks.jsx", "python/owl.py"] {

@@ -6,16 +6,16 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::Repository;
+use super::RecipeRepo;
 use crate::launch::Engine;
 use crate::policy::rule_data;
 
-pub(super) static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../checks/recipes.yml")));
+pub(super) static RULES: LazyLock<RecipeRules> = LazyLock::new(|| rule_data(include_str!("../../checks/recipes.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub(super) struct Rules {
-    pub repositories: Vec<Repository>,
+pub(super) struct RecipeRules {
+    pub repositories: Vec<RecipeRepo>,
     pub sites: Vec<Site>,
     pub gpus: BTreeMap<String, Gpu>,
     pub brands: BTreeMap<String, String>,
@@ -26,8 +26,9 @@ pub(super) struct Rules {
     pub supports_dcp: String,
     pub playground_knobs: BTreeMap<String, String>,
     pub launchers: BTreeMap<Engine, Vec<String>>,
-    pub remarked_variables: Vec<String>,
-    pub unremarked: Vec<String>,
+    pub needed_to_run: Vec<String>,
+    pub noted_variables: Vec<String>,
+    pub not_noted: Vec<String>,
 }
 
 #[derive(Deserialize)]

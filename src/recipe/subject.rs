@@ -15,7 +15,7 @@ pub struct Subject<'a> {
     /// The line that names the checkpoint.
     pub at: &'a Location,
     pub servers: Vec<&'a Server>,
-    /// Those in which reading found no server.
+    /// Those in which no server was found.
     pub unresolved: Vec<&'a Launch>,
 }
 

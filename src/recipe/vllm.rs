@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Recipe;
-use super::guide::{self, Named};
+use super::guide::{self, GuideVariant};
 use super::layers::{Feature, Layer, Layers, Strategy, Support, Variant};
 use super::rules::RULES;
 use crate::launch::{Engine, Role, Setting};
@@ -21,14 +21,14 @@ pub(super) fn read(root: &Node, recipe: &mut Recipe) -> Result<(), Problem> {
     if variants.iter().all(|variant| variant.checkpoint.value != base.value) {
         variants.push(file.variant("default", None, &base));
     }
-    let named = variants.iter().map(|variant| Named {
+    let named = variants.iter().map(|variant| GuideVariant {
         checkpoint: variant.checkpoint.text().to_owned(),
         words: vec![variant.key.clone(), variant.precision.clone()],
         is_base: variant.checkpoint.value == base.value,
     });
     if let Some(guide) = root.get("guide") {
         let first_line = file.0.with_line(guide.line + 1);
-        recipe.passages = guide::read(Engine::Vllm, guide.as_str().unwrap_or_default(), &first_line, named.collect());
+        recipe.documented = guide::read(Engine::Vllm, guide.as_str().unwrap_or_default(), &first_line, named.collect());
     }
 
     let mut features = entries(root.get("features")).flat_map(|(_, node)| file.modes(node)).collect_vec();

@@ -48,13 +48,13 @@ pub fn check(context: &CheckContext) -> Outcome {
 
 fn benchmarks(context: &CheckContext) -> Vec<Benchmark> {
     let launches = &context.analysis.launches;
-    let speculating = launches.iter().filter(|launch| launch.speculates()).map(|launch| &launch.target.at).counts();
+    let speculating = launches.iter().filter(|launch| launch.is_speculative()).map(|launch| &launch.target.at).counts();
     let entries = context.analysis.entries.iter().map(|affected| &affected.entry);
     let rows = entries.flat_map(|entry| entry.rows.iter().map(move |row| (entry, row))).map(|(entry, row)| Benchmark {
         target: entry.target(row),
         speculates: row.spec_decoding() != "none" || speculating.contains_key(&row.at),
     });
-    let script = |launch: &Launch| Benchmark { target: launch.target.clone(), speculates: launch.speculates() };
+    let script = |launch: &Launch| Benchmark { target: launch.target.clone(), speculates: launch.is_speculative() };
     rows.chain(launches.iter().filter(|launch| launch.target.key.is_none()).map(script)).collect()
 }
 

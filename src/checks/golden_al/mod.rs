@@ -1,17 +1,19 @@
 //! Check 10: agentic speculation runs at the golden acceptance length, and nothing else simulates acceptance.
 
-mod drafter;
-mod source;
+mod acceptance;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::Regex;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::speculation::Acceptance;
 use crate::launch::srt::requested_injection;
 use crate::launch::{Launch, Scenario};
-use drafter::Drafter;
+use acceptance::AcceptanceCheck;
 
 const SHOWN_VALUES: usize = 4;
 
@@ -27,8 +29,8 @@ pub fn check(context: &CheckContext) -> Outcome {
         } else if analysis.speculates_unseen(launch) {
             findings.push(unseen(launch));
         } else {
-            for drafter in launch.generators().filter_map(|server| Drafter::new(context, launch, server)) {
-                drafter.judge().map_or_else(|finding| findings.push(*finding), |value| golden.push(value));
+            for check in launch.generators().filter_map(|server| AcceptanceCheck::new(context, launch, server)) {
+                check.judge().map_or_else(|finding| findings.push(*finding), |value| golden.push(value));
             }
         }
     }
@@ -67,4 +69,32 @@ fn unseen(launch: &Launch) -> Finding {
     Finding::warn(format!("{} speculates, and its acceptance cannot be read: {}", code(launch.name()), code(why)))
         .at(&launch.target.at)
         .fix("Confirm in a job's log that it runs at the golden acceptance length.")
+}
+
+static TOPIC: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i:golden|acceptance|accept[ _-]?len|acc[ _]len)|\bAL\b").expect("a valid pattern"));
+static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)https?://|#\d+|\.ya?ml\b|speed-?bench|\b(run|pr) \d+|\b(source\w*|measured|collected|collection|(taken|comes?|is|are) from)\b").expect("a valid pattern")
+});
+
+/// Whether one paragraph of a sign-off mentions the acceptance length and gives a source, for a person to check.
+fn names_source(detail: &str, length: f64) -> bool {
+    let value = format!("{length:.2}");
+    paragraphs(detail)
+        .iter()
+        .any(|paragraph| (TOPIC.is_match(paragraph) || paragraph.contains(&value)) && SOURCE.is_match(paragraph))
+}
+
+/// Each list item counts as a paragraph.
+fn paragraphs(text: &str) -> Vec<String> {
+    let mut paragraphs: Vec<String> = Vec::new();
+    for line in text.lines() {
+        match paragraphs.last_mut() {
+            Some(paragraph) if !line.trim().is_empty() && !line.starts_with(['-', '*', '+']) => {
+                paragraph.extend([" ", line])
+            }
+            _ => paragraphs.push(line.to_owned()),
+        }
+    }
+    paragraphs
 }

@@ -6,10 +6,10 @@ use super::table::{line_link, recipe_link, spelled, table};
 use super::{placement, suggestion};
 use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::policy::FlagClass;
-use crate::recipe::{self, Difference, Recipe, Stance, Subject};
+use crate::recipe::{self, Difference, Recipe, Subject, UpstreamMatch};
 
 /// A message lists every setting, since an override is tied to its text; but a comment must stay short.
-const LONGEST_LIST: usize = 16;
+const MAX_LISTED: usize = 16;
 
 pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Recipe]) -> Vec<Finding> {
     let (given, subject) = (subject.deployment, &recipe::with_checkpoint(subject, recipes, &context.policy));
@@ -35,7 +35,7 @@ pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Re
 
     let mut findings = Vec::new();
     if !certain.is_empty() {
-        let lack = shortfall(&certain, &checkpoint, &place);
+        let lack = describe_missing(&certain, &checkpoint, &place);
         findings.push(Finding {
             suggestion: Some(suggestion::guide_section(subject, &certain, &context.policy)),
             ..tabled(Level::Fail, format!("{paths} {lack}"), &certain)
@@ -60,12 +60,12 @@ pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Re
 }
 
 /// The checkpoint, if it is among the differences, comes first.
-fn shortfall(differences: &[Difference], checkpoint: &str, place: &str) -> String {
+fn describe_missing(differences: &[Difference], checkpoint: &str, place: &str) -> String {
     let settings = list(differences.iter().filter(|difference| difference.ours.name != "model"));
     let besides = if settings.is_empty() { String::new() } else { format!(", and lacks {settings}") };
     match differences.first().filter(|first| first.ours.name == "model").map(|first| &first.upstream) {
         None => format!("does not document {settings} for {checkpoint} on {place}"),
-        Some(Stance::OtherHardware(_, gpus)) => {
+        Some(UpstreamMatch::OtherHardware(_, gpus)) => {
             format!("is for other hardware: it serves {checkpoint} on {}, not on {place}{besides}", code_list(gpus))
         }
         Some(_) => format!("does not document the checkpoint {checkpoint} on {place}{besides}"),
@@ -74,11 +74,11 @@ fn shortfall(differences: &[Difference], checkpoint: &str, place: &str) -> Strin
 
 fn list<'d>(differences: impl Iterator<Item = &'d Difference<'d>>) -> String {
     let settings = differences.map(|difference| code(spelled(&difference.ours))).unique().collect_vec();
-    let more = if settings.len() > LONGEST_LIST { " and more" } else { "" };
-    format!("{}{more}", settings.iter().take(LONGEST_LIST).join(", "))
+    let more = if settings.len() > MAX_LISTED { " and more" } else { "" };
+    format!("{}{more}", settings.iter().take(MAX_LISTED).join(", "))
 }
 
-/// What reading missed, on our side and upstream.
+/// What static analysis could not read, on our side and upstream.
 fn unread(subject: &Subject, recipes: &[&Recipe]) -> Vec<Finding> {
     let words = subject.servers.iter().flat_map(|server| &server.unread).map(|word| {
         let message =

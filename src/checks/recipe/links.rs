@@ -7,7 +7,7 @@ use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::facts::upstream::{Link, State, Upstream};
 use crate::launch::Engine;
 use crate::policy::Profile;
-use crate::recipe::{Deployment, Library, Recipe, Repository, Subject};
+use crate::recipe::{Deployment, Library, Recipe, RecipeRepo, Subject};
 
 const MAX_HINTS: usize = 3;
 const HOW_TO_LINK: &str =
@@ -36,7 +36,7 @@ impl<'a> Links<'a> {
 
     /// The recipes for this model that were read on main, linked or not.
     pub fn on_main(&self, deployment: &Deployment) -> Vec<&'a Recipe> {
-        let home = Repository::current(deployment.engine).map(|repository| &repository.name);
+        let home = RecipeRepo::current(deployment.engine).map(|repository| &repository.name);
         let sources = self.upstream.sources.iter().filter(|it| it.published && Some(&it.repository) == home);
         let recipes = sources.flat_map(|source| self.library.at(&source.commit, std::slice::from_ref(&source.path)));
         about(recipes.collect(), deployment)
@@ -110,11 +110,11 @@ impl<'a> Links<'a> {
         self.upstream
             .links
             .iter()
-            .filter(move |link| Repository::named(&link.repository).is_some_and(|it| it.engine == engine))
+            .filter(move |link| RecipeRepo::named(&link.repository).is_some_and(|it| it.engine == engine))
     }
 
     fn is_retired(&self, link: &Link) -> bool {
-        self.context.policy.profile == Profile::E2e && Repository::named(&link.repository).is_some_and(|it| it.retired)
+        self.context.policy.profile == Profile::E2e && RecipeRepo::named(&link.repository).is_some_and(|it| it.retired)
     }
 
     fn fault(&self, link: &Link) -> Option<String> {
@@ -153,7 +153,7 @@ impl<'a> Links<'a> {
             .iter()
             .filter(|link| !link.repository.eq_ignore_ascii_case(&self.context.facts.repository));
         let labels = others.map(|link| &link.address.label).collect_vec();
-        let aside = match Repository::current(deployment.engine) {
+        let aside = match RecipeRepo::current(deployment.engine) {
             Some(home) if !labels.is_empty() => format!(": it would be in {}, unlike {}", home.name, code_list(labels)),
             _ => String::new(),
         };

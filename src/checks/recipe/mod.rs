@@ -59,7 +59,7 @@ pub fn published_links(context: &CheckContext) -> Vec<String> {
     subjects.iter().flat_map(|subject| links.on_main(&subject.deployment)).map(table::url_on_main).unique().collect()
 }
 
-/// One sound link is enough. A faulty one beside it blocks nothing, unless it is the pull request that would help.
+/// One valid link is enough. An invalid one beside it blocks nothing, unless it is the pull request that would help.
 fn judge(links: &Links, subject: &Subject) -> Vec<Finding> {
     let (deployment, recipes) = (&subject.deployment, links.recipes_for(&subject.deployment));
     if recipes.is_empty() {

@@ -9,15 +9,6 @@ use crate::launch::{Server, Setting, flags};
 use crate::policy::{FlagClass, Policy};
 use crate::recipe::{self, Deployment, Difference, Subject};
 
-/// What a command needs in order to run, though it is only tuning.
-const COMPANIONS: [&str; 5] = [
-    "tensor-parallel-size",
-    "speculative-config.num_speculative_tokens",
-    "speculative-num-steps",
-    "speculative-eagle-topk",
-    "speculative-num-draft-tokens",
-];
-
 /// A Markdown section with as few commands as cover the differences.
 pub(super) fn guide_section(subject: &Subject, differences: &[Difference], policy: &Policy) -> String {
     let deployment = &subject.deployment;
@@ -46,7 +37,7 @@ fn settings(server: &Server) -> impl Iterator<Item = &Setting> {
 fn command<'s>(deployment: &Deployment, settings: impl Iterator<Item = &'s Setting>, policy: &Policy) -> String {
     let engine = deployment.engine;
     let wanted = settings.filter(|Setting { name, value, .. }| {
-        (flags::class(engine, name, policy) == FlagClass::Major || COMPANIONS.contains(&name.as_str()))
+        (flags::class(engine, name, policy) == FlagClass::Major || recipe::is_needed_to_run(name))
             && name != "model"
             && !flags::is_default(engine, name, value.text())
     });

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::checks::{Cell, CheckContext, Link, Table, code, code_list};
 use crate::launch::{Setting, flags};
-use crate::recipe::{Difference, Evidence, Recipe, Stance};
+use crate::recipe::{Difference, Evidence, Recipe, UpstreamMatch};
 use crate::syntax::Location;
 use crate::syntax::paths::file_name;
 use crate::syntax::text::short_sha;
@@ -22,7 +22,7 @@ pub(super) fn table(context: &CheckContext, differences: &[Difference]) -> Table
     Table { headings: ["Setting", "This pull request", "Upstream"].map(str::to_owned).into(), rows: rows.collect() }
 }
 
-fn theirs(stance: &Stance) -> Cell {
+fn theirs(upstream_match: &UpstreamMatch) -> Cell {
     let quoting = |Evidence { setting, recipe, .. }: &Evidence, remark: &str| {
         let value = match setting.value.known() {
             Some(size) if size != "1" && flags::is_parallel_kind(recipe.engine, &setting.name) => "above 1".to_owned(),
@@ -31,15 +31,17 @@ fn theirs(stance: &Stance) -> Cell {
         };
         Cell { text: format!("{value}{remark}"), link: Some(line_link(recipe, &setting.at)) }
     };
-    match stance {
-        Stance::Silent => Cell { text: "not mentioned".to_owned(), link: None },
-        Stance::OursUnknown => Cell { text: "not compared: our value is unknown".to_owned(), link: None },
-        Stance::Contradicts(found) => quoting(found, ""),
-        Stance::OtherHardware(found, gpus) => quoting(found, &format!(", only on {}", code_list(gpus))),
-        Stance::OtherCheckpoint(found, checkpoint) => quoting(found, &format!(", only for {}", code(checkpoint))),
-        Stance::OtherTopology(found) => quoting(found, ", only for another role or more nodes"),
-        Stance::Mentions(found) => quoting(found, ", mentioned but not sure to apply"),
-        Stance::MayCompute(recipe, at) => {
+    match upstream_match {
+        UpstreamMatch::Silent => Cell { text: "not mentioned".to_owned(), link: None },
+        UpstreamMatch::OursUnknown => Cell { text: "not compared: our value is unknown".to_owned(), link: None },
+        UpstreamMatch::Contradicts(found) => quoting(found, ""),
+        UpstreamMatch::OtherHardware(found, gpus) => quoting(found, &format!(", only on {}", code_list(gpus))),
+        UpstreamMatch::OtherCheckpoint(found, checkpoint) => {
+            quoting(found, &format!(", only for {}", code(checkpoint)))
+        }
+        UpstreamMatch::OtherTopology(found) => quoting(found, ", only for another role or more nodes"),
+        UpstreamMatch::Mentions(found) => quoting(found, ", mentioned but not sure to apply"),
+        UpstreamMatch::MayCompute(recipe, at) => {
             Cell { text: "not found in what can be read".to_owned(), link: Some(line_link(recipe, at)) }
         }
     }

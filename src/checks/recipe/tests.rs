@@ -97,7 +97,7 @@ fn launch(hardware: &str, line: &str) -> Launch {
 fn context(launch: Launch, path: &str, text: &str) -> CheckContext {
     let (commit, paths) = ("c".repeat(40), vec![path.to_owned()]);
     let repository =
-        &recipe::Repository::current(launch.servers.first().map_or(Engine::Vllm, |it| it.engine)).unwrap().name;
+        &recipe::RecipeRepo::current(launch.servers.first().map_or(Engine::Vllm, |it| it.engine)).unwrap().name;
     let mut library = recipe::read(snapshot(&[(path, text)], &[]).sides().main, &paths);
     (library.recipes[0].repository, library.recipes[0].commit) = (repository.clone(), commit.clone());
     let mut context = CheckContext::of_files(&[], &[]).signed("");

@@ -15,7 +15,7 @@ use crate::gather::repository::{blob_bytes, tree_bytes};
 use crate::gather::sandbox::{BlobFetch, Sandbox};
 use crate::github::Client;
 use crate::github::upstream::Public;
-use crate::recipe::{Recipe, Repository};
+use crate::recipe::{Recipe, RecipeRepo};
 
 pub(super) struct Caches {
     trees: ByteCache<(&'static str, String), Arc<Tree>>,
@@ -38,7 +38,7 @@ impl Default for Caches {
 /// The recipe files of a repository at one commit.
 #[derive(Clone)]
 pub(super) struct RecipeRepoSnapshot {
-    pub repository: &'static Repository,
+    pub repository: &'static RecipeRepo,
     pub commit: String,
     pub published: bool,
     pub tree: Arc<Tree>,
@@ -75,16 +75,16 @@ pub(super) struct RecipeRepos<'a> {
 
 impl<'a> RecipeRepos<'a> {
     pub fn new(caches: &'a Caches, client: &'a Client, sandbox: &'a Sandbox) -> Self {
-        let mains = Repository::all().iter().map(|repository| (repository.name.as_str(), OnceCell::new()));
+        let mains = RecipeRepo::all().iter().map(|repository| (repository.name.as_str(), OnceCell::new()));
         Self { caches, client, sandbox, mains: mains.collect() }
     }
 
-    pub fn api(&self, repository: &'static Repository) -> Public<'a> {
+    pub fn api(&self, repository: &'static RecipeRepo) -> Public<'a> {
         Public { client: self.client, repository: &repository.name }
     }
 
     /// `None` if GitHub knows no such repository.
-    pub async fn main(&self, repository: &'static Repository) -> Result<Option<RecipeRepoSnapshot>> {
+    pub async fn main(&self, repository: &'static RecipeRepo) -> Result<Option<RecipeRepoSnapshot>> {
         let Some(main) = self.mains.get(repository.name.as_str()) else { return Ok(None) };
         let read = || async move {
             let Some(commit) = self.api(repository).main().await? else { return anyhow::Ok(None) };
@@ -94,7 +94,7 @@ impl<'a> RecipeRepos<'a> {
     }
 
     /// Only the first root that holds recipes is listed.
-    pub async fn at(&self, repository: &'static Repository, commit: String) -> Result<RecipeRepoSnapshot> {
+    pub async fn at(&self, repository: &'static RecipeRepo, commit: String) -> Result<RecipeRepoSnapshot> {
         let list = async {
             for root in &repository.roots {
                 let mut tree = self.api(repository).files(&commit, root).await?;

@@ -11,7 +11,7 @@ use super::Followed;
 use super::cache::{LoadedRecipe, RecipeRepoSnapshot, RecipeRepos};
 use crate::facts::upstream::State;
 use crate::launch::Engine;
-use crate::recipe::Repository;
+use crate::recipe::RecipeRepo;
 use crate::recipe::links::Target;
 use crate::recipe::repository::{closest, redirected, title};
 
@@ -44,7 +44,7 @@ impl Follower<'_> {
         linked: &[Arc<LoadedRecipe>],
     ) -> Vec<Arc<LoadedRecipe>> {
         let read = async {
-            let snapshot = self.repos.main(Repository::current(engine)?).await.ok()??;
+            let snapshot = self.repos.main(RecipeRepo::current(engine)?).await.ok()??;
             let path = *snapshot.repository.closest_pages(&snapshot.tree, checkpoint).first()?;
             self.repos.recipes(&snapshot, vec![path]).await.ok()
         };
@@ -55,7 +55,7 @@ impl Follower<'_> {
         if linked.iter().any(is_it) { Vec::new() } else { read.await.unwrap_or_default() }
     }
 
-    async fn pull(&self, repository: &'static Repository, number: u64) -> Result<Followed> {
+    async fn pull(&self, repository: &'static RecipeRepo, number: u64) -> Result<Followed> {
         let api = self.repos.api(repository);
         let (pull, changed, main) = futures::try_join!(
             api.pull(number).err_into(),
@@ -115,7 +115,7 @@ impl Follower<'_> {
         Ok(recipes)
     }
 
-    async fn file(&self, repository: &'static Repository, revision_and_path: &str) -> Result<Followed> {
+    async fn file(&self, repository: &'static RecipeRepo, revision_and_path: &str) -> Result<Followed> {
         let Some(main) = self.repos.main(repository).await? else { return nothing(State::Dead) };
         let cuts = revision_and_path.match_indices('/').map(|(cut, _)| revision_and_path.split_at(cut));
         let cuts = cuts.map(|(revision, path)| (revision, path.trim_start_matches('/')));
@@ -134,7 +134,7 @@ impl Follower<'_> {
         }
     }
 
-    async fn page(&self, places: &[(&'static Repository, String)]) -> Result<Followed> {
+    async fn page(&self, places: &[(&'static RecipeRepo, String)]) -> Result<Followed> {
         for (repository, page) in places {
             let Some(main) = self.repos.main(repository).await? else { continue };
             let path = match repository.find(&main.tree, page) {

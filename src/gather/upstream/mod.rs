@@ -16,7 +16,7 @@ use crate::github::Client;
 use crate::launch::{Analysis, Engine};
 use crate::policy::{Policy, Severity};
 use crate::recipe::links::{self, Reference, Target};
-use crate::recipe::{self, Library, Repository};
+use crate::recipe::{self, Library, RecipeRepo};
 use cache::{Caches, LoadedRecipe, RecipeRepos};
 use follow::Follower;
 
@@ -124,7 +124,7 @@ fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
 }
 
 fn serves_any(target: &Target, served: &[(Engine, String)]) -> bool {
-    let repository = Repository::named(target.repository());
+    let repository = RecipeRepo::named(target.repository());
     repository.is_some_and(|repository| served.iter().any(|(engine, _)| *engine == repository.engine))
 }
 

@@ -4,12 +4,12 @@ use serde_json::Value as Json;
 
 use crate::syntax::Value;
 
-/// Stands on both sides of a gap's number while the text is parsed. It is a private-use character.
+/// Surrounds the number of an unknown segment while the text is parsed. It is a private-use character.
 const MARK: char = '\u{e000}';
 
 pub(super) struct Object {
     pub leaves: Vec<(String, Value)>,
-    /// Whether a gap stands where further keys could.
+    /// Whether an unknown segment may hold more keys.
     pub open: bool,
 }
 
@@ -40,16 +40,16 @@ pub(super) fn flatten(value: &Value) -> Option<Object> {
 #[derive(Default)]
 struct Masked<'a> {
     text: String,
-    gaps: Vec<&'a str>,
+    segments: Vec<&'a str>,
     open: bool,
 }
 
-/// Turns each gap into text that parses: part of a string, a string of its own, or nothing where keys would stand.
+/// Turns each unknown segment into valid JSON: part of a string, a whole string, or nothing in the place of keys.
 fn mask(text: &str) -> Masked<'_> {
     let mut masked = Masked::default();
     let (mut rest, mut quoted, mut escaped, mut lists) = (text, false, false, 0);
     while let Some(letter) = rest.chars().next() {
-        let Some(gap) = gap_at(rest) else {
+        let Some(segment) = unknown_at(rest) else {
             match letter {
                 '"' if !escaped => quoted = !quoted,
                 '[' if !quoted => lists += 1,
@@ -61,9 +61,9 @@ fn mask(text: &str) -> Masked<'_> {
             rest = &rest[letter.len_utf8()..];
             continue;
         };
-        rest = &rest[gap.len()..];
-        let mark = format!("{MARK}{}{MARK}", masked.gaps.len());
-        masked.gaps.push(gap);
+        rest = &rest[segment.len()..];
+        let mark = format!("{MARK}{}{MARK}", masked.segments.len());
+        masked.segments.push(segment);
         let before = masked.text.trim_end();
         if quoted {
             masked.text.push_str(&mark);
@@ -82,7 +82,7 @@ fn mask(text: &str) -> Masked<'_> {
 }
 
 /// The `${...}` or `$(...)` with which `text` starts.
-fn gap_at(text: &str) -> Option<&str> {
+fn unknown_at(text: &str) -> Option<&str> {
     if !(text.starts_with("${") || text.starts_with("$(")) {
         return None;
     }
@@ -96,11 +96,13 @@ fn gap_at(text: &str) -> Option<&str> {
 
 impl Masked<'_> {
     fn restore(&self, text: String) -> Value {
-        if self.gaps.is_empty() || !text.contains(MARK) {
+        if self.segments.is_empty() || !text.contains(MARK) {
             return Value::Known(text);
         }
-        let gap = |number: &str| self.gaps.get(number.parse::<usize>().ok()?).copied();
+        let segment = |number: &str| self.segments.get(number.parse::<usize>().ok()?).copied();
         let pieces = text.split(MARK).enumerate();
-        Value::Unknown(pieces.map(|(index, piece)| gap(piece).filter(|_| index % 2 == 1).unwrap_or(piece)).collect())
+        Value::Unknown(
+            pieces.map(|(index, piece)| segment(piece).filter(|_| index % 2 == 1).unwrap_or(piece)).collect(),
+        )
     }
 }

@@ -14,7 +14,7 @@ use crate::syntax::{Location, Value, Word};
 struct Given {
     name: Name,
     value: Word,
-    /// Where the flag stands. A finding points here, not at the variable that supplied the value.
+    /// The line of the flag. A finding points here, not at the variable that supplied the value.
     at: Location,
 }
 
@@ -56,7 +56,7 @@ pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
         }
         given.push(Given { name, value, at: word.at.clone() });
     }
-    let settings = settle(dialect, given, &mut unread);
+    let settings = resolve_repeats(dialect, given, &mut unread);
     (settings, unread)
 }
 
@@ -77,7 +77,7 @@ pub fn from_yaml(engine: Engine, map: &Node, file: &Location) -> Settings {
             _ => add_leaves(name, node, file, &mut given),
         }
     }
-    settle(dialect, given, &mut Vec::new())
+    resolve_repeats(dialect, given, &mut Vec::new())
 }
 
 fn add_leaves(name: Name, node: &Node, file: &Location, given: &mut Vec<Given>) {
@@ -111,8 +111,8 @@ fn split_flag(word: &Word) -> Option<(&str, Option<Word>)> {
     Some((typed, attached.map(|text| Word { value: value(text), at: word.at.clone() })))
 }
 
-/// The last value of a flag replaces earlier ones whole, and dotted flags replace a whole value wherever it stands.
-fn settle(dialect: &Dialect, given: Vec<Given>, unread: &mut Vec<Word>) -> Settings {
+/// The last value of a flag replaces earlier ones whole, and dotted flags replace a whole value in any position.
+fn resolve_repeats(dialect: &Dialect, given: Vec<Given>, unread: &mut Vec<Word>) -> Settings {
     let dotted: HashSet<_> = given.iter().filter(|one| one.name.key.is_some()).map(|one| &one.name.flag).collect();
     let last: HashMap<_, _> = given.iter().enumerate().map(|(index, one)| (&one.name.flag, index)).collect();
     let mut settings = Settings::default();

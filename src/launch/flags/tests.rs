@@ -49,7 +49,7 @@ fn json_is_replaced_whole_and_dotted_flags_win() {
 }
 
 #[test]
-fn gaps_in_json_leave_the_other_keys_known() {
+fn unknown_segments_in_json_leave_the_other_keys_known() {
     assert_eq!(
         read(Engine::Vllm, r#"-sc '{"method":"mtp","model":"${DIR}/d","k":$(calc "x")}'"#),
         r#"speculative-config.method=mtp speculative-config.model~${DIR}/d speculative-config.k~$(calc "x")"#

@@ -2,7 +2,7 @@
 
 mod select;
 
-pub use select::{Drafting, Thinking};
+pub use select::{DraftConfig, Thinking};
 
 use std::collections::BTreeMap;
 
@@ -32,7 +32,7 @@ pub struct Curve {
     pub path: String,
     /// The file's name without its extension.
     pub name: String,
-    /// What `identities.yaml` says a launch must be like. Without that file, the name tells.
+    /// What `identities.yaml` says a launch must be like. Without that file, the name decides.
     selector: Option<Selector>,
     values: BTreeMap<String, BTreeMap<u64, f64>>,
 }
@@ -47,7 +47,7 @@ struct Selector {
 type Model<'a> = (&'a str, Option<&'a str>);
 
 impl Curves {
-    /// What can be fetched along with the entries' scripts, before it is known whether they speculate.
+    /// What can be fetched along with the entries' scripts, before it is known whether they use speculative decoding.
     pub(super) fn blobs_to_read(entries: &[&Entry], main: Files, policy: &Policy) -> Vec<BlobId> {
         let drafts = |entry: &&&Entry| {
             entry.rows.iter().any(|row| row.scenario == Scenario::Agentic && row.spec_decoding() != "none")
@@ -64,9 +64,9 @@ impl Curves {
     }
 
     pub(super) fn load(launches: &[Launch], sides: Sides, policy: &Policy) -> Self {
-        let drafting =
-            launches.iter().filter(|launch| launch.target.scenario == Scenario::Agentic && launch.speculates());
-        let models = drafting
+        let speculative =
+            launches.iter().filter(|launch| launch.target.scenario == Scenario::Agentic && launch.is_speculative());
+        let models = speculative
             .map(|launch| (&*launch.target.model_prefix, launch.target.model.as_deref()))
             .unique()
             .collect_vec();

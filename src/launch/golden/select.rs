@@ -13,15 +13,44 @@ use crate::launch::{Engine, Launch, Server, Setting};
 use crate::policy::rule_data;
 use crate::syntax::text::wildcard_match;
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/golden-al.yml")));
+static RULES: LazyLock<CurveRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/golden-al.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Rules {
+struct CurveRules {
     draft_families: Vec<String>,
     keeps_real_acceptance: Vec<String>,
     thinking_switches: Vec<String>,
     thinking_off: Vec<String>,
+    traits: BTreeMap<String, Vec<TraitRule>>,
+    same_traits: BTreeMap<String, String>,
+}
+
+/// One way to find the value of a trait. All of its conditions must hold.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+struct TraitRule {
+    engines: Vec<Engine>,
+    method: Option<String>,
+    if_on: Option<String>,
+    setting: Option<String>,
+    is: Vec<String>,
+    value: Option<String>,
+}
+
+impl TraitRule {
+    fn value(&self, server: &Server, method: Option<&str>) -> Option<String> {
+        let given = match &self.setting {
+            Some(name) => Some(server.first_of(&[name])?.value.text().to_ascii_lowercase()),
+            None => None,
+        };
+        let applies = (self.engines.is_empty() || self.engines.contains(&server.engine))
+            && self.method.as_deref().is_none_or(|wanted| method == Some(wanted))
+            && self.if_on.as_ref().is_none_or(|name| server.first_of(&[name]).and_then(Setting::switch) == Some(true))
+            && (self.is.is_empty() || given.as_ref().is_some_and(|given| self.is.contains(given)));
+        let value = self.value.clone().or(given).filter(|_| applies)?;
+        Some(RULES.same_traits.get(&value).cloned().unwrap_or(value))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,10 +59,10 @@ pub enum Thinking {
     Off,
 }
 
-/// What curves are told apart by.
-pub struct Drafting<'a> {
+/// The properties of a server that select its curve.
+pub struct DraftConfig<'a> {
     model: Model<'a>,
-    /// In the words of `identities.yaml`. What reading cannot tell is left out.
+    /// In the words of `identities.yaml`. Unknown ones are left out.
     traits: BTreeMap<&'static str, String>,
 }
 
@@ -56,34 +85,16 @@ impl Thinking {
     }
 }
 
-impl<'a> Drafting<'a> {
+impl<'a> DraftConfig<'a> {
     pub fn of(launch: &'a Launch, server: &Server, speculation: &Speculation) -> Self {
         let prefix = &*launch.target.model_prefix;
         let method = speculation.method_for(prefix);
-        let text = |names: &[&str]| server.first_of(names).map(|setting| setting.value.text().to_ascii_lowercase());
-        let is_on = |name| server.first_of(&[name]).and_then(Setting::switch) == Some(true);
-        let sample = match server.engine {
-            // ATOM has no flag for it.
-            Engine::Atom if method == Some("dspark") => "probabilistic".to_owned(),
-            _ if is_on("enable-speculative-sampling") => "probabilistic".to_owned(),
-            _ => text(&["speculative-config.draft_sample_method"]).unwrap_or_else(|| "greedy".to_owned()),
-        };
-        let verify = match text(&["speculative-config.rejection_sample_method"]).as_deref() {
-            _ if matches!(server.engine, Engine::Atom | Engine::Other) => "unknown",
-            _ if is_on("speculative_config.use_relaxed_acceptance_for_thinking") => "relaxed",
-            _ if is_on("speculative-use-block-verification") => "block",
-            Some("block" | "synthetic") => "block",
-            _ => "standard",
-        };
-        let cache = text(&["speculative-config.kv_cache_dtype", "speculative-draft-kv-cache-dtype"]);
-        let traits = [
-            ("method", method.map(str::to_owned)),
-            ("draft_family", family(speculation.draft)),
-            ("draft_sample", Some(sample)),
-            ("verify", Some(verify.to_owned())),
-            ("draft_kv_cache_dtype", cache.map(|dtype| dtype.replace("fp8_e4m3", "fp8").replace("bfloat16", "bf16"))),
-        ];
-        let traits = traits.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+        let listed = RULES
+            .traits
+            .iter()
+            .map(|(name, rules)| (name.as_str(), rules.iter().find_map(|rule| rule.value(server, method))));
+        let traits = [("method", method.map(str::to_owned)), ("draft_family", family(speculation.draft))];
+        let traits = listed.chain(traits).filter_map(|(name, value)| Some((name, value?))).collect();
         Self { model: (prefix, launch.target.model.as_deref()), traits }
     }
 
@@ -93,18 +104,18 @@ impl<'a> Drafting<'a> {
     }
 
     /// The curves that apply. Identities give the most specific ones, of which there should be one.
-    /// Names tell less, so any curve of the model, method and family of drafts may be meant.
+    /// File names say less, so any curve of the model, method and draft family may apply.
     pub fn select<'c>(&self, curves: &'c [Curve]) -> Vec<&'c Curve> {
         curves
             .iter()
-            .filter_map(|curve| Some((curve, self.fit(curve)?)))
-            .max_set_by_key(|(_, fit)| *fit)
+            .filter_map(|curve| Some((curve, self.specificity(curve)?)))
+            .max_set_by_key(|(_, specificity)| *specificity)
             .into_iter()
             .map(|(curve, _)| curve)
             .collect()
     }
 
-    /// The ways of drafting, such as `gqa`, that this server has and that a curve's name mentions.
+    /// How many of this server's properties, such as `gqa`, a curve's name mentions.
     pub fn named_by(&self, curve: &Curve) -> usize {
         let variants = ["draft_family", "draft_sample"].into_iter().filter_map(|name| self.traits.get(name));
         variants.filter(|variant| *variant != "default" && words(&curve.name).contains(&variant.as_str())).count()
@@ -117,7 +128,7 @@ impl<'a> Drafting<'a> {
     }
 
     /// How specific a curve is, if it applies.
-    fn fit(&self, curve: &Curve) -> Option<usize> {
+    fn specificity(&self, curve: &Curve) -> Option<usize> {
         if let Some(selector) = &curve.selector {
             let has = |(name, value): (&String, &String)| self.traits.get(&**name) == Some(value);
             let applies =
@@ -133,7 +144,7 @@ impl<'a> Drafting<'a> {
     }
 }
 
-impl fmt::Display for Drafting<'_> {
+impl fmt::Display for DraftConfig<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

@@ -9,11 +9,11 @@ use crate::launch::{Engine, Server, Setting, Settings};
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct Spellings(BTreeMap<Engine, Vec<Knob>>);
+pub(super) struct Spellings(BTreeMap<Engine, Vec<AcceptanceSetting>>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Knob {
+struct AcceptanceSetting {
     setting: String,
     unit: Unit,
     /// A setting and the value without which the knob does nothing.

@@ -1,4 +1,4 @@
-//! Whether and how a server speculates. The engines' spellings are in `checks/speculation.yml`.
+//! Whether and how a server uses speculative decoding. The engines' spellings are in `checks/speculation.yml`.
 
 mod acceptance;
 
@@ -12,11 +12,11 @@ use serde::Deserialize;
 use super::{Engine, Launch, Role, Server, Setting, flags};
 use crate::policy::rule_data;
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| rule_data(include_str!("../../../checks/speculation.yml")));
+static RULES: LazyLock<SpeculationRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/speculation.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Rules {
+struct SpeculationRules {
     engines: BTreeMap<Engine, Spellings>,
     acceptance: acceptance::Spellings,
     off: Vec<String>,
@@ -45,7 +45,7 @@ struct Length {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Speculation<'a> {
-    /// `mtp`, `eagle3`, `dspark` and so on. `None` where reading cannot tell.
+    /// `mtp`, `eagle3`, `dspark` and so on. `None` if it is unknown.
     pub method: Option<String>,
     /// The draft checkpoint, where it is not part of the model.
     pub draft: Option<&'a Setting>,
@@ -63,7 +63,7 @@ impl<'a> Speculation<'a> {
         let draft = server.first_of(&spellings.draft).filter(|draft| !is_off(draft));
         let length = server.first_of(&spellings.length);
         // Only vLLM works the method out by itself; the others ignore a draft length without one.
-        // A script's own variable tells only where the flags that it may have become cannot be read.
+        // A script's own variable counts only if the flags that it may have become are unknown.
         let may_be_flags = |given: &Setting| flags::is_variable(&given.name) && !server.unread.is_empty();
         let implied = draft.or(length).filter(|given| server.engine == Engine::Vllm || may_be_flags(given));
         let switch = named.or(implied).filter(|switch| !is_off(switch))?;
@@ -125,11 +125,11 @@ impl Launch {
         self.servers.iter().filter(|server| server.role != Role::Prefill)
     }
 
-    pub fn speculates(&self) -> bool {
+    pub fn is_speculative(&self) -> bool {
         self.speculation().is_some()
     }
 
-    /// How the launch speculates, by a server that generates tokens if one does.
+    /// The launch's speculative decoding. Servers that generate tokens come first.
     pub fn speculation(&self) -> Option<Speculation<'_>> {
         self.generators().chain(&self.servers).find_map(Speculation::of)
     }

@@ -85,7 +85,7 @@ fn closest<'a>(candidates: &'a [Candidate<'a>], row: &SearchSpaceRow, concurrenc
         [("CONC", &*concurrency.to_string()), ("KV_OFFLOADING", row.fields.known("kv-offloading").unwrap_or("none"))];
     let is_labelled =
         |one: &&Candidate| labels.iter().all(|(name, value)| one.label(name).is_none_or(|own| own == *value));
-    let distance = |one: &&Candidate| (one.differences.len(), one.speculates() != (row.spec_decoding() != "none"));
+    let distance = |one: &&Candidate| (one.differences.len(), one.is_speculative() != (row.spec_decoding() != "none"));
     candidates.iter().filter(is_labelled).min_set_by_key(distance)
 }
 
@@ -101,7 +101,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// A variant that stops drafting may keep its row's label.
-    fn speculates(&self) -> bool {
+    fn is_speculative(&self) -> bool {
         self.servers.iter().any(|server| Speculation::of(server).is_some())
             || self.label("SPEC_DECODING").is_some_and(|label| label != "none")
     }

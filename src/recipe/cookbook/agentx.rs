@@ -9,13 +9,13 @@ use itertools::Itertools;
 use super::{Snippet, list, text};
 use crate::launch::{Engine, Setting, flags};
 use crate::recipe::commands;
-use crate::recipe::model::Passage;
+use crate::recipe::model::DocumentedCommand;
 use crate::syntax::javascript::is_computed;
 use crate::syntax::yaml::{Data, Node};
 use crate::syntax::{Location, Word};
 
-/// Far more than any real chain of references, and an end to a circular one.
-const LONGEST_CHAIN: usize = 200;
+/// Far more than any real chain of references, and it stops a circular one.
+const MAX_CHAIN_LEN: usize = 200;
 
 #[derive(Clone, Default)]
 struct Block<'n> {
@@ -29,30 +29,32 @@ pub(super) fn is_explorer(data: &Node) -> bool {
     list(data, "cells").iter().any(|cell| cell.get("routers").is_some()) && !is_computed(data)
 }
 
-/// A passage for each worker, less what an earlier one says for the same deployments.
-pub(super) fn read(snippet: &Snippet, data: &Node) -> Vec<Passage> {
-    let (mut passages, mut seen) = (Vec::new(), HashSet::new());
+/// A command for each worker, without what an earlier one gives for the same deployments.
+pub(super) fn read(snippet: &Snippet, data: &Node) -> Vec<DocumentedCommand> {
+    let (mut documented, mut seen) = (Vec::new(), HashSet::new());
     for cell in list(data, "cells") {
         let hardware = text(cell, "hw").map(|gpu| vec![gpu.to_owned()]);
         let (Some(blocks), Some(gpu), Some(checkpoint)) = (blocks(data, cell), text(cell, "hw"), text(cell, "ckpt"))
         else {
-            passages.push(Passage { hardware, ..snippet.computed_at(cell.line) });
+            documented.push(DocumentedCommand { hardware, ..snippet.computed_at(cell.line) });
             continue;
         };
         for worker in blocks.iter().filter(|block| block.field("kind").and_then(Node::as_str) == Some("worker")) {
-            let mut passage = worker.passage(checkpoint, &snippet.file.with_line(cell.line));
-            let scope = (gpu, passage.checkpoints.clone(), passage.role, passage.multinode_only);
-            passage.settings.retain(|it| seen.insert((scope.clone(), it.name.clone(), it.value.clone())));
-            passages.extend((!passage.settings.is_empty()).then(|| Passage { hardware: hardware.clone(), ..passage }));
+            let mut command = worker.command(checkpoint, &snippet.file.with_line(cell.line));
+            let scope = (gpu, command.checkpoints.clone(), command.role, command.multinode_only);
+            command.settings.retain(|it| seen.insert((scope.clone(), it.name.clone(), it.value.clone())));
+            documented.extend(
+                (!command.settings.is_empty()).then(|| DocumentedCommand { hardware: hardware.clone(), ..command }),
+            );
         }
     }
-    passages.extend(snippet.module.first_effect.map(|line| snippet.computed_at(line)));
-    passages
+    documented.extend(snippet.module.first_effect.map(|line| snippet.computed_at(line)));
+    documented
 }
 
 /// The blocks of every router and point. `None` if a reference leads nowhere.
 fn blocks<'n>(data: &'n Node, cell: &'n Node) -> Option<Vec<Block<'n>>> {
-    let whole = |entry| resolve(data, cell, entry, LONGEST_CHAIN);
+    let whole = |entry| resolve(data, cell, entry, MAX_CHAIN_LEN);
     let mut blocks = Vec::new();
     for (name, router) in cell.get("routers")?.entries() {
         let first: Vec<_> = router.get("blocks")?.items().iter().map(whole).collect::<Option<_>>()?;
@@ -124,7 +126,7 @@ impl<'n> Block<'n> {
     }
 
     /// The cell names the checkpoint for a worker that is given a path.
-    fn passage(&self, checkpoint: &str, cell: &Location) -> Passage {
+    fn command(&self, checkpoint: &str, cell: &Location) -> DocumentedCommand {
         let word = |text: String, line| Word { value: commands::value(text), at: cell.with_line(line) };
         let argv = self.args.iter().flat_map(|(flag, (values, line))| {
             [flag.to_string()].into_iter().chain(values.iter().filter_map(Node::scalar)).map(|text| word(text, *line))
@@ -137,12 +139,12 @@ impl<'n> Block<'n> {
             let Word { value, at } = word(node.scalar()?, node.line);
             Some(Setting::new(name.to_string(), value, at))
         });
-        let passage = Passage::new(Engine::Sglang, args.iter().cloned().chain(env).collect());
+        let command = DocumentedCommand::new(Engine::Sglang, args.iter().cloned().chain(env).collect());
         let nodes = self.field("nodes_per_worker").and_then(Node::as_u64);
-        Passage {
+        DocumentedCommand {
             checkpoints: args.known("model").into_iter().map(str::to_owned).collect(),
-            multinode_only: passage.role.is_some() || nodes.is_some_and(|nodes| nodes > 1),
-            ..passage
+            multinode_only: command.role.is_some() || nodes.is_some_and(|nodes| nodes > 1),
+            ..command
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use super::Snippet;
 use crate::launch::{Engine, Setting, flags};
-use crate::recipe::model::Passage;
+use crate::recipe::model::DocumentedCommand;
 use crate::recipe::{commands, hardware};
 use crate::syntax::Location;
 use crate::syntax::javascript::is_computed;
 use crate::syntax::yaml::Node;
 
-/// A row is an item of `configs` with `hardware` and `parameters`, or stands under a key such as `b200-fp8-latency`.
-pub(super) fn read(Snippet { module, file }: &Snippet) -> Vec<Passage> {
+/// A row is an item of `configs` with `hardware` and `parameters`, or is found under a key such as `b200-fp8-latency`.
+pub(super) fn read(Snippet { module, file }: &Snippet) -> Vec<DocumentedCommand> {
     let tables = module.bindings.iter().map(|(_, table)| table);
     let rows = tables.flat_map(|table| {
         let listed = table.get("configs").map_or(&[][..], Node::items).iter();
@@ -20,7 +20,7 @@ pub(super) fn read(Snippet { module, file }: &Snippet) -> Vec<Passage> {
     rows.filter_map(|(gpu, parameters)| row(gpu, parameters, module.binding("fieldToFlag"), file)).collect()
 }
 
-fn row(gpu: &str, parameters: &Node, renamed: Option<&Node>, file: &Location) -> Option<Passage> {
+fn row(gpu: &str, parameters: &Node, renamed: Option<&Node>, file: &Location) -> Option<DocumentedCommand> {
     let mut settings = Vec::new();
     for (field, node) in parameters.entries().filter(|(_, node)| !is_computed(node)) {
         let (Some(value), at) = (node.scalar(), file.with_line(node.line)) else { continue };
@@ -34,8 +34,8 @@ fn row(gpu: &str, parameters: &Node, renamed: Option<&Node>, file: &Location) ->
     }
     let checkpoint = settings.iter().find(|setting| setting.name == "model")?.value.to_string();
     let computed = is_computed(parameters).then(|| file.with_line(parameters.line));
-    let passage = Passage { computed, ..Passage::new(Engine::Sglang, settings) };
-    Some(Passage { hardware: Some(vec![gpu.to_owned()]), checkpoints: vec![checkpoint], ..passage })
+    let command = DocumentedCommand { computed, ..DocumentedCommand::new(Engine::Sglang, settings) };
+    Some(DocumentedCommand { hardware: Some(vec![gpu.to_owned()]), checkpoints: vec![checkpoint], ..command })
 }
 
 /// `kv_cache_dtype` and `kvCacheDtype` as `kv-cache-dtype`.

@@ -23,7 +23,7 @@ pub(super) fn without_comments(mdx: &str) -> String {
     COMMENTS.replace_all(mdx, |comment: &Captures| "\n".repeat(comment[0].matches('\n').count())).into_owned()
 }
 
-/// MDX has no indented code, and a tag does not swallow the lines below it. The cookbook's least headings are lines
+/// MDX has no indented code, and a tag does not swallow the lines below it. The cookbook's lowest headings are lines
 /// in bold.
 pub(super) fn plain_markdown(mdx: &str) -> String {
     let plain = |line: &str| match line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")) {

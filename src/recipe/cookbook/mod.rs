@@ -13,8 +13,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::model::Passage;
-use super::{Recipe, Repository, commands, guide};
+use super::model::DocumentedCommand;
+use super::{Recipe, RecipeRepo, commands, guide};
 use crate::facts::{Files, join_path};
 use crate::launch::{Engine, Setting, flags};
 use crate::syntax::javascript::{self, COMPUTED, Module};
@@ -23,7 +23,7 @@ use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
 
 /// Far more than any real page imports.
-const MOST_SNIPPETS: usize = 16;
+const MAX_SNIPPETS: usize = 16;
 
 static IMPORTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[ \t]*(?:import|export)\s[^;'"()=]*\sfrom\s+['"]([^'"\n]+)['"]"#).expect("the pattern is valid")
@@ -41,7 +41,7 @@ pub(super) fn read(files: Files, recipe: &mut Recipe) {
             }
         }
         pending = pending.into_iter().unique().filter(|path| !recipe.imports.contains(path)).collect();
-        pending.truncate(MOST_SNIPPETS.saturating_sub(recipe.imports.len()));
+        pending.truncate(MAX_SNIPPETS.saturating_sub(recipe.imports.len()));
         recipe.imports.extend_from_slice(&pending);
     }
 }
@@ -50,9 +50,9 @@ fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String
     let (text, file) = (files.read(path)?, Location::new(path, 1));
     let visible = mdx::without_comments(&text);
     if path.ends_with(".js") || path.ends_with(".jsx") {
-        recipe.passages.extend(Snippet { module: &javascript::parse(path, &text)?, file: &file }.read());
+        recipe.documented.extend(Snippet { module: &javascript::parse(path, &text)?, file: &file }.read());
     } else {
-        recipe.passages.extend(guide::read(Engine::Sglang, &mdx::plain_markdown(&visible), &file, Vec::new()));
+        recipe.documented.extend(guide::read(Engine::Sglang, &mdx::plain_markdown(&visible), &file, Vec::new()));
     }
     let mut imports = Vec::new();
     for import in IMPORTS.captures_iter(&visible).filter_map(|import| import.get(1)) {
@@ -60,7 +60,7 @@ fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String
             Some(found) => imports.push(found),
             None if may_hold_commands(import.as_str()) => {
                 let computed = Some(file.with_line(line_at(&visible, import.start())));
-                recipe.passages.push(Passage { computed, ..Passage::default() });
+                recipe.documented.push(DocumentedCommand { computed, ..DocumentedCommand::default() });
             }
             None => {}
         }
@@ -70,7 +70,7 @@ fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String
 
 /// Whether an import is of the site's own, and is no widget.
 fn may_hold_commands(import: &str) -> bool {
-    import.starts_with('/') && Repository::current(Engine::Sglang).is_some_and(|site| !site.leaves_out(import))
+    import.starts_with('/') && RecipeRepo::current(Engine::Sglang).is_some_and(|site| !site.leaves_out(import))
 }
 
 /// An import is relative to the importing file, or to the site's root, which is some folder above it.
@@ -91,43 +91,44 @@ struct Snippet<'a> {
 }
 
 impl Snippet<'_> {
-    /// Wherever code has a say, all that the snippet's strings mention may apply.
-    fn read(&self) -> Vec<Passage> {
-        let mut passages = self.literal_passages();
+    /// Where code builds the command, any setting in the snippet's strings may apply.
+    fn read(&self) -> Vec<DocumentedCommand> {
+        let mut documented = self.literal_commands();
         let mentions = self.module.strings.iter().flat_map(|(text, line)| mentioned(text, &self.file.with_line(*line)));
-        let computed = passages.iter().filter(|passage| passage.computed.is_some());
+        let computed = documented.iter().filter(|command| command.computed.is_some());
         let scopes = computed.unique_by(|it| (&it.hardware, &it.checkpoints, it.role, it.multinode_only)).collect_vec();
         if !scopes.is_empty() {
-            let mentions = Passage::new(Engine::Sglang, mentions.collect()).settings.into_iter();
+            let mentions = DocumentedCommand::new(Engine::Sglang, mentions.collect()).settings.into_iter();
             let settings = mentions.unique_by(|setting| (setting.name.clone(), setting.value.clone())).collect_vec();
-            let doubts = scopes.into_iter().cloned();
-            let doubts = doubts.map(|scope| Passage { settings: settings.clone(), tentative: true, ..scope });
-            passages.extend(doubts.collect_vec());
+            let tentative = scopes.into_iter().cloned();
+            let tentative =
+                tentative.map(|scope| DocumentedCommand { settings: settings.clone(), tentative: true, ..scope });
+            documented.extend(tentative.collect_vec());
         }
-        passages
+        documented
     }
 
-    fn literal_passages(&self) -> Vec<Passage> {
+    fn literal_commands(&self) -> Vec<DocumentedCommand> {
         if let Some(root) = self.module.binding("config").filter(|config| config.get("cells").is_some()) {
             return cells::Config { snippet: self, root }.read();
         }
         let explorers = self.module.bindings.iter().filter(|(_, data)| agentx::is_explorer(data));
-        let mut passages = explorers.map(|(_, data)| agentx::read(self, data)).concat();
-        if passages.is_empty() {
-            passages = lookup::read(self);
+        let mut documented = explorers.map(|(_, data)| agentx::read(self, data)).concat();
+        if documented.is_empty() {
+            documented = lookup::read(self);
             // The code around a table may print the table's own flags.
-            let is_listed = |name: &str| passages.iter().flat_map(|row| &row.settings).any(|it| it.name == name);
+            let is_listed = |name: &str| documented.iter().flat_map(|row| &row.settings).any(|it| it.name == name);
             let is_more = |it: &Setting| !it.name.contains(COMPUTED) && !is_listed(&it.name);
-            let builds = |text: &str| passages.is_empty() || mentioned(text, self.file).iter().any(is_more);
+            let builds = |text: &str| documented.is_empty() || mentioned(text, self.file).iter().any(is_more);
             let code = self.module.strings.iter().find(|(text, _)| text.contains("--") && builds(text));
-            passages.extend(code.map(|(_, line)| self.computed_at(*line)));
+            documented.extend(code.map(|(_, line)| self.computed_at(*line)));
         }
-        passages
+        documented
     }
 
     /// Code at `line` may give any setting to any deployment.
-    fn computed_at(&self, line: u32) -> Passage {
-        Passage { computed: Some(self.file.with_line(line)), ..Passage::default() }
+    fn computed_at(&self, line: u32) -> DocumentedCommand {
+        DocumentedCommand { computed: Some(self.file.with_line(line)), ..DocumentedCommand::default() }
     }
 }
 

@@ -1,11 +1,11 @@
-//! Arrow functions whose shape alone tells what they can give.
+//! Arrow functions that are simple enough to know what they can return.
 
 use oxc_ast::ast::{
     ArrayExpressionElement, ArrowFunctionExpression, BinaryOperator, CallExpression, Expression, LogicalOperator,
     Statement, UnaryOperator,
 };
 
-use super::{Reader, is_computed};
+use super::{ModuleVisitor, is_computed};
 use crate::syntax::yaml::{Data, Node};
 
 #[derive(Debug)]
@@ -52,7 +52,7 @@ impl Test {
     }
 }
 
-impl Reader {
+impl ModuleVisitor {
     pub(super) fn shape(&mut self, arrow: &ArrowFunctionExpression) -> Option<Function> {
         let names = arrow.params.items.iter().map(|parameter| parameter.pattern.get_identifier_name());
         let names: Vec<_> = names.collect::<Option<_>>()?;

@@ -7,10 +7,10 @@ use oxc_ast::ast::{
 };
 use oxc_span::{GetSpan, Span};
 
-use super::{COMPUTED, Reader, template_text};
+use super::{COMPUTED, ModuleVisitor, template_text};
 use crate::syntax::yaml::{Data, Node};
 
-impl Reader {
+impl ModuleVisitor {
     /// Declares the constants of a module or a function body, and gives what it returns.
     pub(super) fn load(&mut self, statements: &[Statement]) -> Option<Node> {
         for statement in statements {

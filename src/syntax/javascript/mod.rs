@@ -18,7 +18,7 @@ use super::text::line_at;
 use super::yaml::Node;
 use super::{Location, Problem};
 
-/// Stands for whatever only running the code would tell: a whole value, or a part of a template string.
+/// A placeholder for what is known only at run time: a whole value, or a part of a template string.
 pub const COMPUTED: &str = "${computed}";
 
 #[derive(Debug, Default)]
@@ -41,11 +41,11 @@ pub fn parse(path: &str, text: &str) -> Result<Module, Problem> {
         return Err(Problem::new(Location::new(path, line_at(text, offset)), format!("not valid JavaScript: {error}")));
     }
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut reader = Reader { line_ends, ..Reader::default() };
-    reader.load(&parsed.program.body);
-    reader.module.bindings = std::mem::take(&mut reader.constants);
-    reader.visit_program(&parsed.program);
-    Ok(reader.module)
+    let mut visitor = ModuleVisitor { line_ends, ..ModuleVisitor::default() };
+    visitor.load(&parsed.program.body);
+    visitor.module.bindings = std::mem::take(&mut visitor.constants);
+    visitor.visit_program(&parsed.program);
+    Ok(visitor.module)
 }
 
 impl Module {
@@ -66,14 +66,14 @@ pub fn is_computed(node: &Node) -> bool {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ModuleVisitor {
     line_ends: Vec<usize>,
     module: Module,
     /// The names in scope while the module loads, the innermost last.
     constants: Vec<(String, Node)>,
 }
 
-impl Reader {
+impl ModuleVisitor {
     fn line(&self, span: Span) -> u32 {
         1 + self.line_ends.partition_point(|end| *end < span.start as usize) as u32
     }
@@ -83,7 +83,7 @@ fn template_text(template: &TemplateLiteral) -> String {
     template.quasis.iter().map(|part| part.value.cooked.as_ref().unwrap_or(&part.value.raw).as_str()).join(COMPUTED)
 }
 
-impl<'a> Visit<'a> for Reader {
+impl<'a> Visit<'a> for ModuleVisitor {
     fn visit_variable_declarator(&mut self, declarator: &VariableDeclarator<'a>) {
         if let Some(name) = declarator.id.get_identifier_name()
             && let Some(value @ (Expression::ObjectExpression(_) | Expression::ArrayExpression(_))) = &declarator.init

@@ -1,6 +1,6 @@
 use super::{PAGE, offered, read};
 use crate::facts::testing::snapshot;
-use crate::recipe::{self, Repository, repository};
+use crate::recipe::{self, RecipeRepo, repository};
 
 fn on(page: &str, hardware: &str) -> String {
     offered(&read(page, "export const nothing = 1;"), "lab/Owl-2", hardware, false)
@@ -103,7 +103,7 @@ fn checkpoints_and_snippets_find_their_page_among_its_namesakes() {
         ("docs/src/snippets/agentx/lab/owl-v4.1-pro-mi355x.jsx", 2),
         ("docs/src/snippets/configs/lab/snowy-owl.jsx", 4),
     ];
-    let sglang = Repository::named("sgl-project/sglang").unwrap();
+    let sglang = RecipeRepo::named("sgl-project/sglang").unwrap();
     for (name, page) in cases {
         let name = if sglang.is_recipe(name) { repository::title(name) } else { name };
         assert_eq!(repository::closest(pages.into_iter(), name)[0], pages[page], "{name}");

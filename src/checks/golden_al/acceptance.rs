@@ -1,10 +1,10 @@
-//! One speculating server of an agentic launch, held against its golden curves.
+//! Compares one server of an agentic launch with its golden curves.
 
 use itertools::Itertools;
 
-use super::source::names_source;
+use super::names_source;
 use crate::checks::{CheckContext, Finding, Level, code, code_list};
-use crate::launch::golden::{Curve, Drafting, Thinking};
+use crate::launch::golden::{Curve, DraftConfig, Thinking};
 use crate::launch::speculation::{Acceptance, Speculation};
 use crate::launch::srt::requested_injection;
 use crate::launch::{Launch, Server, Setting};
@@ -17,12 +17,12 @@ const SLACK: f64 = 0.005;
 /// The golden value that the server runs at, in words, or why it does not.
 type Judgement = Result<String, Box<Finding>>;
 
-pub(super) struct Drafter<'a> {
+pub(super) struct AcceptanceCheck<'a> {
     context: &'a CheckContext,
     launch: &'a Launch,
     server: &'a Server,
     speculation: Speculation<'a>,
-    drafting: Drafting<'a>,
+    draft_config: DraftConfig<'a>,
     /// The curves on main that apply.
     curves: Vec<&'a Curve>,
     thinking_off: Option<&'a Setting>,
@@ -30,14 +30,14 @@ pub(super) struct Drafter<'a> {
     is_supplied: bool,
 }
 
-impl<'a> Drafter<'a> {
+impl<'a> AcceptanceCheck<'a> {
     pub fn new(context: &'a CheckContext, launch: &'a Launch, server: &'a Server) -> Option<Self> {
         let speculation = Speculation::of(server)?;
-        let drafting = Drafting::of(launch, server, &speculation);
-        let curves = drafting.select(&context.analysis.curves.on_main);
+        let draft_config = DraftConfig::of(launch, server, &speculation);
+        let curves = draft_config.select(&context.analysis.curves.on_main);
         let (thinking_off, is_supplied) =
             (Thinking::switched_off(launch, server), context.policy.profile == Profile::E2e);
-        Some(Self { context, launch, server, speculation, drafting, curves, thinking_off, is_supplied })
+        Some(Self { context, launch, server, speculation, draft_config, curves, thinking_off, is_supplied })
     }
 
     pub fn judge(&self) -> Judgement {
@@ -70,7 +70,8 @@ impl<'a> Drafter<'a> {
             let message =
                 format!("sets {} with {length}, which cannot be held against a golden curve", code(pin.setting));
             return at_pin(
-                Finding::warn(self.says(message)).fix("Give the draft length and the acceptance as plain numbers."),
+                Finding::warn(self.about_launch(message))
+                    .fix("Give the draft length and the acceptance as plain numbers."),
             );
         };
         let holds =
@@ -80,7 +81,8 @@ impl<'a> Drafter<'a> {
         }
         let pins = format!("pins an acceptance length of {length:.2} for {}", drafted(tokens));
         if let Some(off) = self.thinking_off.filter(|_| self.curves.iter().any(|curve| holds(&curve, Thinking::On))) {
-            let message = self.says(format!("{pins}, the golden value with thinking on, but sets {}", code(off)));
+            let message =
+                self.about_launch(format!("{pins}, the golden value with thinking on, but sets {}", code(off)));
             return at_pin(
                 Finding::warn(message).at(&off.at).fix("Confirm the thinking mode that the replay runs in."),
             );
@@ -88,14 +90,14 @@ impl<'a> Drafter<'a> {
         let proposed = self.proposed();
         let addition = proposed.iter().find(|curve| holds(curve, self.thinking()));
         let goldens = self.goldens(tokens);
-        // A curve that main lacks is one for a draft length, or for a way of drafting, that its curves leave out.
+        // A curve that main lacks is one for a draft length, or for a draft config, that its curves leave out.
         let is_new = |added: &&&Curve| {
-            goldens.iter().all(|(old, _)| self.drafting.named_by(old) < self.drafting.named_by(added))
+            goldens.iter().all(|(old, _)| self.draft_config.named_by(old) < self.draft_config.named_by(added))
         };
         if let Some(added) = addition.filter(is_new) {
             return at_pin(self.added_by_pull_request(&pins, added));
         }
-        let Some((_, golden)) = goldens.iter().find(|(curve, _)| !self.drafting.is_of_other_family(curve)) else {
+        let Some((_, golden)) = goldens.iter().find(|(curve, _)| !self.draft_config.is_of_other_family(curve)) else {
             return at_pin(self.without_curve(&pins, length));
         };
         let expected =
@@ -105,12 +107,18 @@ impl<'a> Drafter<'a> {
             false => format!("Set {} to {}.", code(&pin.setting.name), code(pin.value_for(*golden, tokens))),
         };
         at_pin(
-            Finding::fail(self.says(format!("{pins}; the golden value is {expected}{}", self.mix_up(length)))).fix(fix),
+            Finding::fail(
+                self.about_launch(format!(
+                    "{pins}; the golden value is {expected}{}",
+                    self.where_value_belongs(length)
+                )),
+            )
+            .fix(fix),
         )
     }
 
-    /// Where else on its curves a wrong value stands.
-    fn mix_up(&self, length: f64) -> String {
+    /// The draft length and mode that a wrong value belongs to, if any.
+    fn where_value_belongs(&self, length: f64) -> String {
         let cells = self.curves.iter().flat_map(|curve| curve.cells());
         let cell = cells
             .filter(|(_, _, golden)| (golden - length).abs() < SLACK)
@@ -121,7 +129,8 @@ impl<'a> Drafter<'a> {
     }
 
     fn without_curve(&self, pins: &str, length: f64) -> Finding {
-        let message = |rest: &str| self.says(format!("{pins}, for which the default branch has no golden value{rest}"));
+        let message =
+            |rest: &str| self.about_launch(format!("{pins}, for which the default branch has no golden value{rest}"));
         let fix =
             "Add the golden curve in this pull request, or name the value's source in the sign-off's detail section.";
         match self.context.signoff_detail() {
@@ -136,7 +145,7 @@ impl<'a> Drafter<'a> {
     fn unpinned(&self) -> Judgement {
         if let Some(request) = requested_injection(self.launch) {
             let message = format!("sets {}, but nothing injects it for this engine and cluster", code(request));
-            let finding = Finding::fail(self.says(message)).at(&request.at);
+            let finding = Finding::fail(self.about_launch(message)).at(&request.at);
             return Err(Box::new(
                 finding.fix("Pin the golden value in the recipe, or have the launcher call the injector."),
             ));
@@ -157,12 +166,14 @@ impl<'a> Drafter<'a> {
     /// The launcher looks the value up, and refuses to run without one.
     fn supplied(&self) -> Judgement {
         if let Some(row) = self.context.analysis.row_of(self.launch).filter(|row| row.spec_decoding() == "none") {
-            let message = self
-                .says("speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned());
+            let message = self.about_launch(
+                "speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned(),
+            );
             return Err(Box::new(Finding::fail(message).at(&row.at).fix("Add `spec-decoding: mtp` to the row.")));
         }
-        if let Some(switch) = Drafting::kept_real_by(self.server) {
-            let message = self.says(format!("sets {}, for which the launcher leaves acceptance real", code(switch)));
+        if let Some(switch) = DraftConfig::kept_real_by(self.server) {
+            let message =
+                self.about_launch(format!("sets {}, for which the launcher leaves acceptance real", code(switch)));
             let fix = "Remove it, or confirm that this curve may be published with real acceptance.";
             return Err(Box::new(Finding::warn(message).at(&switch.at).fix(fix)));
         }
@@ -187,7 +198,7 @@ impl<'a> Drafter<'a> {
             (None, _) => {
                 let lacks = match self.curves.first() {
                     Some(curve) => format!("{} has none for {}", code(&curve.name), drafted(tokens)),
-                    None => format!("no curve is for {}", code(&self.drafting)),
+                    None => format!("no curve is for {}", code(&self.draft_config)),
                 };
                 self.fail(
                     format!("selects no golden value: {lacks}"),
@@ -198,12 +209,12 @@ impl<'a> Drafter<'a> {
     }
 
     fn added_by_pull_request(&self, runs: &str, curve: &Curve) -> Finding {
-        Finding::warn(self.says(format!("{runs}, from {} as this pull request writes it", code(&curve.path))))
+        Finding::warn(self.about_launch(format!("{runs}, from {} as this pull request writes it", code(&curve.path))))
             .fix("Confirm the curve against the run that collected it.")
     }
 
     fn proposed(&self) -> Vec<&'a Curve> {
-        self.drafting.select(&self.context.analysis.curves.proposed)
+        self.draft_config.select(&self.context.analysis.curves.proposed)
     }
 
     fn goldens(&self, tokens: u64) -> Vec<(&'a Curve, f64)> {
@@ -220,12 +231,12 @@ impl<'a> Drafter<'a> {
         }
     }
 
-    fn says(&self, message: String) -> String {
+    fn about_launch(&self, message: String) -> String {
         format!("{} {message}", code(self.launch.name()))
     }
 
     fn fail(&self, message: String, fix: &str) -> Judgement {
-        Err(Box::new(Finding::fail(self.says(message)).at(&self.speculation.switch.at).fix(fix)))
+        Err(Box::new(Finding::fail(self.about_launch(message)).at(&self.speculation.switch.at).fix(fix)))
     }
 }
 
