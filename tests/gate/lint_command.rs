@@ -18,10 +18,16 @@ pub struct Repository(TempDir);
 
 impl Repository {
     pub fn new() -> Self {
+        Self::with_files(&[("configs/amd-master.yaml", "# no entries\n"), (SCRIPT, SERVE)])
+    }
+
+    /// A checkout of `main`, with these files committed.
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
         let repository = Self(TempDir::new().unwrap());
         repository.git(&["init", "--initial-branch=main"]);
-        repository.write("configs/amd-master.yaml", "# no entries\n");
-        repository.write(SCRIPT, SERVE);
+        for (path, text) in files {
+            repository.write(path, text);
+        }
         repository.commit("Start", "2026-06-01");
         repository
     }
@@ -47,7 +53,7 @@ impl Repository {
         assert_eq!(ran.code, 0, "{ran:?}");
     }
 
-    fn commit(&self, subject: &str, day: &str) {
+    pub fn commit(&self, subject: &str, day: &str) {
         self.git(&["add", "--all"]);
         let mut git = self.command("git");
         git.args(["-c", "user.name=author", "-c", "user.email=author@example.com", "commit", "-m", subject]);

@@ -18,5 +18,6 @@ mod policy_command;
 mod recipes;
 mod server;
 mod simulation;
+mod snapshots;
 mod storage;
 mod support;

@@ -1,0 +1,26 @@
+//! Every `--help`. Subcommands are found from the help itself, so a new one needs no change here.
+
+use std::process::Command;
+
+use itertools::Itertools;
+
+use super::assert_snapshot;
+use crate::support::{BINARY, Ran};
+
+fn assert_help(path: &[&str]) {
+    let ran = Ran::of(Command::new(BINARY).env_clear().args(path).arg("--help"));
+    assert_eq!(ran.code, 0, "{ran:?}");
+    assert_snapshot(&["help"].iter().chain(path).join("_"), &ran.stdout);
+
+    let listed = ran.stdout.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    // The continuation of a wrapped description is indented further, and gives an empty name.
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    for name in names.filter(|name| !["", "help"].contains(name)) {
+        assert_help(&[path, &[name]].concat());
+    }
+}
+
+#[test]
+fn every_command() {
+    assert_help(&[]);
+}
