@@ -1,5 +1,5 @@
 //! The library behind the `signoff-gate` binary. It has no public API: what is `pub` is so only for this package's own
-//! binary, tests and examples, and may change in any release.
+//! binary, tests and benchmarks, and may change in any release.
 //!
 //! Imports run one way, from the first group of modules to the last. See `docs/architecture.md`.
 #![doc(hidden)]

@@ -1,17 +1,17 @@
-//! `signoff-gate demo`: the real server, a SQLite file and the GitHub stand-in, with a story played through them.
+//! `signoff-gate demo`: the real server, a SQLite file and the fake GitHub, with a walkthrough played through them.
 
 use std::process::ExitCode;
 
 use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::demo::scene::Scene;
+use crate::demo::scenario::Scenario;
 use crate::demo::server::Deployment;
-use crate::demo::story;
+use crate::demo::walkthrough;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Leave the server's pages up after the story, until Ctrl-C
+    /// Leave the server's pages up after the walkthrough, until Ctrl-C
     #[arg(long)]
     keep: bool,
 }
@@ -23,16 +23,16 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () }
     });
 
-    let scene = Scene::new().context("cannot start the GitHub stand-in")?;
-    let deployment = Deployment::new(&scene.hub, std::env::current_exe()?)?;
+    let scenario = Scenario::new().context("cannot start the fake GitHub")?;
+    let deployment = Deployment::new(&scenario.github, std::env::current_exe()?)?;
     let server = deployment.serve(&[])?;
     anstream::println!("The real server, on SQLite, is at {}.", server.url());
-    anstream::println!("GitHub is played by a stand-in at {}. Nothing leaves this machine.", scene.hub.url());
+    anstream::println!("GitHub is played by a fake GitHub at {}. Nothing leaves this machine.", scenario.github.url());
 
     // A thread of its own, as the runtime would wait for a blocking task after Ctrl-C.
     let (finish, finished) = tokio::sync::oneshot::channel();
-    let played = scene.clone();
-    std::thread::spawn(move || finish.send(story::play(&played)));
+    let played = scenario.clone();
+    std::thread::spawn(move || finish.send(walkthrough::play(&played)));
     tokio::select! {
         () = &mut stopped => return Ok(ExitCode::SUCCESS),
         outcome = finished => outcome?.with_context(|| format!("the server's log ends:\n{}\n", deployment.log_tail()))?,

@@ -1,12 +1,11 @@
-//! A GitHub stand-in, and what it takes to run the real binary against it. `signoff-gate demo`, the tests, the soak
+//! A fake GitHub, and what it takes to run the real binary against it. `signoff-gate demo`, the tests, the soak
 //! and the benchmark all use it. Everything is on loopback, and every call here blocks.
 
+pub mod fake_github;
 pub mod fixtures;
-pub mod hub;
-pub mod postgres;
-pub mod scene;
+pub mod scenario;
 pub mod server;
-pub mod story;
+pub mod walkthrough;
 
 use std::io::ErrorKind;
 use std::net::TcpListener;

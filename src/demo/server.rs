@@ -1,4 +1,4 @@
-//! The real `signoff-gate` as a child process, pointed at the stand-in.
+//! The real `signoff-gate` as a child process, pointed at the fake GitHub.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -9,27 +9,27 @@ use anyhow::Context;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::hub::Hub;
-use super::hub::access::{APP_ID, USER_TOKEN, WEBHOOK_SECRET, private_key_pem};
+use super::fake_github::FakeGitHub;
+use super::fake_github::access::{APP_ID, USER_TOKEN, WEBHOOK_SECRET, private_key_pem};
 use super::{free_port, wait_for};
 
 const START_OR_STOP: Duration = Duration::from_secs(60);
 
 /// The binary, and a temporary folder for its key, its SQLite file and its log.
 pub struct Deployment {
-    hub: Hub,
+    github: FakeGitHub,
     binary: PathBuf,
     folder: TempDir,
 }
 
 impl Deployment {
-    pub fn new(hub: &Hub, binary: impl AsRef<Path>) -> anyhow::Result<Self> {
+    pub fn new(github: &FakeGitHub, binary: impl AsRef<Path>) -> anyhow::Result<Self> {
         let binary = binary.as_ref();
         let binary = binary.canonicalize().with_context(|| format!("cannot find {}", binary.display()))?;
         let folder =
             tempfile::Builder::new().prefix("signoff-gate-").tempdir().context("cannot make a temporary folder")?;
         fs::write(folder.path().join("app.pem"), private_key_pem())?;
-        Ok(Self { hub: hub.clone(), binary, folder })
+        Ok(Self { github: github.clone(), binary, folder })
     }
 
     pub fn folder(&self) -> &Path {
@@ -48,7 +48,7 @@ impl Deployment {
             .stdin(Stdio::null())
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .env("GITHUB_API_URL", self.hub.url())
+            .env("GITHUB_API_URL", self.github.url())
             .env("GITHUB_TOKEN", USER_TOKEN)
             .env("GITHUB_APP_ID", APP_ID.to_string())
             .env("GITHUB_PRIVATE_KEY_PATH", self.folder().join("app.pem"))
@@ -59,7 +59,7 @@ impl Deployment {
 
     /// Starts `serve` with `variables` on top of the usual ones. Once it is healthy, it gets its turn of webhooks.
     pub fn serve(&self, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
-        self.hub.world().is_live = true;
+        self.github.world().is_live = true;
         let address = format!("127.0.0.1:{}", free_port()?);
         let url = format!("http://{address}");
         let log = File::options().create(true).append(true).open(self.log_path())?;
@@ -67,7 +67,7 @@ impl Deployment {
         command.arg("serve").env("SIGNOFF_GATE_LISTEN", &address).env("SIGNOFF_GATE_PUBLIC_URL", &url);
         let process = command.envs(variables.iter().copied()).stdout(log.try_clone()?).stderr(log).spawn()?;
 
-        let mut server = Server { hub: self.hub.clone(), url, process };
+        let mut server = Server { github: self.github.clone(), url, process };
         let exit = wait_for("the server to start", START_OR_STOP, || match server.process.try_wait() {
             Ok(None) => server.get("/healthz").is_ok_and(|(status, _)| status == 200).then_some(None),
             ended => Some(ended.ok().flatten()),
@@ -75,7 +75,7 @@ impl Deployment {
         if let Some(exit) = exit {
             anyhow::bail!("the server stopped at its start ({exit}):\n{}", self.log_tail());
         }
-        self.hub.world().receivers.push(server.webhook_url());
+        self.github.world().receivers.push(server.webhook_url());
         Ok(server)
     }
 
@@ -97,7 +97,7 @@ impl Deployment {
 
 /// A running `serve`. Dropping it is `kill -9`.
 pub struct Server {
-    hub: Hub,
+    github: FakeGitHub,
     url: String,
     process: Child,
 }
@@ -117,12 +117,12 @@ impl Server {
 
     /// The status and body of a page.
     pub fn get(&self, path: &str) -> anyhow::Result<(u16, String)> {
-        self.send(self.hub.http().get(format!("{}{path}", self.url)))
+        self.send(self.github.http().get(format!("{}{path}", self.url)))
     }
 
-    /// As [`Self::get`], for any request made with [`Hub::http`].
+    /// As [`Self::get`], for any request made with [`FakeGitHub::http`].
     pub fn send(&self, request: reqwest::RequestBuilder) -> anyhow::Result<(u16, String)> {
-        self.hub.block_on(async move {
+        self.github.block_on(async move {
             let response = request.timeout(Duration::from_secs(30)).send().await?;
             Ok((response.status().as_u16(), response.text().await?))
         })
@@ -145,6 +145,6 @@ impl Drop for Server {
         let _ = self.process.kill();
         let _ = self.process.wait();
         let receiver = self.webhook_url();
-        self.hub.world().receivers.retain(|other| *other != receiver);
+        self.github.world().receivers.retain(|other| *other != receiver);
     }
 }

@@ -1,7 +1,7 @@
 //! Creating the App, and checking an installation of it.
 
 pub mod doctor;
-pub mod needs;
+pub mod permissions;
 pub mod setup;
 
 /// The page that lists the Apps of an organisation, or of whoever is signed in.

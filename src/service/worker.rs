@@ -145,7 +145,7 @@ pub fn record_subject(subject: &Subject) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::demo::hub::access::private_key_pem;
+    use crate::demo::fake_github::access::private_key_pem;
     use crate::gather::sandbox::Sandbox;
     use crate::service::Settings;
     use crate::store::Request;

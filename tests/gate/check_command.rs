@@ -6,7 +6,7 @@ mod signoffs;
 mod sweeps;
 
 use serde_json::Value;
-use signoff_gate::demo::scene::Pull;
+use signoff_gate::demo::scenario::Pull;
 
 use crate::support::Gate;
 
@@ -22,7 +22,7 @@ pub fn prepared() -> (Gate, Pull, u64) {
 
 /// Adds a line to the end of the submitted script.
 pub fn append(pull: &Pull, line: &str) {
-    pull.push(signoff_gate::demo::scene::edits([(SCRIPT, format!("{}{line}\n", pull.file(SCRIPT)))]));
+    pull.push(signoff_gate::demo::scenario::edits([(SCRIPT, format!("{}{line}\n", pull.file(SCRIPT)))]));
 }
 
 #[track_caller]

@@ -1,8 +1,8 @@
 //! The reminder, the links to a run, and `/signoff` commands.
 
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::hub::model::Job;
-use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::fake_github::model::Job;
+use signoff_gate::demo::scenario::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use crate::check_command::prepared;
 use crate::faults::{hold_first, idle, is_new_comment, nudge, serve_until, silently, unsigned};
@@ -131,9 +131,9 @@ fn a_reply_that_lands_after_its_repeat_is_deleted() {
 fn a_refused_reaction_or_an_unreadable_recipe_holds_up_no_command() {
     let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
-    gate.hub.intercept(|request, answer| {
+    gate.github.intercept(|request, answer| {
         let is_refused = request.path.ends_with("/reactions") || request.path.contains("/vllm-project/");
-        if is_refused { Reply::refusal(403, "Resource not accessible by integration") } else { answer() }
+        if is_refused { Reply::error(403, "Resource not accessible by integration") } else { answer() }
     });
     let comparison = reply(&gate, &pull, AUTHOR, &format!("/signoff recipe {RIGHT_RECIPE}"));
     assert!(comparison.contains("Nothing was compared"), "{comparison}");

@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use signoff_gate::demo::hub::Hub;
+use signoff_gate::demo::fake_github::FakeGitHub;
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Ran};
+use crate::support::{BINARY, CommandOutput};
 
 /// The demo among settings that it must ignore, with `temporary` for its files.
 fn demo(temporary: &TempDir) -> Command {
@@ -24,7 +24,7 @@ fn is_empty(folder: &TempDir) -> bool {
 #[test]
 fn tells_its_story_and_leaves_nothing_behind() {
     let temporary = TempDir::new().unwrap();
-    let ran = Ran::of(&mut demo(&temporary));
+    let ran = CommandOutput::of(&mut demo(&temporary));
     assert_eq!(ran.code, 0, "{ran:?}");
 
     let mut rest = ran.stdout.as_str();
@@ -44,10 +44,10 @@ fn keeps_the_pages_up_until_it_is_stopped() {
     let invitation = lines.find(|line| line.contains("Ctrl-C")).unwrap();
     let address = invitation.split(' ').find(|word| word.starts_with("http://127.0.0.1:")).unwrap();
 
-    let hub = Hub::start().unwrap();
+    let github = FakeGitHub::start().unwrap();
     let fetch = || {
-        let request = hub.http().get(address);
-        hub.block_on(async { request.send().await?.error_for_status()?.text().await })
+        let request = github.http().get(address);
+        github.block_on(async { request.send().await?.error_for_status()?.text().await })
     };
     let page = fetch();
     kill_process(Pid::from_child(&process), Signal::TERM).unwrap();

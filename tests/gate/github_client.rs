@@ -6,16 +6,16 @@ use std::time::Duration;
 use futures::future::try_join_all;
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use signoff_gate::demo::hub::access::{APP_ID, Caller, USER_TOKEN, private_key_pem};
-use signoff_gate::demo::hub::{Logged, Reply};
-use signoff_gate::demo::scene::{AUTHOR, HOME, INSTALLATION, Pull, Repo, Scene};
+use signoff_gate::demo::fake_github::access::{APP_ID, Caller, USER_TOKEN, private_key_pem};
+use signoff_gate::demo::fake_github::{LoggedRequest, Reply};
+use signoff_gate::demo::scenario::{AUTHOR, HOME, INSTALLATION, Pull, Repo, Scenario};
 use signoff_gate::github::{App, Client, Error, Method};
 
 const REPOSITORY: &str = "/repos/example-org/inference-bench";
 const COMMENTS: &str = "/repos/example-org/inference-bench/issues/1/comments";
 
 struct Setup {
-    scene: Scene,
+    scenario: Scenario,
     pull: Pull,
     app: App,
     client: Client,
@@ -23,23 +23,23 @@ struct Setup {
 
 impl Setup {
     fn new() -> Self {
-        let scene = Scene::new().unwrap();
-        let app = App::new(scene.hub.url(), APP_ID, private_key_pem()).unwrap();
-        Self { pull: scene.home.open_submission(), client: app.installation(INSTALLATION), app, scene }
+        let scenario = Scenario::new().unwrap();
+        let app = App::new(scenario.github.url(), APP_ID, private_key_pem()).unwrap();
+        Self { pull: scenario.home.open_submission(), client: app.installation(INSTALLATION), app, scenario }
     }
 
     /// Answers the first `count` requests of an installation with `reply`, without applying them.
     fn fail_first(&self, count: usize, reply: Reply) {
         let seen = AtomicUsize::new(0);
-        self.scene.hub.intercept(move |request, answer| {
+        self.scenario.github.intercept(move |request, answer| {
             let is_hit = request.caller != Some(Caller::App) && seen.fetch_add(1, Ordering::Relaxed) < count;
             if is_hit { reply.clone() } else { answer() }
         });
     }
 
     /// The requests since the last call, apart from those that mint tokens.
-    fn requests(&self) -> Vec<Logged> {
-        self.scene.hub.take_requests().into_iter().filter(|request| request.caller != Some(Caller::App)).collect()
+    fn requests(&self) -> Vec<LoggedRequest> {
+        self.scenario.github.take_requests().into_iter().filter(|request| request.caller != Some(Caller::App)).collect()
     }
 
     fn statuses(&self) -> Vec<u16> {
@@ -47,7 +47,7 @@ impl Setup {
     }
 
     fn tokens(&self) -> usize {
-        self.scene.hub.world().access.tokens.len()
+        self.scenario.github.world().access.tokens.len()
     }
 
     fn add_comments(&self, count: usize) {
@@ -94,8 +94,8 @@ async fn an_outage_ends_in_an_error_that_names_the_request() {
 async fn a_write_whose_reply_is_lost_is_not_repeated() {
     let setup = Setup::new();
     setup
-        .scene
-        .hub
+        .scenario
+        .github
         .intercept(|request, answer| Some(answer()).filter(|_| !request.is_write()).unwrap_or(Reply::bad_gateway()));
     assert!(matches!(setup.comment().await, Err(Error::Unavailable(_))));
     assert_eq!(setup.pull.bot_comments().len(), 1);
@@ -104,7 +104,7 @@ async fn a_write_whose_reply_is_lost_is_not_repeated() {
 #[tokio::test]
 async fn a_refusal_is_not_retried_and_names_the_permission() {
     let setup = Setup::new();
-    let refusal = Reply::refusal(403, "Resource not accessible by integration");
+    let refusal = Reply::error(403, "Resource not accessible by integration");
     setup.fail_first(1, refusal.with_header("X-Accepted-GitHub-Permissions", "contents=read"));
     let error = setup.read().await.unwrap_err();
     assert_eq!(error.status(), Some(403));
@@ -119,7 +119,7 @@ async fn requests_share_one_token_and_replace_a_revoked_one() {
     try_join_all((0..20).map(|_| setup.read())).await.unwrap();
     assert_eq!(setup.tokens(), 1);
 
-    setup.scene.hub.world().access.tokens.clear();
+    setup.scenario.github.world().access.tokens.clear();
     setup.comment().await.unwrap();
     assert_eq!((setup.tokens(), setup.pull.bot_comments().len()), (1, 1));
 }
@@ -127,7 +127,7 @@ async fn requests_share_one_token_and_replace_a_revoked_one() {
 #[tokio::test]
 async fn a_token_is_renewed_before_it_expires() {
     let setup = Setup::new();
-    setup.scene.hub.intercept(|request, answer| match request.caller {
+    setup.scenario.github.intercept(|request, answer| match request.caller {
         Some(Caller::App) => answer().with_json_changed(|token| token["expires_at"] = json!(Timestamp::now())),
         _ => answer(),
     });
@@ -140,7 +140,7 @@ async fn a_token_is_renewed_before_it_expires() {
 #[tokio::test]
 async fn a_new_token_that_is_refused_at_first_is_kept() {
     let setup = Setup::new();
-    setup.fail_first(2, Reply::refusal(401, "Bad credentials"));
+    setup.fail_first(2, Reply::error(401, "Bad credentials"));
     setup.read().await.unwrap();
     assert_eq!((setup.tokens(), setup.statuses()), (1, vec![401, 401, 200]));
 }
@@ -149,7 +149,7 @@ async fn a_new_token_that_is_refused_at_first_is_kept() {
 async fn suspended_and_removed_installations_are_not_mistaken_for_missing_things() {
     let setup = Setup::new();
     setup.read().await.unwrap();
-    setup.scene.hub.world().access.suspended.insert(INSTALLATION);
+    setup.scenario.github.world().access.suspended.insert(INSTALLATION);
     assert_eq!(setup.read().await, Err(Error::Suspended { installation: INSTALLATION }));
     let removed = setup.app.installation(9).get_optional::<Value>(REPOSITORY).await;
     assert_eq!(removed, Err(Error::Suspended { installation: 9 }));
@@ -158,9 +158,9 @@ async fn suspended_and_removed_installations_are_not_mistaken_for_missing_things
 #[tokio::test]
 async fn wrong_app_settings_are_named() {
     let setup = Setup::new();
-    let error = App::new(setup.scene.hub.url(), APP_ID, "not a key").err().unwrap();
+    let error = App::new(setup.scenario.github.url(), APP_ID, "not a key").err().unwrap();
     assert!(error.to_string().contains("RSA private key"), "{error}");
-    let stranger = App::new(setup.scene.hub.url(), APP_ID + 1, private_key_pem()).unwrap();
+    let stranger = App::new(setup.scenario.github.url(), APP_ID + 1, private_key_pem()).unwrap();
     let error = stranger.installation(INSTALLATION).get::<Value>(REPOSITORY).await.unwrap_err();
     assert!(error.to_string().contains("check GITHUB_APP_ID"), "{error}");
 }
@@ -176,9 +176,9 @@ async fn a_short_pause_is_waited_out() {
 
 #[tokio::test]
 async fn a_long_pause_holds_back_its_installation_and_no_other() {
-    for refusal in [Reply::secondary_limit(600), Reply::refusal(429, "Too many requests")] {
+    for refusal in [Reply::secondary_limit(600), Reply::error(429, "Too many requests")] {
         let setup = Setup::new();
-        Repo::benchmarks(&setup.scene.hub, "other-org/bench", 502);
+        Repo::benchmarks(&setup.scenario.github, "other-org/bench", 502);
         setup.fail_first(1, refusal);
         assert!(matches!(setup.read().await, Err(Error::RateLimited { wait }) if wait.as_secs() >= 50));
         assert!(matches!(setup.read().await, Err(Error::RateLimited { .. })));
@@ -191,7 +191,7 @@ async fn a_long_pause_holds_back_its_installation_and_no_other() {
 #[tokio::test]
 async fn the_last_of_the_quota_is_kept_for_writes() {
     let setup = Setup::new();
-    setup.scene.hub.world().access.used.insert((Caller::Installation(INSTALLATION), "core"), 4899);
+    setup.scenario.github.world().access.used.insert((Caller::Installation(INSTALLATION), "core"), 4899);
     setup.read().await.unwrap();
     assert!(matches!(setup.read().await, Err(Error::RateLimited { wait }) if wait.as_secs() > 3000));
     setup.comment().await.unwrap();
@@ -204,8 +204,8 @@ async fn etags_are_kept_apart_by_caller_and_media_type() {
     let setup = Setup::new();
     let path = format!("{REPOSITORY}/commits/main");
     for _ in 0..2 {
-        assert_eq!(setup.client.get::<Value>(&path).await.unwrap()["sha"], setup.scene.home.tip());
-        assert_eq!(setup.client.raw(&path, "application/vnd.github.sha", 40).await.unwrap(), setup.scene.home.tip());
+        assert_eq!(setup.client.get::<Value>(&path).await.unwrap()["sha"], setup.scenario.home.tip());
+        assert_eq!(setup.client.raw(&path, "application/vnd.github.sha", 40).await.unwrap(), setup.scenario.home.tip());
         setup.client.anonymous().get::<Value>(&path).await.unwrap();
     }
     assert_eq!(setup.statuses(), [200, 200, 200, 304, 304, 304]);
@@ -248,21 +248,21 @@ async fn cursors_are_followed_as_far_as_wanted() {
 
 #[tokio::test]
 async fn a_list_is_never_cut_short_in_silence() {
-    let (setup, elsewhere) = (Setup::new(), Scene::new().unwrap());
+    let (setup, elsewhere) = (Setup::new(), Scenario::new().unwrap());
     setup.add_comments(101);
     setup
-        .scene
-        .hub
+        .scenario
+        .github
         .intercept(|request, answer| if request.query.contains_key("page") { Reply::not_found() } else { answer() });
     assert_eq!(setup.comments().await.unwrap_err().status(), Some(404));
 
     let link_to =
         |host: &str| Reply::json(200, &json!([1])).with_header("Link", format!("<{host}/x?page=2>; rel=\"next\""));
-    setup.fail_first(usize::MAX, link_to(elsewhere.hub.url()));
+    setup.fail_first(usize::MAX, link_to(elsewhere.github.url()));
     assert!(setup.comments().await.unwrap_err().to_string().contains("another host"));
-    assert!(elsewhere.hub.requests().is_empty());
+    assert!(elsewhere.github.requests().is_empty());
 
-    setup.fail_first(usize::MAX, link_to(setup.scene.hub.url()));
+    setup.fail_first(usize::MAX, link_to(setup.scenario.github.url()));
     assert!(matches!(setup.comments().await, Err(Error::TooManyPages { limit: 100, .. })));
 }
 
@@ -281,7 +281,7 @@ async fn a_download_takes_no_token_to_storage_and_obeys_its_cap() {
 async fn a_renamed_repository_is_followed_with_the_token() {
     let setup = Setup::new();
     setup.fail_first(1, Reply::bytes(301, "").with_header("Location", REPOSITORY));
-    let client = Client::with_token(setup.scene.hub.url(), Some(USER_TOKEN)).unwrap();
+    let client = Client::with_token(setup.scenario.github.url(), Some(USER_TOKEN)).unwrap();
     assert_eq!(client.get::<Value>("/repos/old/name").await.unwrap()["full_name"], HOME);
     assert_eq!(setup.requests()[1].caller, Some(Caller::User));
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use signoff_gate::store::Store;
 use sqlx::{AssertSqlSafe, Row};
 
-use crate::support::{BINARY, Ran, postgres};
+use crate::support::{BINARY, CommandOutput, postgres};
 
 /// Pull request 1 is rejected twice, overridden, merged, and judged once more. Number 2 is rejected, and the other
 /// gate passes it. Times are minutes.
@@ -15,19 +15,19 @@ INSERT INTO repositories (name, installation) VALUES ('Lab/bench', 1);
 INSERT INTO pulls (repository, number, title, author, head_sha, base_ref, state, merged_at) VALUES
     ('Lab/bench', 1, 'Add Heron', 'contributor', 'aaa', 'main', 'merged', 40 * 60000),
     ('Lab/bench', 2, 'Add Ibis', 'contributor', 'bbb', 'main', 'open', NULL);
-WITH story (id, number, head, decision, signer, signed, decided) AS (VALUES
+WITH walkthrough (id, number, head, decision, signer, signed, decided) AS (VALUES
     (1, 1, 'aaa', 'rejected', 'amd-owner', 10, 11), (2, 1, 'aaa', 'rejected', 'amd-owner', 20, 21),
     (3, 1, 'aaa', 'pass', 'amd-owner', 20, 35),     (4, 1, 'aaa', 'error', NULL, NULL, 50),
     (5, 2, 'bbb', 'rejected', 'amd-owner', 60, 61))
 INSERT INTO verdicts (id, repository, number, head_sha, decision, summary, signer, signed_at, triggered_by, mode,
     version, created_at, verdict)
 SELECT id, 'Lab/bench', number, head, decision, 'why', signer, signed * 60000, 'push', 'shadow', '0', decided * 60000, '{}'
-FROM story;
-WITH story (id, name, status, admin) AS (VALUES
+FROM walkthrough;
+WITH walkthrough (id, name, status, admin) AS (VALUES
     (1, 'image', 'fail', NULL), (1, 'recipe', 'fail', NULL), (2, 'image', 'fail', NULL), (3, 'image', 'warn', 'admin'),
     (5, 'image', 'fail', NULL))
 INSERT INTO verdict_checks
-SELECT id, name, 0, name, status, 'why', admin, admin || ' agrees', admin || '.test', id FROM story;
+SELECT id, name, 0, name, status, 'why', admin, admin || ' agrees', admin || '.test', id FROM walkthrough;
 INSERT INTO other_verdicts VALUES
     ('Lab/bench', 1, 1, 13 * 60000, 'bot', 'one.test', 'aaa', 'rejected', ''),
     ('Lab/bench', 1, 2, 36 * 60000, 'bot', 'two.test', 'aaa', 'pass', ''),
@@ -83,7 +83,7 @@ async fn the_manual_is_true(store: &Store, queries: usize) {
 
 fn the_command_agrees(url: &str) {
     let run = |arguments: &str| {
-        Ran::of(Command::new(BINARY).env("DATABASE_URL", url).arg("history").args(arguments.split(' ')))
+        CommandOutput::of(Command::new(BINARY).env("DATABASE_URL", url).arg("history").args(arguments.split(' ')))
     };
     let listed = |arguments: &str, field: &str| -> Value {
         run(&format!("--json {arguments}")).json().as_array().unwrap().iter().map(|row| row[field].clone()).collect()

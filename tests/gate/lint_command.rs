@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Ran};
+use crate::support::{BINARY, CommandOutput};
 
 pub const SCRIPT: &str = "benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh";
 const SERVE: &str = "vllm serve \"$MODEL\" \\\n  --port 8000 \\\n  --trust-remote-code\n";
@@ -49,7 +49,7 @@ impl Repository {
     }
 
     fn git(&self, arguments: &[&str]) {
-        let ran = Ran::of(self.command("git").args(arguments));
+        let ran = CommandOutput::of(self.command("git").args(arguments));
         assert_eq!(ran.code, 0, "{ran:?}");
     }
 
@@ -57,11 +57,11 @@ impl Repository {
         self.git(&["add", "--all"]);
         let mut git = self.command("git");
         git.args(["-c", "user.name=author", "-c", "user.email=author@example.com", "commit", "-m", subject]);
-        assert_eq!(Ran::of(git.env("GIT_COMMITTER_DATE", format!("{day}T12:00:00Z"))).code, 0);
+        assert_eq!(CommandOutput::of(git.env("GIT_COMMITTER_DATE", format!("{day}T12:00:00Z"))).code, 0);
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Ran {
-        Ran::of(self.command(BINARY).args(arguments))
+    pub fn run(&self, arguments: &[&str]) -> CommandOutput {
+        CommandOutput::of(self.command(BINARY).args(arguments))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The built binary against the GitHub stand-in, real git repositories and real databases.
+//! The built binary against the fake GitHub, real git repositories and real databases.
 //! They are one test program, so that it is linked once.
 #![allow(clippy::unwrap_used)]
 

@@ -1,6 +1,6 @@
 //! `shadow`, `advisory` and `enforce`.
 
-use signoff_gate::demo::scene::{OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::scenario::{OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use crate::faults::{idle, nudge, signed, silently, unsigned};
 use crate::support::Gate;
@@ -14,7 +14,7 @@ fn advisory_mode_comments_and_sets_no_red_or_pending() {
     let (gate, pull) = unsigned();
     set_mode(&gate, "advisory");
     let signoff = pull.sign_linking(WRONG_RECIPE);
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let _server = gate.serve();
     gate.wait_until("a comment", || !pull.verdicts().is_empty());
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
@@ -33,7 +33,7 @@ fn shadow_mode_writes_nothing_and_records_the_other_gate() {
     let genuine = pull.say("github-actions[bot]", &rejection);
     pull.say(OUTSIDER, &rejection);
     pull.say(OWNER, "/signoff help");
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let _server = gate.serve();
     gate.wait_until("a verdict", || gate.run(&["verify", "1"]).code == 0);
     idle(&gate);
@@ -43,7 +43,7 @@ fn shadow_mode_writes_nothing_and_records_the_other_gate() {
 
     set_mode(&gate, "broken");
     idle(&gate);
-    assert!(gate.hub.requests().iter().all(|request| !request.is_write));
+    assert!(gate.github.requests().iter().all(|request| !request.is_write));
 }
 
 #[test]

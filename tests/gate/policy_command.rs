@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use signoff_gate::demo::scene::edits;
+use signoff_gate::demo::scenario::edits;
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Gate, Ran};
+use crate::support::{BINARY, CommandOutput, Gate};
 
 const FILE: &str = ".github/signoff-gate.yml";
 
@@ -18,7 +18,7 @@ fn checkout(policy: &str) -> TempDir {
         fs::write(path, text).unwrap();
     }
     let git = |arguments: &str| {
-        let ran = Ran::of(Command::new("git").current_dir(&folder).args(arguments.split(' ')));
+        let ran = CommandOutput::of(Command::new("git").current_dir(&folder).args(arguments.split(' ')));
         assert_eq!(ran.code, 0, "{ran:?}");
     };
     git("init --quiet");
@@ -26,8 +26,8 @@ fn checkout(policy: &str) -> TempDir {
     folder
 }
 
-fn policy(folder: &TempDir, arguments: &[&str]) -> Ran {
-    Ran::of(Command::new(BINARY).current_dir(folder).arg("policy").args(arguments))
+fn policy(folder: &TempDir, arguments: &[&str]) -> CommandOutput {
+    CommandOutput::of(Command::new(BINARY).current_dir(folder).arg("policy").args(arguments))
 }
 
 #[test]

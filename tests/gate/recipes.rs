@@ -1,8 +1,8 @@
-//! Check 3 and `signoff-gate recipe`, against the stand-in.
+//! Check 3 and `signoff-gate recipe`, against the fake GitHub.
 
 use serde_json::Value;
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::scene::{OWNER, Pull, RECIPES, RIGHT_RECIPE, Repo, Scene, WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::scenario::{OWNER, Pull, RECIPES, RIGHT_RECIPE, Repo, Scenario, WRONG_RECIPE, edits};
 
 use crate::support::Gate;
 
@@ -72,7 +72,7 @@ fn each_bad_link_has_its_own_message() {
 
 #[test]
 fn an_open_pull_request_fails_and_says_whether_its_merge_will_do() {
-    let gate = Gate::on(Scene::with_recipe_unmerged().unwrap());
+    let gate = Gate::on(Scenario::with_recipe_unmerged().unwrap());
     let pull = gate.home.open_submission();
     let printed = || gate.run(&["recipe", &pull.name(), RIGHT_RECIPE]);
     assert_eq!(printed().code, 1);
@@ -101,7 +101,8 @@ fn an_outage_is_an_error_only_where_a_recipe_is_needed() {
     let (pull, docs) = (gate.home.open_submission(), gate.home.open("Reword", edits([("README.md", "Hello\n")])));
     pull.sign();
     docs.sign();
-    gate.hub.intercept(|request, answer| if request.path.contains(RECIPES) { Reply::bad_gateway() } else { answer() });
+    gate.github
+        .intercept(|request, answer| if request.path.contains(RECIPES) { Reply::bad_gateway() } else { answer() });
     assert_eq!(gate.check(&pull)["verdict"], "error");
     assert_eq!(row(&gate.check(&docs))["status"], "na");
 }
@@ -111,9 +112,9 @@ fn a_refused_token_falls_back_to_anonymous_reads() {
     let gate = Gate::new();
     let pull = gate.home.open_submission();
     pull.sign();
-    gate.hub.intercept(|request, answer| {
+    gate.github.intercept(|request, answer| {
         match request.path.contains(RECIPES) && request.header("authorization").is_some() {
-            true => Reply::refusal(403, "The organization has an IP allow list enabled"),
+            true => Reply::error(403, "The organization has an IP allow list enabled"),
             false => answer(),
         }
     });
@@ -125,9 +126,9 @@ fn the_usual_case_takes_five_calls() {
     let gate = Gate::new();
     let pull = gate.home.open_submission();
     pull.sign();
-    gate.hub.take_requests();
+    gate.github.take_requests();
     assert_eq!(row(&gate.check(&pull))["status"], "pass");
-    assert_eq!(gate.hub.requests().iter().filter(|request| request.target.contains(RECIPES)).count(), 5);
+    assert_eq!(gate.github.requests().iter().filter(|request| request.target.contains(RECIPES)).count(), 5);
 }
 
 #[test]
@@ -139,15 +140,15 @@ fn a_second_look_is_free_and_the_verdict_can_be_derived_offline() {
     let server = gate.serve();
     gate.expect_status(&pull, "success");
     gate.settle();
-    gate.hub.take_requests();
+    gate.github.take_requests();
     pull.edit(signoff, OWNER, &pull.checklist(&format!("As before: {RIGHT_RECIPE}")));
-    let upstream = || gate.hub.requests().into_iter().filter(|request| request.target.contains(RECIPES));
+    let upstream = || gate.github.requests().into_iter().filter(|request| request.target.contains(RECIPES));
     gate.wait_until("a second look upstream", || upstream().count() >= 3);
     gate.settle();
     assert!(upstream().all(|request| request.status == 304));
 
     drop(server);
-    gate.hub.intercept(|_, _| Reply::bad_gateway());
+    gate.github.intercept(|_, _| Reply::bad_gateway());
     let verified = gate.run(&["verify", "1"]);
     assert_eq!(verified.code, 0, "{verified:?}");
 }
@@ -165,7 +166,7 @@ fn the_cookbook_is_found_at_either_root_by_page_redirect_or_snippet() {
             (format!("{root}/cookbook/autoregressive/Lab/Kestrel.mdx"), page),
             (format!("{root}/docs.json"), redirects),
         ];
-        let sglang = Repo::create(&gate.hub, "sgl-project/sglang", None, edits(files));
+        let sglang = Repo::create(&gate.github, "sgl-project/sglang", None, edits(files));
         sglang.open("Add cells", edits([(format!("{root}/src/snippets/configs/kestrel.jsx"), cells)])).merge();
         let pull = gate.home.open_submission();
         pull.push_replacing(SCRIPT, "vllm serve", "python3 -m sglang.launch_server --model-path");

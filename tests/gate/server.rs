@@ -1,25 +1,25 @@
 //! `serve`: intake, the comment's life, and what operators see.
 
 use serde_json::{Value, json};
-use signoff_gate::demo::hub::access::WEBHOOK_SECRET;
-use signoff_gate::demo::hub::signature;
-use signoff_gate::demo::scene::{OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::access::WEBHOOK_SECRET;
+use signoff_gate::demo::fake_github::signature;
+use signoff_gate::demo::scenario::{OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 use signoff_gate::demo::server::Server;
 
 use crate::faults::{
     EVERY_SECOND, change_script, idle, is_new_comment, nudge, on_first, serve_until, signed, unsigned,
 };
-use crate::support::{Gate, Ran, postgres};
+use crate::support::{CommandOutput, Gate, postgres};
 
 fn post(gate: &Gate, server: &Server, event: &str, body: Vec<u8>, secret: &str) -> u16 {
-    let request = gate.hub.http().post(server.webhook_url()).header("x-hub-signature-256", signature(secret, &body));
+    let request = gate.github.http().post(server.webhook_url()).header("x-hub-signature-256", signature(secret, &body));
     server.send(request.header("x-github-event", event).header("x-github-delivery", "one").body(body)).unwrap().0
 }
 
 /// The kinds of the writes since the last call, in order.
 fn writes(gate: &Gate) -> Vec<&'static str> {
     let kind = |target: &str| ["statuses", "comments", "graphql"].into_iter().find(|kind| target.contains(kind));
-    gate.hub.take_requests().iter().filter(|request| request.is_write).filter_map(|it| kind(&it.target)).collect()
+    gate.github.take_requests().iter().filter(|request| request.is_write).filter_map(|it| kind(&it.target)).collect()
 }
 
 fn folded(pull: &Pull) -> Vec<bool> {
@@ -36,7 +36,7 @@ fn a_missing_or_malformed_setting_stops_the_start_and_is_named() {
         ("DATABASE_URL", "sqlite://no/such/folder/gate.db"),
         ("SIGNOFF_GATE_RECONCILE_SECONDS", "0"),
     ] {
-        let ran = Ran::of(gate.deployment.command().arg("serve").env(name, value));
+        let ran = CommandOutput::of(gate.deployment.command().arg("serve").env(name, value));
         assert!(ran.code == 2 && ran.stderr.contains(name), "{name}: {ran:?}");
     }
 }
@@ -48,18 +48,18 @@ fn intake_refuses_what_is_unsigned_or_too_large_and_takes_a_form() {
     let event = json!({"installation": {"id": 501}, "repository": {"full_name": gate.home.name()},
         "pull_request": {"number": 1}});
     let form = url::form_urlencoded::Serializer::new(String::new()).append_pair("payload", &event.to_string()).finish();
-    gate.hub.take_requests();
+    gate.github.take_requests();
 
     assert_eq!(post(&gate, &server, "pull_request", event.to_string().into(), "another secret"), 401);
-    assert_eq!(server.send(gate.hub.http().post(server.webhook_url()).body("{}")).unwrap().0, 401);
+    assert_eq!(server.send(gate.github.http().post(server.webhook_url()).body("{}")).unwrap().0, 401);
     assert_eq!(post(&gate, &server, "pull_request", vec![b' '; (25 << 20) + 1], WEBHOOK_SECRET), 413);
     assert_eq!(post(&gate, &server, "pull_request", b"<html>".into(), WEBHOOK_SECRET), 400);
     assert_eq!(post(&gate, &server, "star", event.to_string().into(), WEBHOOK_SECRET), 200);
     idle(&gate);
-    assert!(gate.hub.requests().is_empty());
+    assert!(gate.github.requests().is_empty());
 
     assert_eq!(post(&gate, &server, "pull_request", form.into(), WEBHOOK_SECRET), 202);
-    gate.wait_until("a look", || !gate.hub.requests().is_empty());
+    gate.wait_until("a look", || !gate.github.requests().is_empty());
 }
 
 #[test]
@@ -99,11 +99,11 @@ fn an_unchanged_pull_request_costs_two_calls_and_no_write() {
     let (gate, pull, _) = signed();
     let _server = serve_until(&gate, &pull, "success");
     for _ in 0..2 {
-        gate.hub.take_requests();
+        gate.github.take_requests();
         nudge(&pull);
         idle(&gate);
     }
-    let requests = gate.hub.requests();
+    let requests = gate.github.requests();
     assert!(requests.iter().filter(|request| request.is_charged()).count() <= 2, "{requests:?}");
     assert!(!requests.is_empty() && writes(&gate).is_empty());
     assert_eq!(gate.run(&["verify", "2"]).code, 2, "an unchanged verdict was stored again");
@@ -114,10 +114,10 @@ fn a_push_to_main_wakes_an_unsigned_pull_request_only_if_it_changes_who_signs() 
     let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
     let is_woken_by = |path: &str| {
-        gate.hub.take_requests();
+        gate.github.take_requests();
         gate.home.land("Add a line", edits([(path, gate.home.file(path) + "# More.\n")]));
         idle(&gate);
-        gate.hub.requests().iter().any(|request| request.target.ends_with("/pulls/1"))
+        gate.github.requests().iter().any(|request| request.target.ends_with("/pulls/1"))
     };
     assert_eq!(["README.md", ".github/CODEOWNERS"].map(is_woken_by), [false, true]);
 }
@@ -178,7 +178,7 @@ fn operators_get_a_link_metrics_and_logs_without_secrets() {
 
     assert_eq!(server.get("/metrics").unwrap().0, 401);
     let metrics =
-        server.send(gate.hub.http().get(format!("{}/metrics", server.url())).bearer_auth("operator")).unwrap().1;
+        server.send(gate.github.http().get(format!("{}/metrics", server.url())).bearer_auth("operator")).unwrap().1;
     for sample in [
         "signoff_gate_queue_depth{state=\"dead\"} 0",
         "signoff_gate_event_to_status_seconds_count 1",
@@ -190,8 +190,10 @@ fn operators_get_a_link_metrics_and_logs_without_secrets() {
 
     let log = gate.deployment.log();
     let line: Value = serde_json::from_str(log.lines().rfind(|line| line.contains("set the status")).unwrap()).unwrap();
-    let signing = gate.hub.world().deliveries[0].guid.clone();
+    let signing = gate.github.world().deliveries[0].guid.clone();
     let fields = ["delivery", "repository", "pull", "commit"].map(|field| line["span"][field].clone());
     assert_eq!(fields, [json!(signing), json!(gate.home.name()), json!(1), json!(pull.head())]);
-    assert!(gate.hub.world().access.tokens.keys().all(|token| !log.contains(token)) && !log.contains(WEBHOOK_SECRET));
+    assert!(
+        gate.github.world().access.tokens.keys().all(|token| !log.contains(token)) && !log.contains(WEBHOOK_SECRET)
+    );
 }

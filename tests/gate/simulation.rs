@@ -1,4 +1,4 @@
-//! Random actions and faults against the real server. The seed fixes the story; the timing is left to the machine.
+//! Random actions and faults against the real server. The seed fixes the walkthrough; the timing is left to the machine.
 //!
 //! A longer run: `SIMULATION_SEEDS=20 cargo test --test gate simulation`.
 
@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use fastrand::Rng;
 use jiff::Timestamp;
 use signoff_gate::checks::{Decision, Verdict};
+use signoff_gate::demo::fake_github::{Delivery, Reply};
 use signoff_gate::demo::fixtures::{SCRIPT, SUBMITTED_SCRIPT};
-use signoff_gate::demo::hub::{Delivery, Reply};
-use signoff_gate::demo::scene::{ADMIN, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::scenario::{ADMIN, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 use signoff_gate::{demo, report};
 
 use crate::faults::{EVERY_SECOND, silently};
@@ -88,7 +88,7 @@ fn shows(pull: &Pull, verdict: &Verdict) -> bool {
 /// One request in ten fails, half of them after they were applied.
 fn inject_errors(gate: &Gate, seed: u64) {
     let dice = Mutex::new(Rng::with_seed(seed));
-    gate.hub.intercept(move |_, answer| {
+    gate.github.intercept(move |_, answer| {
         let roll = dice.lock().unwrap().u8(..20);
         match roll {
             0 => Reply::bad_gateway(),
@@ -101,7 +101,7 @@ fn inject_errors(gate: &Gate, seed: u64) {
 fn simulate(seed: u64) {
     let (gate, mut dice) = (Gate::new(), Rng::with_seed(seed));
     let mut models: Vec<_> = (0..PULLS).map(|_| Model::new(gate.home.open_submission())).collect();
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let start =
         || gate.serve_with(&[EVERY_SECOND, ("SIGNOFF_GATE_LEASE_SECONDS", "2"), ("SIGNOFF_GATE_PUBLIC_URL", "")]);
     let (mut server, mut delayed) = (start(), Vec::<Delivery>::new());
@@ -112,9 +112,9 @@ fn simulate(seed: u64) {
         match dice.u8(..10) {
             0 => silently(&gate, || model.act(&mut dice)),
             1 | 2 => {
-                let receivers = std::mem::take(&mut gate.hub.world().receivers);
+                let receivers = std::mem::take(&mut gate.github.world().receivers);
                 model.act(&mut dice);
-                let mut world = gate.hub.world();
+                let mut world = gate.github.world();
                 delayed.extend(world.deliveries.pop());
                 world.receivers = receivers;
             }
@@ -126,10 +126,10 @@ fn simulate(seed: u64) {
             _ => model.act(&mut dice),
         }
         if dice.u8(..4) == 0 {
-            delayed.pop().map(|delivery| gate.hub.deliver(delivery));
+            delayed.pop().map(|delivery| gate.github.deliver(delivery));
         }
     }
-    gate.hub.stop_intercepting();
+    gate.github.stop_intercepting();
 
     for Model { pull, .. } in &models {
         let verdict: Verdict = serde_json::from_value(gate.check(pull)).unwrap();

@@ -6,7 +6,7 @@ use signoff_gate::github::PullRef;
 use signoff_gate::store::{Ending, Look, MAX_ATTEMPTS, Priority, Request, Store, Subject, Tenure};
 
 use crate::faults::{idle, nudge, serve_until, signed};
-use crate::support::{Gate, Ran, postgres};
+use crate::support::{CommandOutput, Gate, postgres};
 
 const LEASE: Duration = Duration::from_secs(60);
 
@@ -94,7 +94,7 @@ fn the_queue_coalesces_leases_and_keeps_a_dead_job_for_its_operator() {
     for url in postgres.iter().map(|postgres| postgres.url()).chain([gate.deployment.sqlite_url()]) {
         block_on(exercise_queue(&url)).unwrap();
         let queue = |arguments: &[&str]| {
-            Ran::of(gate.deployment.command().env("DATABASE_URL", &url).arg("queue").args(arguments))
+            CommandOutput::of(gate.deployment.command().env("DATABASE_URL", &url).arg("queue").args(arguments))
         };
         let listed = queue(&[]).stdout;
         assert!(listed.contains("a/b#1  dead") && listed.contains("poison"), "{listed}");
@@ -108,9 +108,9 @@ fn the_queue_coalesces_leases_and_keeps_a_dead_job_for_its_operator() {
 fn a_verdict_is_derived_again_offline_and_a_difference_is_shown() {
     let (gate, pull, _) = signed();
     drop(serve_until(&gate, &pull, "success"));
-    gate.hub.take_requests();
+    gate.github.take_requests();
     let same = gate.run(&["verify", "1"]);
-    assert!(same.code == 0 && gate.hub.requests().is_empty(), "{same:?}");
+    assert!(same.code == 0 && gate.github.requests().is_empty(), "{same:?}");
 
     let tamper = r#"UPDATE verdicts SET verdict = REPLACE(verdict, '"verdict":"pass"', '"verdict":"rejected"')"#;
     block_on(execute(&gate.deployment.sqlite_url(), tamper));
@@ -131,14 +131,14 @@ fn a_verdict_stored_by_the_first_release_still_opens() {
 fn a_pass_looks_at_what_has_expired_and_at_a_few_more_and_prunes() {
     let (gate, pull, _) = signed();
     let others: Vec<_> = (0..7).map(|_| gate.home.open_submission()).collect();
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let server = serve_until(&gate, &pull, "success");
     others.iter().chain([&pull]).for_each(nudge);
     idle(&gate);
     drop(server);
 
     let url = gate.deployment.sqlite_url();
-    let guid = gate.hub.world().deliveries.last().unwrap().guid.clone();
+    let guid = gate.github.world().deliveries.last().unwrap().guid.clone();
     let look: Look = block_on(async { Store::open(&url).await?.last_seen(&pull.name().parse().unwrap()).await })
         .unwrap()
         .unwrap()
@@ -150,11 +150,11 @@ fn a_pass_looks_at_what_has_expired_and_at_a_few_more_and_prunes() {
         "UPDATE pulls SET expires_at = 1, looked_at = 1e15 WHERE number = 8; UPDATE deliveries SET received_at = 1",
     ));
 
-    gate.hub.take_requests();
+    gate.github.take_requests();
     let _server = gate.serve();
-    gate.wait_until("the pass", || gate.hub.requests().iter().any(|request| request.target.ends_with("/pulls/8")));
+    gate.wait_until("the pass", || gate.github.requests().iter().any(|request| request.target.ends_with("/pulls/8")));
     idle(&gate);
-    let requests = gate.hub.requests();
+    let requests = gate.github.requests();
     let seen = (1..=8).filter(|number| requests.iter().any(|it| it.target.ends_with(&format!("/pulls/{number}"))));
     let seen: Vec<_> = seen.collect();
     assert!(

@@ -1,4 +1,6 @@
-//! The built binary against the stand-in. Whatever goes wrong here fails the test, with the server's log.
+//! The built binary against the fake GitHub. Whatever goes wrong here fails the test, with the server's log.
+
+mod postgres;
 
 use std::io::Write;
 use std::ops::Deref;
@@ -6,11 +8,12 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use signoff_gate::demo::hub::model::Status;
-use signoff_gate::demo::postgres::Postgres;
-use signoff_gate::demo::scene::{Pull, Scene};
+use signoff_gate::demo::fake_github::model::Status;
+use signoff_gate::demo::scenario::{Pull, Scenario};
 use signoff_gate::demo::server::{Deployment, Server};
 use signoff_gate::demo::wait_for;
+
+pub use self::postgres::Postgres;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_signoff-gate");
 
@@ -19,21 +22,21 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const QUIET: Duration = Duration::from_millis(1200);
 
 pub struct Gate {
-    scene: Scene,
+    scenario: Scenario,
     pub deployment: Deployment,
 }
 
 impl Deref for Gate {
-    type Target = Scene;
+    type Target = Scenario;
 
-    fn deref(&self) -> &Scene {
-        &self.scene
+    fn deref(&self) -> &Scenario {
+        &self.scenario
     }
 }
 
 /// What a command printed, and its exit code.
 #[derive(Debug)]
-pub struct Ran {
+pub struct CommandOutput {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
@@ -41,16 +44,16 @@ pub struct Ran {
 
 impl Gate {
     pub fn new() -> Self {
-        Self::on(Scene::new().unwrap())
+        Self::on(Scenario::new().unwrap())
     }
 
-    pub fn on(scene: Scene) -> Self {
-        Self { deployment: Deployment::new(&scene.hub, BINARY).unwrap(), scene }
+    pub fn on(scenario: Scenario) -> Self {
+        Self { deployment: Deployment::new(&scenario.github, BINARY).unwrap(), scenario }
     }
 
     /// Runs any subcommand, with the settings that `serve` has.
-    pub fn run(&self, arguments: &[&str]) -> Ran {
-        Ran::of(self.deployment.command().args(arguments))
+    pub fn run(&self, arguments: &[&str]) -> CommandOutput {
+        CommandOutput::of(self.deployment.command().args(arguments))
     }
 
     /// The report of `check --json`.
@@ -97,12 +100,12 @@ impl Gate {
     #[track_caller]
     pub fn settle(&self) {
         let started = Instant::now();
-        let is_quiet = || started.elapsed() > QUIET && self.hub.quiet_for().is_none_or(|quiet| quiet > QUIET);
+        let is_quiet = || started.elapsed() > QUIET && self.github.idle_time().is_none_or(|quiet| quiet > QUIET);
         self.wait_until("the server to go quiet", is_quiet);
     }
 }
 
-impl Ran {
+impl CommandOutput {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

@@ -7,7 +7,7 @@ use super::finding::{Finding, Topic};
 use crate::github::Client;
 use crate::github::app::{Installation, Repository};
 use crate::install::apps_url;
-use crate::install::needs::{Needs, spare_permissions};
+use crate::install::permissions::{RequiredPermissions, unused_permissions};
 use crate::service::Settings;
 use crate::syntax::text::counted;
 
@@ -37,8 +37,8 @@ pub fn identity(SignedIn { registration, .. }: &SignedIn) -> Finding {
 }
 
 pub fn permissions(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
-    let missing = Needs::of(&registration.owner).missing_permissions(&registration.grant).join(", ");
-    let spare = spare_permissions(&registration.grant).join(", ");
+    let missing = RequiredPermissions::of(&registration.owner).missing_permissions(&registration.grant).join(", ");
+    let spare = unused_permissions(&registration.grant).join(", ");
     if !missing.is_empty() {
         let fix = format!("add that at {settings_url}/permissions, then accept the change on each installation");
         PERMISSIONS.fail(format!("the App lacks {missing}"), fix)
@@ -51,7 +51,7 @@ pub fn permissions(SignedIn { registration, settings_url, .. }: &SignedIn) -> Fi
 }
 
 pub fn events(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
-    match Needs::of(&registration.owner).missing_events(&registration.grant).as_slice() {
+    match RequiredPermissions::of(&registration.owner).missing_events(&registration.grant).as_slice() {
         [] => EVENTS.pass("subscribed to all that the gate acts on"),
         missing => EVENTS.fail(
             format!("the App is not subscribed to {}", missing.join(", ")),
@@ -100,9 +100,9 @@ async fn examine_installation(
         Ok(all) => all.into_iter().filter(|repository| repository.archived != Some(true)).collect_vec(),
         Err(error) => return (topic.unread(&error), Vec::new()),
     };
-    let needs = Needs::of(account);
-    let events = needs.missing_events(&installation.grant).into_iter().map(|event| format!("the {event} event"));
-    let lacking = needs.missing_permissions(&installation.grant).into_iter().chain(events).join(", ");
+    let required = RequiredPermissions::of(account);
+    let events = required.missing_events(&installation.grant).into_iter().map(|event| format!("the {event} event"));
+    let lacking = required.missing_permissions(&installation.grant).into_iter().chain(events).join(", ");
     let finding = if !lacking.is_empty() {
         let fix = format!("once {}/permissions asks for that, accept the request at {page}", signed_in.settings_url);
         topic.fail(format!("has not granted {lacking}"), fix)

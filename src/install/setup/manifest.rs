@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::github::encode;
-use crate::install::needs::Needs;
+use crate::install::permissions::RequiredPermissions;
 
 /// GitHub's limit.
 const LONGEST_NAME: usize = 34;
@@ -19,8 +19,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn needs(&self) -> Needs {
-        if self.organisation.is_some() { Needs::ORGANISATION } else { Needs::PERSON }
+    pub fn required_permissions(&self) -> RequiredPermissions {
+        if self.organisation.is_some() { RequiredPermissions::ORGANISATION } else { RequiredPermissions::PERSON }
     }
 
     pub fn webhook_url(&self) -> String {
@@ -44,8 +44,8 @@ impl Plan {
             "public": false,
             "hook_attributes": {"url": self.webhook_url(), "active": true},
             "redirect_url": redirect_url,
-            "default_permissions": self.needs().permissions(),
-            "default_events": self.needs().events(),
+            "default_permissions": self.required_permissions().permissions(),
+            "default_events": self.required_permissions().events(),
         })
     }
 

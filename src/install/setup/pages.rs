@@ -32,7 +32,7 @@ pub fn start(plan: &Plan, state: &str, redirect_url: &str) -> Markup {
         table {
             thead { tr { th { "Permission" } th { "Access" } th { "Needed to" } } }
             tbody {
-                @for permission in plan.needs().each() {
+                @for permission in plan.required_permissions().iter() {
                     tr { td { (permission.label) } td { (permission.access.as_str()) } td { (permission.purpose) } }
                 }
             }

@@ -1,7 +1,7 @@
 //! Exit codes, errors and output.
 
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::scene::{WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::scenario::{WRONG_RECIPE, edits};
 
 use super::{SCRIPT, append, assert_row, assert_verdict, prepared};
 use crate::support::Gate;
@@ -38,7 +38,8 @@ fn errors_are_json_too_and_name_their_cause() {
 fn an_outage_is_no_rejection() {
     let (gate, pull, _) = prepared();
     pull.sign();
-    gate.hub.intercept(|request, answer| if request.path.ends_with("/jobs") { Reply::bad_gateway() } else { answer() });
+    gate.github
+        .intercept(|request, answer| if request.path.ends_with("/jobs") { Reply::bad_gateway() } else { answer() });
     assert_verdict(&gate.check(&pull), "error", "unavailable");
 }
 

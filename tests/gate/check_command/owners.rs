@@ -1,7 +1,7 @@
 //! Check 0.
 
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::scene::{ADMIN, OTHER_OWNER, RIGHT_RECIPE, edits};
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::scenario::{ADMIN, OTHER_OWNER, RIGHT_RECIPE, edits};
 
 use super::{assert_row, prepared};
 
@@ -31,11 +31,11 @@ fn a_team_counts_only_active_members_and_an_unreadable_one_decides_nothing() {
     gate.home.land("Own by team", edits([(".github/CODEOWNERS", "/configs/ @example-org/core @amd-owner\n")]));
     pull.say(ADMIN, &pull.checklist(RIGHT_RECIPE));
     assert_row(&gate.check(&pull), "codeowner", "pass", ADMIN);
-    gate.hub.world().teams.get_mut("example-org/core").unwrap().insert(ADMIN.into(), "pending".into());
+    gate.github.world().teams.get_mut("example-org/core").unwrap().insert(ADMIN.into(), "pending".into());
     assert_row(&gate.check(&pull), "codeowner", "fail", "may not sign");
-    gate.hub.intercept(
+    gate.github.intercept(
         |request, answer| {
-            if request.path.contains("/teams/") { Reply::refusal(403, "Forbidden") } else { answer() }
+            if request.path.contains("/teams/") { Reply::error(403, "Forbidden") } else { answer() }
         },
     );
     assert_row(&gate.check(&pull), "codeowner", "pending", "will not say");

@@ -1,7 +1,7 @@
 //! Which sign-off counts, and how far it carries.
 
-use signoff_gate::demo::hub::model::CommentKind;
-use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::model::CommentKind;
+use signoff_gate::demo::scenario::{ADMIN, AUTHOR, OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use super::{SCRIPT, append, assert_row, assert_verdict, prepared};
 

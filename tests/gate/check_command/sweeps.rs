@@ -1,8 +1,8 @@
 //! Checks 1, 2, 4 and 17.
 
 use serde_json::{Value, json};
-use signoff_gate::demo::hub::model::{Artifact, Job, Run};
-use signoff_gate::demo::scene::{OWNER, RIGHT_RECIPE, edits};
+use signoff_gate::demo::fake_github::model::{Artifact, Job, Run};
+use signoff_gate::demo::scenario::{OWNER, RIGHT_RECIPE, edits};
 
 use super::{SCRIPT, append, assert_row, prepared};
 use crate::support::Gate;

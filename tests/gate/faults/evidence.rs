@@ -1,7 +1,7 @@
 //! Faults 9 to 15 and 25: evidence that is missing, partial or not what it seems.
 
-use signoff_gate::demo::hub::model::{Artifact, Comment, Job, new_id};
-use signoff_gate::demo::scene::{OTHER_OWNER, OUTSIDER, OWNER, Scene, edits};
+use signoff_gate::demo::fake_github::model::{Artifact, Comment, Job, new_id};
+use signoff_gate::demo::scenario::{OTHER_OWNER, OUTSIDER, OWNER, Scenario, edits};
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn f09_no_sweep_is_no_pass_and_a_rerun_is_pending() {
     let pull = gate.home.open_submission();
     pull.say(OWNER, "/reuse-sweep-run");
     pull.sign();
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let _server = serve_until(&gate, &pull, "failure");
     let run = pull.sweep();
     gate.expect_status(&pull, "success");
@@ -30,12 +30,12 @@ fn f09_no_sweep_is_no_pass_and_a_rerun_is_pending() {
 #[test]
 fn f09_jobs_that_lag_behind_their_finished_run_are_read_again() {
     let (gate, pull, _) = signed();
-    gate.hub.intercept(|request, answer| match request.path.ends_with("/jobs") {
+    gate.github.intercept(|request, answer| match request.path.ends_with("/jobs") {
         true => answer().with_json_changed(|page| page["jobs"][0]["conclusion"] = ().into()),
         false => answer(),
     });
     let _server = serve_until(&gate, &pull, "pending");
-    gate.hub.intercept(|_, answer| answer());
+    gate.github.intercept(|_, answer| answer());
     nudge(&pull);
     gate.expect_status(&pull, "success");
 }
@@ -59,7 +59,7 @@ fn f11_a_change_that_github_lists_in_part_is_never_judged_in_part() {
     let (status, summary) = row(&gate, &pull, "codeowner");
     assert!(status == "fail" && summary.contains(OTHER_OWNER), "{summary}");
 
-    gate.hub.intercept(|request, answer| match request.path.contains("/git/trees/") {
+    gate.github.intercept(|request, answer| match request.path.contains("/git/trees/") {
         true => answer().with_json_changed(|tree| tree["truncated"] = true.into()),
         false => answer(),
     });
@@ -72,10 +72,10 @@ fn f12_rules_come_from_main_and_failing_to_load_them_is_an_error() {
     let (gate, pull, _) = signed();
     let _server = serve_until(&gate, &pull, "success");
     let owners = gate.home.file(CODEOWNERS);
-    refuse(&gate, "/git/blobs/", Reply::refusal(403, "Resource not accessible by integration"));
+    refuse(&gate, "/git/blobs/", Reply::error(403, "Resource not accessible by integration"));
     gate.home.land("Hand over the configs", edits([(CODEOWNERS, owners.replace(OWNER, OTHER_OWNER))]));
     gate.expect_status(&pull, "error");
-    gate.hub.stop_intercepting();
+    gate.github.stop_intercepting();
     gate.expect_status(&pull, "failure");
 
     gate.home.land("Break the policy", edits([(CODEOWNERS, owners.as_str()), (".github/signoff-gate.yml", "mood: x")]));
@@ -89,10 +89,10 @@ fn f13_a_signer_who_loses_access_or_cannot_be_looked_up_does_not_count() {
     let _server = serve_until(&gate, &pull, "success");
     gate.home.set_role(OWNER, None);
     gate.expect_status(&pull, "pending");
-    refuse(&gate, "/permission", Reply::refusal(403, "Resource not accessible by integration"));
+    refuse(&gate, "/permission", Reply::error(403, "Resource not accessible by integration"));
     gate.home.set_role(OWNER, Some("write"));
     gate.expect_status(&pull, "error");
-    gate.hub.stop_intercepting();
+    gate.github.stop_intercepting();
     gate.expect_status(&pull, "success");
 }
 
@@ -115,7 +115,7 @@ fn f14_an_artifact_that_is_expired_huge_a_bomb_or_no_zip_is_refused() {
 
 #[test]
 fn f15_an_upstream_recipe_is_polled_and_an_unreadable_one_blocks() {
-    let gate = Gate::on(Scene::with_recipe_unmerged().unwrap());
+    let gate = Gate::on(Scenario::with_recipe_unmerged().unwrap());
     let pull = gate.home.open_submission();
     pull.prepare();
     pull.sign();
@@ -123,7 +123,7 @@ fn f15_an_upstream_recipe_is_polled_and_an_unreadable_one_blocks() {
     gate.expect_status(&pull, "failure");
     gate.recipe_pull.merge();
     gate.expect_status(&pull, "success");
-    refuse(&gate, "/vllm-project/", Reply::refusal(403, "The organization has an IP allow list"));
+    refuse(&gate, "/vllm-project/", Reply::error(403, "The organization has an IP allow list"));
     gate.expect_status(&pull, "error");
 }
 
@@ -135,7 +135,7 @@ fn f25_a_revocation_on_a_new_second_page_is_seen() {
     pull.with(|state| state.comments.resize_with(100, || Comment { id: new_id(), ..chatter.clone() }));
     nudge(&pull);
     idle(&gate);
-    silently(&gate, || pull.sign_linking(signoff_gate::demo::scene::WRONG_RECIPE));
+    silently(&gate, || pull.sign_linking(signoff_gate::demo::scenario::WRONG_RECIPE));
     nudge(&pull);
     gate.expect_status(&pull, "failure");
 }

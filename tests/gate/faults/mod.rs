@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use serde_json::json;
+use signoff_gate::demo::fake_github::{Answer, Reply, Request};
 use signoff_gate::demo::fixtures::SCRIPT;
-use signoff_gate::demo::hub::{Answer, Reply, Request};
-use signoff_gate::demo::scene::{AUTHOR, Pull};
+use signoff_gate::demo::scenario::{AUTHOR, Pull};
 use signoff_gate::demo::server::Server;
 
 use crate::support::Gate;
@@ -24,7 +24,7 @@ pub fn unsigned() -> (Gate, Pull) {
     let gate = Gate::new();
     let pull = gate.home.open_submission();
     pull.prepare();
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     (gate, pull)
 }
 
@@ -52,9 +52,9 @@ pub fn idle(gate: &Gate) {
 
 /// Acts with no webhook, and nothing to redeliver.
 pub fn silently<T>(gate: &Gate, act: impl FnOnce() -> T) -> T {
-    gate.hub.world().drops_events = true;
+    gate.github.world().drops_events = true;
     let result = act();
-    gate.hub.world().drops_events = false;
+    gate.github.world().drops_events = false;
     result
 }
 
@@ -75,16 +75,14 @@ pub fn on_first(
     fault: impl Fn(Answer) -> Reply + Send + Sync + 'static,
 ) {
     let fired = AtomicBool::new(false);
-    gate.hub.intercept(
-        move |request, answer| {
-            if matches(request) && !fired.swap(true, Ordering::SeqCst) { fault(answer) } else { answer() }
-        },
-    );
+    gate.github.intercept(move |request, answer| {
+        if matches(request) && !fired.swap(true, Ordering::SeqCst) { fault(answer) } else { answer() }
+    });
 }
 
 /// Answers every request whose path has `part` with `reply`.
 pub fn refuse(gate: &Gate, part: &'static str, reply: Reply) {
-    gate.hub.intercept(move |request, answer| if request.path.contains(part) { reply.clone() } else { answer() });
+    gate.github.intercept(move |request, answer| if request.path.contains(part) { reply.clone() } else { answer() });
 }
 
 /// Answers the first request that `matches` with a 502, and hands it over to be applied later.

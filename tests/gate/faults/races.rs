@@ -1,8 +1,8 @@
 //! Faults 1 to 8: things that happen at the wrong moment.
 
 use rustix::process::Signal;
-use signoff_gate::demo::hub::model::CommentKind;
-use signoff_gate::demo::scene::{ADMIN, OUTSIDER, OWNER, RIGHT_RECIPE, Scene, edits};
+use signoff_gate::demo::fake_github::model::CommentKind;
+use signoff_gate::demo::scenario::{ADMIN, OUTSIDER, OWNER, RIGHT_RECIPE, Scenario, edits};
 use signoff_gate::store::Store;
 
 use super::*;
@@ -10,10 +10,10 @@ use super::*;
 #[test]
 fn f01_a_push_during_an_evaluation_discards_it() {
     let (gate, pull, _) = signed();
-    let (judged, pusher, scene) = (pull.head(), pull.clone(), Scene::clone(&gate));
+    let (judged, pusher, scenario) = (pull.head(), pull.clone(), Scenario::clone(&gate));
     let is_late_in_gathering = |request: &Request| request.path.ends_with("/zip");
     on_first(&gate, is_late_in_gathering, move |answer| {
-        scene.hub.world().drops_events = true;
+        scenario.github.world().drops_events = true;
         change_script(&pusher);
         answer()
     });
@@ -29,10 +29,12 @@ fn f02_a_head_that_the_api_shows_late_is_judged_with_no_second_event() {
     let _server = serve_until(&gate, &pull, "success");
     let (old, new) = (pull.head(), silently(&gate, || change_script(&pull)));
     pull.with(|state| state.head = old.clone());
-    gate.hub.take_requests();
+    gate.github.take_requests();
     let push = json!({"action": "synchronize", "before": old, "pull_request": {"number": 1, "head": {"sha": new}}});
     gate.home.emit("pull_request", AUTHOR, push);
-    gate.wait_until("a look at the old head", || gate.hub.requests().iter().any(|it| it.target.contains("/statuses")));
+    gate.wait_until("a look at the old head", || {
+        gate.github.requests().iter().any(|it| it.target.contains("/statuses"))
+    });
 
     pull.with(|state| state.head = new);
     gate.expect_status(&pull, "pending");
@@ -54,13 +56,13 @@ fn f02_results_that_the_api_shows_late_are_read_with_no_second_event() {
 fn f03_a_signoff_that_is_heard_of_after_a_later_push_does_not_cover_it() {
     let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
-    let receivers = std::mem::take(&mut gate.hub.world().receivers);
+    let receivers = std::mem::take(&mut gate.github.world().receivers);
     pull.sign();
-    let late = gate.hub.world().deliveries.last().cloned().unwrap();
-    gate.hub.world().receivers = receivers;
+    let late = gate.github.world().deliveries.last().cloned().unwrap();
+    gate.github.world().receivers = receivers;
     change_script(&pull);
     pull.sweep();
-    gate.hub.deliver(late);
+    gate.github.deliver(late);
     idle(&gate);
     assert_eq!(pull.states(), ["pending"]);
 }
@@ -149,13 +151,14 @@ fn f06_a_paused_worker_that_has_lost_its_lease_grants_nothing() {
     gate.wait_until("a pause at a moment when it holds no lock of SQLite's", || {
         paused.signal(Signal::STOP).unwrap();
         let url = gate.deployment.sqlite_url();
-        let is_free = gate.hub.block_on(async move { Store::open(&url).await?.set_bookmark("free", 1).await }).is_ok();
+        let is_free =
+            gate.github.block_on(async move { Store::open(&url).await?.set_bookmark("free", 1).await }).is_ok();
         if !is_free {
             paused.signal(Signal::CONT).unwrap();
         }
         is_free
     });
-    gate.hub.world().receivers.clear();
+    gate.github.world().receivers.clear();
     silently(&gate, || pull.delete(signoff));
     let _other = gate.serve_with(&short_lease);
     gate.expect_status(&pull, "pending");
@@ -171,7 +174,7 @@ fn f07_edits_by_another_are_noticed_with_no_webhook() {
     let (gate, pull, signoff) = signed();
     let _server = gate.serve_with(&[EVERY_SECOND]);
     gate.expect_status(&pull, "success");
-    gate.hub.world().drops_events = true;
+    gate.github.world().drops_events = true;
     let verdict = pull.verdicts().remove(0);
     pull.edit(verdict.id, AUTHOR, "Nothing to see here.");
     gate.wait_until("our words to return", || pull.comment(verdict.id).body == verdict.body);

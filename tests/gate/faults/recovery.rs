@@ -1,6 +1,6 @@
 //! Faults 16 to 20: what is lost, doubled or cut off.
 
-use signoff_gate::demo::scene::{WRONG_RECIPE, edits};
+use signoff_gate::demo::scenario::{WRONG_RECIPE, edits};
 
 use super::*;
 use crate::support::postgres;
@@ -21,14 +21,14 @@ fn f16_a_crash_between_comment_and_status_doubles_nothing() {
 #[test]
 fn f16_writes_whose_replies_are_lost_are_not_repeated() {
     let (gate, pull, _) = signed();
-    gate.hub.intercept(|request, answer| match answer() {
+    gate.github.intercept(|request, answer| match answer() {
         _ if request.is_write() => Reply::bad_gateway(),
         reply => reply,
     });
     let _server = gate.serve();
     gate.expect_status(&pull, "success");
-    gate.hub.take_requests();
-    let reads_back = || gate.hub.requests().iter().filter(|request| request.target.contains("/statuses")).count();
+    gate.github.take_requests();
+    let reads_back = || gate.github.requests().iter().filter(|request| request.target.contains("/statuses")).count();
     gate.wait_until("two more looks", || reads_back() >= 2);
     assert_eq!((pull.verdicts().len(), pull.states().len()), (1, 1));
 }
@@ -46,7 +46,7 @@ fn f16_a_comment_that_lands_after_its_repeat_is_deleted() {
 #[test]
 fn f16_a_failing_comment_holds_back_green_and_not_red() {
     let (gate, pull, _) = signed();
-    gate.hub.intercept(|request, answer| if is_new_comment(request) { Reply::bad_gateway() } else { answer() });
+    gate.github.intercept(|request, answer| if is_new_comment(request) { Reply::bad_gateway() } else { answer() });
     let _server = gate.serve();
     gate.wait_until("a failed job", || gate.deployment.log().contains("the job failed"));
     pull.sign_linking(WRONG_RECIPE);
@@ -66,15 +66,15 @@ fn f17_an_event_in_the_middle_of_a_job_forces_another_and_repeats_force_none() {
     idle(&gate);
     assert_never_green(&pull);
 
-    gate.hub.take_requests();
-    let deliveries = gate.hub.world().deliveries.clone();
+    gate.github.take_requests();
+    let deliveries = gate.github.world().deliveries.clone();
     std::thread::scope(|scope| {
         for delivery in deliveries.iter().cycle().take(12) {
-            scope.spawn(|| assert!((200..300).contains(&gate.hub.deliver(delivery.clone()))));
+            scope.spawn(|| assert!((200..300).contains(&gate.github.deliver(delivery.clone()))));
         }
     });
     idle(&gate);
-    assert!(gate.hub.requests().is_empty(), "{:?}", gate.hub.requests());
+    assert!(gate.github.requests().is_empty(), "{:?}", gate.github.requests());
 }
 
 #[test]
@@ -86,12 +86,12 @@ fn f18_with_postgres_down_a_webhook_gets_503_and_is_taken_again_later() {
     gate.expect_status(&pull, "pending");
     postgres.crash();
     pull.sign();
-    let refused = gate.hub.world().deliveries.last().cloned().unwrap();
+    let refused = gate.github.world().deliveries.last().cloned().unwrap();
     assert_eq!((refused.status, server.get("/healthz").unwrap().0), (503, 200));
 
     postgres.resume().unwrap();
     gate.wait_until("readiness", || server.get("/readyz").unwrap().0 == 200);
-    gate.wait_until("the same delivery to be taken", || gate.hub.deliver(refused.clone()) == 202);
+    gate.wait_until("the same delivery to be taken", || gate.github.deliver(refused.clone()) == 202);
     gate.expect_status(&pull, "success");
 }
 
@@ -101,7 +101,7 @@ fn f19_a_failed_delivery_is_asked_for_and_a_vanished_one_is_made_up_for() {
     let signoff = pull.sign();
     let _server = gate.serve_with(&[EVERY_SECOND]);
     gate.expect_status(&pull, "success");
-    let is_redelivered = || gate.hub.world().deliveries.iter().any(|it| it.is_redelivery && it.is_acknowledged());
+    let is_redelivered = || gate.github.world().deliveries.iter().any(|it| it.is_redelivery && it.is_acknowledged());
     gate.wait_until("a redelivery", is_redelivered);
     silently(&gate, || pull.with(|state| state.comments.retain(|comment| comment.id != signoff)));
     gate.expect_status(&pull, "pending");

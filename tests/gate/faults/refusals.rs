@@ -1,23 +1,23 @@
 //! Faults 15, 16 and 21 again: one kind of request keeps failing while all others work.
 
-use signoff_gate::demo::hub::access::Caller;
-use signoff_gate::demo::scene::{ADMIN, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::fake_github::access::Caller;
+use signoff_gate::demo::scenario::{ADMIN, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use super::*;
 
 fn forbidden() -> Reply {
-    Reply::refusal(403, "Locked")
+    Reply::error(403, "Locked")
 }
 
 fn fail_when(gate: &Gate, matches: fn(&Request) -> bool, reply: Reply) {
-    gate.hub.intercept(move |request, answer| if matches(request) { reply.clone() } else { answer() });
+    gate.github.intercept(move |request, answer| if matches(request) { reply.clone() } else { answer() });
 }
 
 #[test]
 fn f15_the_anonymous_rate_limit_pauses_no_installation() {
     let (gate, pull, _) = signed();
-    gate.hub.intercept(|request, answer| match (request.path.contains("/vllm-project/"), request.caller) {
-        (true, Some(Caller::Installation(_))) => Reply::refusal(403, "The organization has an IP allow list"),
+    gate.github.intercept(|request, answer| match (request.path.contains("/vllm-project/"), request.caller) {
+        (true, Some(Caller::Installation(_))) => Reply::error(403, "The organization has an IP allow list"),
         (true, _) => Reply::secondary_limit(3600),
         _ => answer(),
     });
@@ -43,7 +43,7 @@ fn f16_a_refused_comment_is_reported_in_place_of_a_stale_status() {
     fail_when(&gate, is_new_comment, forbidden());
     pull.sign();
     assert!(gate.expect_status(&pull, "error").description.ends_with("Locked"));
-    gate.hub.stop_intercepting();
+    gate.github.stop_intercepting();
     gate.expect_status(&pull, "success");
     assert_eq!(pull.states(), ["pending", "error", "success"]);
 }
@@ -57,7 +57,7 @@ fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict_and_is_folded_a
     gate.wait_until("the rejection", || pull.verdicts().len() == 2);
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
     gate.expect_status(&pull, "success");
-    gate.hub.stop_intercepting();
+    gate.github.stop_intercepting();
     let folded = || pull.verdicts().iter().map(|comment| comment.is_minimized).collect::<Vec<_>>();
     gate.wait_until("both folds", || folded() == [true, true, false]);
 }
@@ -67,7 +67,7 @@ fn f21_a_deleted_override_withdraws_green_with_no_read() {
     let (gate, pull) = unsigned();
     pull.sign_linking(WRONG_RECIPE);
     let granted = pull.say(ADMIN, "/signoff override recipe agreed");
-    gate.hub.world().deliveries.clear();
+    gate.github.world().deliveries.clear();
     let _server = serve_until(&gate, &pull, "success");
     fail_when(&gate, |request| request.method == "GET", forbidden());
     pull.delete(granted);

@@ -2,12 +2,12 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::hub::access::APP_ID;
-use signoff_gate::demo::hub::registration::Protection;
-use signoff_gate::demo::scene::{HOME, INSTALLATION, edits};
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::fake_github::access::APP_ID;
+use signoff_gate::demo::fake_github::registration::Protection;
+use signoff_gate::demo::scenario::{HOME, INSTALLATION, edits};
 
-use crate::support::{Gate, Ran, postgres};
+use crate::support::{CommandOutput, Gate, postgres};
 
 const STATUS: &str = "codeowner-signoff-verify";
 const POLICY: &str = ".github/signoff-gate.yml";
@@ -20,7 +20,7 @@ fn examine(gate: &Gate) -> Examined {
 }
 
 fn examine_with(gate: &Gate, variables: &[(&str, &str)]) -> Examined {
-    let ran = Ran::of(gate.deployment.command().args(["doctor", "--json"]).envs(variables.iter().copied()));
+    let ran = CommandOutput::of(gate.deployment.command().args(["doctor", "--json"]).envs(variables.iter().copied()));
     let report = ran.json();
     assert_eq!(ran.code, i32::from(report["ok"] != true), "{ran:?}");
     Examined(report)
@@ -86,15 +86,15 @@ fn only_enforce_mode_should_be_required() {
 #[test]
 fn rules_that_github_hides_are_neither_a_pass_nor_a_fault() {
     let gate = Gate::new();
-    gate.hub.intercept(|request, answer| match request.path.contains("/rules/") {
-        true => Reply::refusal(403, "Upgrade to enable this feature"),
+    gate.github.intercept(|request, answer| match request.path.contains("/rules/") {
+        true => Reply::error(403, "Upgrade to enable this feature"),
         false => answer(),
     });
     examine(&gate).expect("protection", "warn", "Upgrade to enable this feature");
     protect(&gate, &[], &[(STATUS, Some(APP_ID))]);
     examine(&gate).expect("protection", "pass", "classic protection");
 
-    gate.hub.intercept(|_, answer| {
+    gate.github.intercept(|_, answer| {
         answer().with_json_changed(|body| drop(body.as_object_mut().map(|fields| fields.remove("protection"))))
     });
     examine(&gate).expect("protection", "warn", "does not show classic protection");
@@ -103,24 +103,24 @@ fn rules_that_github_hides_are_neither_a_pass_nor_a_fault() {
 #[test]
 fn permissions_and_events_are_compared_with_what_the_gate_needs() {
     let gate = Gate::new();
-    let needed = gate.hub.world().registration.grant.clone();
+    let needed = gate.github.world().registration.grant.clone();
     examine(&gate).expect("permissions", "pass", "no more").expect("events", "pass", "subscribed");
 
-    gate.hub.world().registration.grant["permissions"]["contents"] = json!("write");
+    gate.github.world().registration.grant["permissions"]["contents"] = json!("write");
     examine(&gate).expect("permissions", "warn", "contents (write)");
 
     let mut less = needed.clone();
     less["permissions"]["statuses"] = json!("read");
     less["events"].as_array_mut().unwrap().retain(|event| event != "issue_comment");
-    gate.hub.world().registration.grant = less.clone();
+    gate.github.world().registration.grant = less.clone();
     examine(&gate).expect("permissions", "fail", "lacks Commit statuses (write)").expect(
         "events",
         "fail",
         "not subscribed to issue_comment",
     );
 
-    gate.hub.world().registration.grant = needed;
-    gate.hub.world().registration.accepted = Some(less);
+    gate.github.world().registration.grant = needed;
+    gate.github.world().registration.accepted = Some(less);
     examine(&gate).expect("permissions", "pass", "").expect("installation", "fail", "not granted Commit statuses");
 }
 
@@ -132,7 +132,7 @@ fn an_app_must_be_installed_and_not_suspended() {
     let other = gate.run(&["doctor", "example-org/other"]).stdout;
     assert!(other.contains("example-org/other: no working installation") && !other.contains(HOME), "{other}");
 
-    gate.hub.world().access.suspended.insert(INSTALLATION);
+    gate.github.world().access.suspended.insert(INSTALLATION);
     examine(&gate).expect("installation", "fail", "suspended");
     gate.home.with(|repository| repository.installation = None);
     examine(&gate).expect("installation", "fail", "/installations/new");
@@ -166,13 +166,13 @@ fn the_webhook_is_followed_from_github_to_the_server() {
     examine(&gate).expect("webhook", "fail", "no webhook");
 
     let server = gate.serve();
-    gate.hub.world().registration.webhook_url = Some(server.webhook_url());
+    gate.github.world().registration.webhook_url = Some(server.webhook_url());
     let pull = gate.home.open_submission();
     gate.expect_status(&pull, "pending");
     crate::faults::idle(&gate);
-    gate.hub.take_requests();
+    gate.github.take_requests();
     examine(&gate).expect("webhook", "pass", "").expect("server", "pass", "").expect("delivery", "pass", "accepted");
-    assert!(gate.hub.requests().iter().all(|request| request.method == "GET" || request.target.ends_with("tokens")));
+    assert!(gate.github.requests().iter().all(|request| request.method == "GET" || request.target.ends_with("tokens")));
 
     examine_with(&gate, &[("GITHUB_WEBHOOK_SECRET", "another")]).expect("server", "fail", "refuses a ping");
     examine_with(&gate, &[("SIGNOFF_GATE_PUBLIC_URL", &format!("{}/gate", server.url()))]).expect(
@@ -181,7 +181,7 @@ fn the_webhook_is_followed_from_github_to_the_server() {
         "/gate/webhook",
     );
 
-    gate.hub.world().registration.webhook_secret = None;
+    gate.github.world().registration.webhook_secret = None;
     pull.close();
     examine(&gate).expect("webhook", "fail", "no secret").expect("delivery", "fail", "refused for its signature");
 

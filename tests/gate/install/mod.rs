@@ -5,11 +5,11 @@ mod setup;
 
 use std::process::Command;
 
-use crate::support::{BINARY, Gate, Ran};
+use crate::support::{BINARY, CommandOutput, Gate};
 
 #[test]
 fn completions_offer_the_commands_that_people_type() {
-    let script = |shell| Ran::of(Command::new(BINARY).args(["completions", shell]));
+    let script = |shell| CommandOutput::of(Command::new(BINARY).args(["completions", shell]));
     for shell in ["bash", "zsh", "fish"] {
         let text = script(shell).stdout;
         assert!(text.contains("public-url") && !text.contains("child process"), "{shell}: {text}");
@@ -22,7 +22,7 @@ fn completions_offer_the_commands_that_people_type() {
     "#;
     let program = script("bash").stdout + press_tab;
     for (typed, offered) in [("doc", "doctor"), ("anal", ""), ("setup --or", "--org"), ("policy sh", "show")] {
-        let ran = Ran::of(Command::new("bash").args(["-c", &program, "bash"]).args(typed.split(' ')));
+        let ran = CommandOutput::of(Command::new("bash").args(["-c", &program, "bash"]).args(typed.split(' ')));
         assert_eq!(ran.stdout.trim(), offered, "{typed}: {ran:?}");
     }
 
@@ -36,7 +36,7 @@ fn the_alerts_name_only_metrics_that_the_server_has() {
     let server = gate.serve_with(&[("SIGNOFF_GATE_TOKEN", "token")]);
     gate.expect_status(&gate.home.open_submission(), "pending");
     let (_, metrics) =
-        server.send(gate.hub.http().get(format!("{}/metrics", server.url())).bearer_auth("token")).unwrap();
+        server.send(gate.github.http().get(format!("{}/metrics", server.url())).bearer_auth("token")).unwrap();
 
     let name = regex::Regex::new(r"signoff_gate_\w+").unwrap();
     let exposed: Vec<_> = name.find_iter(&metrics).map(|found| found.as_str()).collect();

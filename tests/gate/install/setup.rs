@@ -9,11 +9,11 @@ use std::sync::mpsc;
 use regex::Regex;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
-use signoff_gate::demo::hub::Reply;
-use signoff_gate::demo::hub::access::private_key_pem;
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::fake_github::access::private_key_pem;
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Gate, Ran};
+use crate::support::{BINARY, CommandOutput, Gate};
 
 const SETTINGS: &str = "signoff-gate.env";
 const KEY: &str = "signoff-gate.pem";
@@ -67,7 +67,9 @@ impl Admin {
 
     fn setup(&self) -> Command {
         let mut command = self.command("setup");
-        command.env("GITHUB_API_URL", self.gate.hub.url()).args(["--public-url", &format!("http://{}/", self.address)]);
+        command
+            .env("GITHUB_API_URL", self.gate.github.url())
+            .args(["--public-url", &format!("http://{}/", self.address)]);
         command
     }
 
@@ -83,7 +85,7 @@ impl Admin {
         let browser = reqwest::Client::builder().no_proxy().tls_certs_only([]).user_agent("browser");
         let browser = browser.redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let request = manifest.map_or(browser.get(url), |manifest| browser.post(url).form(&[("manifest", manifest)]));
-        self.gate.hub.block_on(async move {
+        self.gate.github.block_on(async move {
             let response = request.send().await.unwrap();
             let location = response.headers().get("location").map_or("", |to| to.to_str().unwrap()).to_owned();
             Page { status: response.status().as_u16(), location, text: response.text().await.unwrap() }
@@ -97,7 +99,7 @@ impl Admin {
         self.visit(&form[1], Some(&form[2].replace("&quot;", "\""))).location
     }
 
-    fn complete_setup(&self, arguments: &[&str]) -> Ran {
+    fn complete_setup(&self, arguments: &[&str]) -> CommandOutput {
         let setup = self.start(arguments);
         assert_eq!(self.visit(&self.create_app(&setup), None).status, 200);
         setup.end()
@@ -115,10 +117,10 @@ impl Admin {
 }
 
 impl Waiting {
-    fn end(mut self) -> Ran {
+    fn end(mut self) -> CommandOutput {
         let stdout = std::io::read_to_string(self.stdout).unwrap();
         let stderr = std::io::read_to_string(self.process.0.stderr.take().unwrap()).unwrap();
-        Ran { code: self.process.0.wait().unwrap().code().unwrap_or(-1), stdout, stderr }
+        CommandOutput { code: self.process.0.wait().unwrap().code().unwrap_or(-1), stdout, stderr }
     }
 }
 
@@ -141,23 +143,23 @@ fn from_nothing_to_a_first_verdict() {
     }
 
     let gate = &admin.gate;
-    assert_eq!(gate.hub.world().registration.organisation.as_deref(), Some("example-org"));
+    assert_eq!(gate.github.world().registration.organisation.as_deref(), Some("example-org"));
     let pull = gate.home.open_submission();
     pull.prepare();
-    gate.hub.world().is_live = true;
+    gate.github.world().is_live = true;
     let mut serve = admin.command("serve");
     serve.env("SIGNOFF_GATE_LISTEN", &admin.address).stdout(Stdio::null()).stderr(Stdio::null());
     let _server = Running(serve.spawn().unwrap());
     gate.expect_status(&pull, "pending");
 
-    let webhook = gate.hub.world().registration.webhook_url.clone().unwrap();
-    gate.hub.world().receivers.push(webhook);
+    let webhook = gate.github.world().registration.webhook_url.clone().unwrap();
+    gate.github.world().receivers.push(webhook);
     pull.sign();
     let status = gate.expect_status(&pull, "success");
     assert!(status.target_url.unwrap().starts_with(&format!("http://{}/verdicts/", admin.address)));
 
     super::doctor::require_from_us(gate);
-    let doctor = Ran::of(&mut admin.command("doctor"));
+    let doctor = CommandOutput::of(&mut admin.command("doctor"));
     assert!(doctor.code == 0 && doctor.stdout.ends_with("0 faults, 0 warnings\n"), "{}", doctor.stdout);
 }
 
@@ -165,7 +167,7 @@ fn from_nothing_to_a_first_verdict() {
 fn a_personal_app_asks_for_nothing_of_an_organisation() {
     let admin = Admin::new();
     assert_eq!(admin.complete_setup(&[]).code, 0);
-    let app = &admin.gate.hub.world().registration;
+    let app = &admin.gate.github.world().registration;
     assert_eq!(app.organisation, None);
     let least = json!({
         "actions": "read", "contents": "read", "issues": "read", "merge_queues": "read", "metadata": "read",
@@ -193,18 +195,21 @@ fn only_the_printed_address_opens_the_flow() {
 #[test]
 fn a_missing_webhook_secret_is_made_and_registered() {
     let admin = Admin::new();
-    admin.gate.hub.world().registration.issues_secret = false;
+    admin.gate.github.world().registration.issues_secret = false;
     assert_eq!(admin.complete_setup(&[]).code, 0);
     let secret = admin.settings(SETTINGS.as_ref()).remove("GITHUB_WEBHOOK_SECRET");
     assert_eq!(secret.as_ref().map(String::len), Some(40));
-    assert_eq!(admin.gate.hub.world().registration.webhook_secret, secret);
+    assert_eq!(admin.gate.github.world().registration.webhook_secret, secret);
 }
 
 #[test]
 fn the_key_is_kept_when_the_secret_cannot_be_registered() {
     let admin = Admin::new();
-    admin.gate.hub.world().registration.issues_secret = false;
-    admin.gate.hub.intercept(|request, answer| if request.method == "PATCH" { Reply::bad_gateway() } else { answer() });
+    admin.gate.github.world().registration.issues_secret = false;
+    admin
+        .gate
+        .github
+        .intercept(|request, answer| if request.method == "PATCH" { Reply::bad_gateway() } else { answer() });
     let ran = admin.complete_setup(&[]);
     assert!(ran.code == 1 && ran.stderr.contains("Copy GITHUB_WEBHOOK_SECRET"), "{ran:?}");
     assert_eq!(fs::read_to_string(admin.path(KEY)).unwrap(), private_key_pem());
@@ -216,9 +221,9 @@ fn a_failed_exchange_is_retried_by_reloading() {
     let setup = admin.start(&[]);
     let back = admin.create_app(&setup);
     assert!(admin.visit(&back.replace("code=", "code=spent"), None).text.contains("A code works once"));
-    admin.gate.hub.intercept(|_, _| Reply::bad_gateway());
+    admin.gate.github.intercept(|_, _| Reply::bad_gateway());
     assert!(admin.visit(&back, None).text.contains("Reload the page"));
-    admin.gate.hub.stop_intercepting();
+    admin.gate.github.stop_intercepting();
     assert_eq!(admin.visit(&back, None).status, 200);
     assert_eq!(setup.end().code, 0);
 }
@@ -231,7 +236,7 @@ fn the_key_survives_a_closed_browser_and_an_interrupt() {
     let (asked, is_asked) = mpsc::channel();
     let (resume, may_resume) = mpsc::channel();
     let may_resume = std::sync::Mutex::new(may_resume);
-    admin.gate.hub.intercept(move |_, answer| {
+    admin.gate.github.intercept(move |_, answer| {
         asked.send(()).unwrap();
         let () = may_resume.lock().unwrap().recv().unwrap();
         answer()
@@ -264,12 +269,12 @@ fn existing_files_stop_it_before_an_app_is_made() {
     for name in [SETTINGS, KEY] {
         let admin = Admin::new();
         fs::write(admin.path(name), "mine").unwrap();
-        let ran = Ran::of(&mut admin.setup());
+        let ran = CommandOutput::of(&mut admin.setup());
         assert!(ran.code == 2 && ran.stderr.contains(&format!("{name} exists")), "{ran:?}");
         assert_eq!(fs::read_to_string(admin.path(name)).unwrap(), "mine");
     }
     let admin = Admin::new();
-    let ran = Ran::of(admin.setup().env("SIGNOFF_GATE_SETTINGS", "missing/gate.env"));
+    let ran = CommandOutput::of(admin.setup().env("SIGNOFF_GATE_SETTINGS", "missing/gate.env"));
     assert!(ran.code == 2 && ran.stderr.contains("cannot write in"), "{ran:?}");
 }
 

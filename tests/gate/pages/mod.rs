@@ -5,7 +5,7 @@ mod browser;
 use serde_json::{Value, json};
 use signoff_gate::checks::Verdict;
 use signoff_gate::demo::fixtures::SCRIPT;
-use signoff_gate::demo::scene::{ADMIN, HOME, Pull};
+use signoff_gate::demo::scenario::{ADMIN, HOME, Pull};
 use signoff_gate::demo::server::Server;
 use signoff_gate::policy::Mode;
 use signoff_gate::store::{NewVerdict, Store};
@@ -18,7 +18,7 @@ const HOSTILE: &str =
     r#""></a></pre><img src=x onerror=alert(1)><script>alert(2)</script><a href=javascript:alert(3)>"#;
 
 fn get(gate: &Gate, server: &Server, path: &str, token: Option<&str>) -> (u16, String) {
-    let request = gate.hub.http().get(format!("{}{path}", server.url()));
+    let request = gate.github.http().get(format!("{}{path}", server.url()));
     server.send(token.into_iter().fold(request, |request, token| request.bearer_auth(token))).unwrap()
 }
 
@@ -135,7 +135,9 @@ async fn long_lists_are_paged_without_gaps_or_repeats(gate: &Gate, database: &st
     let store = Store::open(database).await.unwrap();
     let server = gate.serve_with(&[("SIGNOFF_GATE_TOKEN", TOKEN), ("DATABASE_URL", database)]);
     // The first pass would retire the made-up repositories.
-    gate.wait_until("the first pass", || gate.hub.requests().iter().any(|it| it.target.contains("/hook/deliveries")));
+    gate.wait_until("the first pass", || {
+        gate.github.requests().iter().any(|it| it.target.contains("/hook/deliveries"))
+    });
     let many = "INSERT INTO repositories (name, installation) VALUES ('lab/a', 1), ('lab/b', 1);
         WITH RECURSIVE counted (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM counted WHERE number < 60)
         INSERT INTO pulls (repository, number, title, author, head_sha, base_ref, state)

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use signoff_gate::demo::fixtures::SCRIPT;
-use signoff_gate::demo::scene::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::demo::scenario::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use super::{assert_snapshot, passing, rejected, with_warnings};
 use crate::faults::{idle, serve_until};

@@ -5,10 +5,10 @@ use std::process::Command;
 use itertools::Itertools;
 
 use super::assert_snapshot;
-use crate::support::{BINARY, Ran};
+use crate::support::{BINARY, CommandOutput};
 
 fn assert_help(path: &[&str]) {
-    let ran = Ran::of(Command::new(BINARY).env_clear().args(path).arg("--help"));
+    let ran = CommandOutput::of(Command::new(BINARY).env_clear().args(path).arg("--help"));
     assert_eq!(ran.code, 0, "{ran:?}");
     assert_snapshot(&["help"].iter().chain(path).join("_"), &ran.stdout);
 

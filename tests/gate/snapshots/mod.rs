@@ -9,11 +9,11 @@ mod terminal;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use signoff_gate::demo::fake_github::git::Edits;
 use signoff_gate::demo::fixtures::{CHANGELOG, MASTER, SCRIPT};
-use signoff_gate::demo::hub::git::Edits;
-use signoff_gate::demo::scene::{OWNER, Pull, WRONG_RECIPE};
+use signoff_gate::demo::scenario::{OWNER, Pull, WRONG_RECIPE};
 
-use crate::support::{Gate, Ran};
+use crate::support::{CommandOutput, Gate};
 
 /// What differs from run to run, and its placeholder.
 const VARIABLE_TEXT: [(&str, &str); 5] = [
@@ -39,7 +39,7 @@ fn assert_snapshot(name: &str, text: &str) {
 
 /// Compares a command's exit code and all of its output.
 #[track_caller]
-fn assert_output(name: &str, ran: &Ran) {
+fn assert_output(name: &str, ran: &CommandOutput) {
     let stderr = if ran.stderr.is_empty() { String::new() } else { format!("[stderr]\n{}", ran.stderr) };
     assert_snapshot(name, &format!("[exit code {}]\n{}{stderr}", ran.code, ran.stdout));
 }

@@ -1,8 +1,8 @@
 //! What the commands print, as text and as JSON.
 
+use signoff_gate::demo::fake_github::git::Edits;
 use signoff_gate::demo::fixtures::BENCHMARKS;
-use signoff_gate::demo::hub::git::Edits;
-use signoff_gate::demo::scene::{RIGHT_RECIPE, WRONG_RECIPE};
+use signoff_gate::demo::scenario::{RIGHT_RECIPE, WRONG_RECIPE};
 
 use super::{assert_output, bad_submission, passing, rejected, with_warnings};
 use crate::lint_command::Repository;

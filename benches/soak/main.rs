@@ -1,0 +1,241 @@
+//! Two replicas on Postgres under load, while GitHub fails, servers are killed and the database crashes.
+//! It ends by itself, and exits with 1 if an event was lost, a status was wrong or a comment was doubled.
+
+mod actor;
+mod audit;
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use fastrand::Rng;
+use itertools::Itertools;
+use signoff_gate::demo::fake_github::Reply;
+use signoff_gate::demo::scenario::{Scenario, edits};
+use signoff_gate::demo::server::{Deployment, Server};
+use signoff_gate::demo::wait_for;
+
+use crate::actor::Actor;
+use crate::common::postgres::Postgres;
+
+/// Threads that act, so that one slow answer to a webhook does not hold up the rest.
+const CROWDS: usize = 20;
+const EVENTS_PER_PUSH_TO_MAIN: usize = 1000;
+const DATABASE_OUTAGE: Duration = Duration::from_secs(5);
+const TIME_TO_CONVERGE: Duration = Duration::from_secs(400);
+
+/// Soak two replicas of signoff-gate on a throwaway Postgres, all on loopback.
+#[derive(Parser)]
+struct Args {
+    #[arg(long, default_value = "10000")]
+    events: NonZeroUsize,
+    #[arg(long, default_value = "200")]
+    pulls: NonZeroUsize,
+    /// Events a second
+    #[arg(long, default_value = "40")]
+    rate: NonZeroU32,
+    /// The share of GitHub calls that fail, in percent; half of them after being applied
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=50))]
+    failing: u32,
+    /// How many times a replica gets kill -9
+    #[arg(long, default_value_t = 20)]
+    kills: usize,
+    /// Use a repository of InferenceX's size, not the small bundled one
+    #[arg(long)]
+    real_size: bool,
+    /// Seeds what people do and which calls fail; the interleaving still varies
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Write the servers' log here
+    #[arg(long, value_name = "FILE")]
+    log: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    binary: common::Binary,
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let args = Args::parse();
+    let scenario = Scenario::new()?;
+    scenario.github.world().access.quota = u64::from(u32::MAX);
+    if args.real_size {
+        common::data::grow(&scenario.home, common::data::FILES);
+    }
+    let deployment = Deployment::new(&scenario.github, args.binary.locate()?)?;
+    let mut actors = (0..args.pulls.get()).map(|_| Actor::new(scenario.home.open_submission())).collect_vec();
+    scenario.github.world().deliveries.clear();
+    let mut cluster = Cluster::start(&deployment)?;
+
+    eprintln!("playing {} events over {} pull requests", args.events, args.pulls);
+    let started = Instant::now();
+    fail_some_calls(&scenario, &args);
+    let played = AtomicUsize::new(0);
+    thread::scope(|threads| {
+        for (number, crowd) in actors.chunks_mut(args.pulls.get().div_ceil(CROWDS)).enumerate() {
+            let (scenario, args, played) = (&scenario, &args, &played);
+            threads
+                .spawn(move || play(scenario, crowd, args, played, started, Rng::with_seed(args.seed + number as u64)));
+        }
+        cluster.suffer(&args, &played)
+    })?;
+    let playing = started.elapsed();
+    scenario.github.stop_intercepting();
+
+    eprintln!("faults have stopped; waiting for every status to be right");
+    let is_right = |actor: &Actor| {
+        let checks = [audit::wrong_final_status, audit::wrong_final_comment, audit::doubled_comment];
+        checks.iter().all(|check| check(actor).is_none())
+    };
+    let converged =
+        wait_for("convergence", TIME_TO_CONVERGE, || actors.iter().all(is_right).then(|| started.elapsed()));
+    // Whatever is still queued must not undo it. The audit reports a queue that never empties.
+    let database = cluster.postgres.url();
+    let is_drained = || audit::jobs_left(&scenario.github, &database).ok().filter(Vec::is_empty);
+    wait_for("the queue to empty", TIME_TO_CONVERGE, is_drained).ok();
+
+    print_load(&scenario, &actors);
+    println!("kill -9: {}; crashes of Postgres: 1; played for {playing:.0?}", args.kills);
+    match converged {
+        Ok(at) => println!("all was right {:.1?} after the last event", at - playing),
+        Err(error) => println!("{error}"),
+    }
+    println!("peak memory of a replica: {:.0} MB\n", cluster.peak_memory());
+    let is_sound = print_audit(&scenario, &deployment, &actors, &database)?;
+    if let Some(path) = &args.log {
+        std::fs::write(path, deployment.log())?;
+    }
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn fail_some_calls(scenario: &Scenario, args: &Args) {
+    let (dice, failing) = (Mutex::new(Rng::with_seed(args.seed)), args.failing);
+    scenario.github.intercept(move |_, answer| {
+        let (roll, is_applied) =
+            dice.lock().map(|mut dice| (dice.u32(..100), dice.bool())).expect("rolling cannot panic");
+        if roll >= failing {
+            return answer();
+        }
+        if is_applied {
+            answer();
+        }
+        Reply::bad_gateway()
+    });
+}
+
+/// Takes events from the shared count until none are left, each at its turn in the schedule.
+fn play(scenario: &Scenario, crowd: &mut [Actor], args: &Args, played: &AtomicUsize, started: Instant, mut dice: Rng) {
+    loop {
+        let number = played.fetch_add(1, Ordering::Relaxed);
+        if number >= args.events.get() {
+            return;
+        }
+        let due = Duration::from_secs(number as u64) / args.rate.get();
+        thread::sleep(due.saturating_sub(started.elapsed()));
+        if number.is_multiple_of(EVENTS_PER_PUSH_TO_MAIN) {
+            scenario.home.land("Add a note", edits([(format!("docs/note-{number}.md"), "A note.\n")]));
+        } else {
+            crowd[dice.usize(..crowd.len())].act(&mut dice);
+        }
+    }
+}
+
+struct Cluster<'a> {
+    deployment: &'a Deployment,
+    replicas: Vec<Server>,
+    postgres: Postgres,
+    peak_of_killed: f64,
+}
+
+impl<'a> Cluster<'a> {
+    fn start(deployment: &'a Deployment) -> anyhow::Result<Self> {
+        let mut cluster = Self { deployment, replicas: Vec::new(), postgres: Postgres::start()?, peak_of_killed: 0.0 };
+        cluster.add_replica()?;
+        cluster.add_replica()?;
+        Ok(cluster)
+    }
+
+    fn add_replica(&mut self) -> anyhow::Result<()> {
+        self.replicas.push(self.deployment.serve(&[
+            ("DATABASE_URL", &self.postgres.url()),
+            ("SIGNOFF_GATE_RECONCILE_SECONDS", "60"),
+            ("SIGNOFF_GATE_LEASE_SECONDS", "5"),
+        ])?);
+        Ok(())
+    }
+
+    /// Kills the older replica at even steps through the events, and crashes Postgres halfway.
+    fn suffer(&mut self, args: &Args, played: &AtomicUsize) -> anyhow::Result<()> {
+        enum Blow {
+            Kill,
+            Crash,
+        }
+        let events = args.events.get();
+        let kills = (1..=args.kills).map(|number| (events * number / (args.kills + 1), Blow::Kill));
+        for (due, blow) in kills.chain([(events / 2, Blow::Crash)]).sorted_by_key(|(due, _)| *due) {
+            while played.load(Ordering::Relaxed) < due {
+                thread::sleep(Duration::from_millis(20));
+            }
+            match blow {
+                Blow::Kill => {
+                    eprintln!("event {due}: kill -9");
+                    self.peak_of_killed = self.peak_memory();
+                    self.replicas.remove(0);
+                    self.add_replica()?;
+                }
+                Blow::Crash => {
+                    eprintln!("event {due}: Postgres crashes");
+                    self.postgres.crash();
+                    thread::sleep(DATABASE_OUTAGE);
+                    self.postgres.resume()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn peak_memory(&self) -> f64 {
+        let peaks = self.replicas.iter().filter_map(|replica| common::memory(replica.pid(), "VmHWM"));
+        peaks.fold(self.peak_of_killed, f64::max)
+    }
+}
+
+fn print_load(scenario: &Scenario, actors: &[Actor]) {
+    let deliveries = scenario.github.world().deliveries.clone();
+    let (again, first): (Vec<_>, Vec<_>) =
+        deliveries.iter().filter(|delivery| !audit::is_echo(delivery)).partition(|delivery| delivery.is_redelivery);
+    let acknowledged = first.iter().filter(|delivery| delivery.is_acknowledged()).count();
+    println!("events: {}; acknowledged at once: {acknowledged}; redeliveries asked for: {}", first.len(), again.len());
+
+    let calls = scenario.github.take_requests();
+    let count = |status| calls.iter().filter(|call| call.status == status).count();
+    println!("calls to GitHub: {}; failed: {}; not modified: {}", calls.len(), count(502), count(304));
+
+    let statuses =
+        scenario.home.with(|repository| repository.statuses.values().flatten().map(|it| it.state.clone()).counts());
+    let statuses = statuses.iter().sorted().map(|(state, count)| format!("{count} {state}")).join(", ");
+    let comments: usize = actors.iter().map(|actor| actor.pull.verdicts().len()).sum();
+    println!("statuses written: {statuses}; verdict comments: {comments}");
+}
+
+fn print_audit(scenario: &Scenario, deployment: &Deployment, actors: &[Actor], database: &str) -> anyhow::Result<bool> {
+    let each = |check: &dyn Fn(&Actor) -> Option<String>| actors.iter().filter_map(check).collect_vec();
+    let findings = [
+        ("acknowledged events lost", audit::lost_events(&scenario.github, database)?),
+        ("jobs left in the queue", audit::jobs_left(&scenario.github, database)?),
+        ("statuses that their commit never deserved", actors.iter().flat_map(audit::undeserved_statuses).collect()),
+        ("wrong statuses at the end", each(&audit::wrong_final_status)),
+        ("wrong comments at the end", each(&audit::wrong_final_comment)),
+        ("doubled comments", each(&audit::doubled_comment)),
+        ("statuses that differ from a fresh check", each(&|actor| audit::disagreement_with_check(deployment, actor))),
+    ];
+    for (what, breaches) in &findings {
+        println!("{what}: {}", breaches.len());
+        breaches.iter().take(10).for_each(|breach| println!("    {breach}"));
+    }
+    Ok(findings.iter().all(|(_, breaches)| breaches.is_empty()))
+}

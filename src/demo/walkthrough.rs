@@ -1,0 +1,138 @@
+//! The walkthrough that `signoff-gate demo` tells. The statuses and comments that it prints are read back from the fake GitHub.
+
+use std::time::{Duration, Instant};
+
+use anstream::adapter::strip_str;
+use anstream::println;
+use anstyle::{AnsiColor, Style};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use super::fake_github::model::Comment;
+use super::scenario::{AUTHOR, OWNER, Pull, RIGHT_RECIPE, Scenario, WRONG_RECIPE, edits};
+use super::wait_for;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const WIDTH: usize = 100;
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+pub fn play(scenario: &Scenario) -> anyhow::Result<()> {
+    act(1, &format!("@{AUTHOR} submits a benchmark of Kestrel on MI355X. Its sweep passes."));
+    let pull = scenario.home.open_submission();
+    pull.prepare();
+    let mut audience = Audience { pull: &pull, seen: Vec::new() };
+    audience.watch_for("pending")?;
+
+    act(2, &format!("@{OWNER} ticks every box, but links the recipe of another model."));
+    println!("   {DIM}{WRONG_RECIPE}{DIM:#}");
+    let signoff = pull.sign_linking(WRONG_RECIPE);
+    audience.watch_for("failure")?;
+
+    act(3, &format!("@{OWNER} corrects the link."));
+    println!("   {DIM}{RIGHT_RECIPE}{DIM:#}");
+    pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
+    audience.watch_for("success")?;
+
+    act(4, "Main moves on, and is merged into the branch. Nobody signs again.");
+    scenario.home.land("Explain how to contribute", edits([("CONTRIBUTING.md", "Open a pull request.\n")]));
+    pull.merge_main();
+    audience.watch_for("success")
+}
+
+fn act(number: usize, what_happens: &str) {
+    println!("\n{BOLD}{number}. {what_happens}{BOLD:#}");
+}
+
+/// Prints what the gate does to a pull request.
+struct Audience<'a> {
+    pull: &'a Pull,
+    seen: Vec<Comment>,
+}
+
+impl Audience<'_> {
+    fn watch_for(&mut self, state: &str) -> anyhow::Result<()> {
+        let (started, head) = (Instant::now(), self.pull.head());
+        let status = wait_for(&format!("the status {state}"), PATIENCE, || {
+            self.pull.status().filter(|status| status.state == state)
+        })?;
+        let took = started.elapsed();
+        if state != "pending" {
+            // A red status comes before its comment, and the folding of the old comment may come last.
+            wait_for("one standing comment on the head", PATIENCE, || {
+                let standing: Vec<_> =
+                    self.pull.verdicts().into_iter().filter(|comment| !comment.is_minimized).collect();
+                matches!(&standing[..], [only] if only.body.contains(&head)).then_some(())
+            })?;
+        }
+        self.print_comments();
+
+        let colour = match state {
+            "success" => AnsiColor::Green,
+            "failure" => AnsiColor::Red,
+            _ => AnsiColor::Yellow,
+        };
+        let style = colour.on_default().bold();
+        println!("\n   {style}● {state}{style:#}  {}", wrapped(&status.description, "\n              "));
+        println!("     {DIM}{} on {head:.7}, {} ms after the webhook{DIM:#}", status.context, took.as_millis());
+        Ok(())
+    }
+
+    fn print_comments(&mut self) {
+        let comments = self.pull.bot_comments();
+        for comment in &comments {
+            match self.seen.iter().find(|seen| seen.id == comment.id) {
+                None => print_lines("The gate comments:", &for_terminal(&comment.body)),
+                Some(seen) if comment.is_minimized && !seen.is_minimized => {
+                    println!("\n   The gate folds its earlier comment as outdated.");
+                }
+                Some(seen) if seen.body != comment.body => {
+                    let (old, mut new) = (for_terminal(&seen.body), for_terminal(&comment.body));
+                    new.retain(|line| !old.contains(line));
+                    print_lines("The gate edits its comment in place. What is new in it:", &new);
+                }
+                Some(_) => {}
+            }
+        }
+        self.seen = comments;
+    }
+}
+
+fn print_lines(introduction: &str, lines: &[String]) {
+    println!("\n   {introduction}");
+    for line in lines {
+        println!("   {DIM}│{DIM:#} {}", wrapped(line, &format!("\n   {DIM}│{DIM:#}    ")));
+    }
+}
+
+/// Breaks a line between words, with `fold` at each break.
+fn wrapped(line: &str, fold: &str) -> String {
+    let (mut text, mut column) = (String::new(), 0);
+    for word in line.split_inclusive(' ') {
+        let width = strip_str(word).flat_map(str::chars).count();
+        if column > 0 && column + width > WIDTH {
+            (text, column) = (format!("{}{fold}", text.trim_end()), 0);
+        }
+        text.push_str(word);
+        column += width;
+    }
+    text
+}
+
+/// The lines of Markdown as a reader sees them: no markers, and links by their text.
+fn for_terminal(markdown: &str) -> Vec<String> {
+    let code = AnsiColor::Cyan.on_default();
+    let piece = |event| match event {
+        Event::Text(text) => text.into_string(),
+        Event::Code(text) => format!("{code}{text}{code:#}"),
+        Event::Start(Tag::Strong) => BOLD.to_string(),
+        Event::End(TagEnd::Strong) => format!("{BOLD:#}"),
+        Event::Start(Tag::Item) => "  - ".to_owned(),
+        Event::End(TagEnd::Paragraph) => "\n\n".to_owned(),
+        Event::End(TagEnd::Heading(_) | TagEnd::Item | TagEnd::CodeBlock) | Event::SoftBreak | Event::HardBreak => {
+            "\n".to_owned()
+        }
+        _ => String::new(),
+    };
+    let text: String = Parser::new(markdown).map(piece).collect();
+    text.trim().replace("\n\n  - ", "\n  - ").lines().map(str::to_owned).collect()
+}

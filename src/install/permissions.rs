@@ -1,0 +1,155 @@
+//! The least that the App must be granted. `setup` asks for it, and `doctor` compares with it.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::github::registration::{Grant, Owner};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Read,
+    Write,
+}
+
+pub struct Permission {
+    /// As the API spells it.
+    pub name: &'static str,
+    /// As GitHub's settings page does.
+    pub label: &'static str,
+    pub access: Access,
+    pub purpose: &'static str,
+    /// GitHub refuses a manifest with an event that no permission covers, or one that every App gets unasked.
+    pub events: &'static [&'static str],
+}
+
+const PERMISSIONS: [Permission; 8] = [
+    Permission {
+        name: "pull_requests",
+        label: "Pull requests",
+        access: Access::Write,
+        purpose: "read sign-offs, and post the verdict",
+        events: &["pull_request", "pull_request_review", "pull_request_review_comment"],
+    },
+    Permission {
+        name: "statuses",
+        label: "Commit statuses",
+        access: Access::Write,
+        purpose: "set the status",
+        events: &[],
+    },
+    Permission {
+        name: "contents",
+        label: "Contents",
+        access: Access::Read,
+        purpose: "read the change and the rules",
+        events: &["push"],
+    },
+    Permission {
+        name: "actions",
+        label: "Actions",
+        access: Access::Read,
+        purpose: "read sweeps and their results",
+        events: &["workflow_run"],
+    },
+    Permission {
+        name: "issues",
+        label: "Issues",
+        access: Access::Read,
+        purpose: "hear of comments on pull requests",
+        events: &["issue_comment"],
+    },
+    Permission {
+        name: "merge_queues",
+        label: "Merge queues",
+        access: Access::Read,
+        purpose: "answer a merge queue",
+        events: &["merge_group"],
+    },
+    Permission {
+        name: "metadata",
+        label: "Metadata",
+        access: Access::Read,
+        purpose: "see who has write access",
+        events: &["repository"],
+    },
+    Permission {
+        name: MEMBERS,
+        label: "Members",
+        access: Access::Read,
+        purpose: "see who is in a CODEOWNERS team",
+        events: &["member", "membership", "organization", "team"],
+    },
+];
+
+/// The one permission that only an organisation can grant.
+const MEMBERS: &str = "members";
+
+/// What the App needs on one kind of account.
+#[derive(Clone, Copy)]
+pub struct RequiredPermissions {
+    has_teams: bool,
+}
+
+impl Access {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+        }
+    }
+
+    fn of(granted: &str) -> Self {
+        if granted == "read" { Self::Read } else { Self::Write }
+    }
+}
+
+impl RequiredPermissions {
+    pub const ORGANISATION: Self = Self { has_teams: true };
+    pub const PERSON: Self = Self { has_teams: false };
+
+    pub fn of(owner: &Owner) -> Self {
+        if owner.is_user() { Self::PERSON } else { Self::ORGANISATION }
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'static Permission> {
+        PERMISSIONS.iter().filter(move |permission| self.has_teams || permission.name != MEMBERS)
+    }
+
+    pub fn permissions(self) -> BTreeMap<&'static str, Access> {
+        self.iter().map(|permission| (permission.name, permission.access)).collect()
+    }
+
+    pub fn events(self) -> Vec<&'static str> {
+        self.iter().flat_map(|permission| permission.events).copied().sorted().collect()
+    }
+
+    pub fn missing_permissions(self, grant: &Grant) -> Vec<String> {
+        let granted = |name| grant.permissions.get(name).map(|access| Access::of(access));
+        let missing = self.iter().filter(|permission| granted(permission.name) < Some(permission.access));
+        missing.map(|permission| format!("{} ({})", permission.label, permission.access.as_str())).collect()
+    }
+
+    pub fn missing_events(self, grant: &Grant) -> Vec<&'static str> {
+        self.events().into_iter().filter(|event| !grant.events.contains(*event)).collect()
+    }
+}
+
+/// The permissions that the gate would use on no account.
+pub fn unused_permissions(grant: &Grant) -> Vec<String> {
+    let needed = RequiredPermissions::ORGANISATION.permissions();
+    let spare = grant.permissions.iter().filter(|(name, access)| needed.get(name.as_str()) < Some(&Access::of(access)));
+    spare.map(|(name, access)| format!("{name} ({access})")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_app_subscribes_to_what_the_server_acts_on() {
+        assert_eq!(RequiredPermissions::ORGANISATION.events(), crate::service::EVENTS);
+    }
+}
