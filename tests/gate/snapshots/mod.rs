@@ -16,12 +16,15 @@ use signoff_gate::demo::scenario::{OWNER, Pull, WRONG_RECIPE};
 use crate::support::{CommandOutput, Gate};
 
 /// What differs from run to run, and its placeholder.
-const VARIABLE_TEXT: [(&str, &str); 5] = [
+const VARIABLE_TEXT: [(&str, &str); 7] = [
     (r"\b[0-9a-f]{40}\b", "[sha]"),
     (r"\b6\d{9}\b", "[id]"),
     (r"\b[0-9a-f]{7}\b", "[short-sha]"),
     (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "[time]"),
     (r"127\.0\.0\.1:\d+", "[address]"),
+    (r"Took [\d.]+ s", "Took [seconds] s"),
+    // A status description may be cut in the middle of a commit or an id.
+    (r"\b[0-9a-f]+…", "…"),
 ];
 
 #[track_caller]
@@ -87,12 +90,13 @@ fn rejected(gate: &Gate) -> Pull {
     pull
 }
 
-/// A submission that passes, but whose title and launch each need a reviewer's attention.
+/// A submission that passes with warnings: it changes the policy, and its changelog entry has a wrong key and link.
 fn with_warnings(gate: &Gate) -> Pull {
     let mut edits = gate.home.submission();
-    replace(&mut edits, SCRIPT, "--max-num-seqs 512", "--max-num-seqs 512 --made-up-flag 3");
-    replace(&mut edits, SCRIPT, "vllm serve", "pip install some-package\n\nvllm serve");
-    let pull = gate.home.open("Add Kestrel FP4 on B200 with SGLang", edits);
+    replace(&mut edits, CHANGELOG, "  description:", "    - kestrel-fp8-mi355x-vlm\n  description:");
+    replace(&mut edits, CHANGELOG, "/pull/1", "/pull/1000");
+    edits.insert(".github/signoff-gate.yml".to_owned(), Some("checks: {siblings: off}\n".to_owned()));
+    let pull = gate.home.open("Add Kestrel FP8 on MI355X with vLLM", edits);
     pull.prepare();
     pull.sign();
     pull
