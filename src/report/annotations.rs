@@ -18,7 +18,7 @@ fn annotation(row: &CheckResult, finding: &Finding) -> Option<String> {
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place =
         finding.evidence.first().map(|at| format!("file={},line={},", property(&at.path), at.line)).unwrap_or_default();
-    let fix = finding.fix.as_ref().map(|fix| format!("\nTo mend: {}", plain(fix))).unwrap_or_default();
+    let fix = finding.fix.as_ref().map(|fix| format!("\nFix: {}", plain(fix))).unwrap_or_default();
     let title = property(&format!("Check {} ({})", row.number, row.name));
     Some(format!("::{command} {place}title={title}::{}\n", data(&(plain(&finding.message) + &fix))))
 }

@@ -129,7 +129,7 @@ fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Opti
 /// The row's own line already says the first finding.
 fn show_finding(finding: &Finding, is_first: bool, verdict: &Verdict, depth: Depth) -> Vec<String> {
     let said = (!is_first).then(|| format!("- {}{}", message(&finding.message), sources(finding, verdict)));
-    let fix = finding.fix.as_ref().map(|fix| format!("- To mend: {}", message(fix)));
+    let fix = finding.fix.as_ref().map(|fix| format!("- Fix: {}", message(fix)));
     let blocks =
         if depth == Depth::Attachments && finding.level > Level::Note { attachments(finding) } else { Vec::new() };
     said.into_iter().chain(fix).chain(blocks.into_iter().map(|block| format!("\n{block}\n"))).collect()

@@ -36,7 +36,7 @@ mod tests {
         for check in CHECKS {
             let text = guide(check.id).unwrap_or_else(|| panic!("{} has no page", check.id));
             let title = format!("# Check {}: ", check.number);
-            for heading in [&title, "## What it wants", "## Why", "## How to mend a failure"] {
+            for heading in [&title, "## What it wants", "## Why", "## How to fix a failure"] {
                 assert!(text.contains(heading), "the page of {} lacks {heading:?}", check.id);
             }
         }

@@ -149,7 +149,7 @@ pub fn comparison(outcome: &Outcome, verdict: &Verdict) -> String {
         format!("With that link, Check 3 would be **{}** — {}", outcome.status.label(), message(&outcome.summary));
     let findings =
         outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MOST_FINDINGS).flat_map(|finding| {
-            let fix = finding.fix.as_ref().map(|fix| format!("\n- To mend: {}", message(fix))).unwrap_or_default();
+            let fix = finding.fix.as_ref().map(|fix| format!("\n- Fix: {}", message(fix))).unwrap_or_default();
             [format!("- {}{}{fix}", message(&finding.message), sources(finding, verdict))]
                 .into_iter()
                 .chain(attachments(finding))

@@ -72,7 +72,7 @@ pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapsho
         lines.extend(
             finding.links.iter().map(|link| format!("{DIM}{}: {}{DIM:#}", plain(&link.text), printable(&link.url))),
         );
-        lines.extend(finding.fix.iter().map(|fix| format!("{BOLD}to mend:{BOLD:#} {}", printable(fix))));
+        lines.extend(finding.fix.iter().map(|fix| format!("{BOLD}fix:{BOLD:#} {}", printable(fix))));
         lines.extend(
             finding.suggestion.iter().flat_map(|text| text.lines()).map(|line| format!("    {}", printable(line))),
         );
