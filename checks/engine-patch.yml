@@ -1,9 +1,9 @@
 # What Check 9 counts as the serving stack, and how it rules on each way of changing it.
 #
 # Names are compared in lower case with `_` for `-`, and `*` stands for any text. The first group that matches wins.
-# A ruling is `fail`, `warn` or `note`; a way that a group leaves out is allowed.
+# A level is `fail`, `warn` or `note`; a way that a group leaves out is allowed.
 #   edit      its files are changed, mounted over or shadowed
-#   rebind    its functions are replaced in a running process
+#   monkey-patch  its functions are replaced in a running process
 #   add       a release is installed with no version and no upgrade, so only if it is missing
 #   release   a chosen release is installed
 #   replace   the image's copy is removed or forced out
@@ -15,26 +15,26 @@ groups:
             genai_perf, bench_serving, srtctl, srt_slurm*, inferencex, inferencemax, infx, datasets, modal, evalscope, bfcl*]
   - names: [vllm_router, sglang_router, sgl_router, sgl_model_gateway, atomesh]
     owners: [vllm-project, sgl-project, rocm]
-    rulings: {edit: fail, upstream: warn, fork: fail}
+    levels: {edit: fail, upstream: warn, fork: fail}
   - names: [vllm, sglang, tensorrt_llm, trtllm, atom, tilert]
-    rulings: {edit: fail, rebind: fail, add: fail, release: fail, replace: fail, upstream: fail, fork: fail}
+    levels: {edit: fail, monkey-patch: fail, add: fail, release: fail, replace: fail, upstream: fail, fork: fail}
   - # Kernel libraries produce the numbers, so even their official builds count.
     names: [flashinfer, flashinfer_*, aiter, amd_aiter, aiter_meta, triton, triton_kernels, triton_rocm, pytorch_triton*,
             deep_gemm, deepgemm, sgl_deep_gemm, sgl_kernel, sglang_kernel, flash_attn*, flash_attention, flash_mla,
             flashmla, deep_ep, deepep, mori, amd_mori, nvidia_cutlass_dsl*, cutlass, composable_kernel, flydsl, tilelang,
             b12x, moonep, pplx_kernels, xformers, fla_core, flash_linear_attention]
-    rulings: {edit: fail, rebind: fail, add: note, release: fail, replace: fail, upstream: fail, fork: fail}
+    levels: {edit: fail, monkey-patch: fail, add: note, release: fail, replace: fail, upstream: fail, fork: fail}
   - names: [torch, pytorch]
-    rulings: {edit: fail, release: fail, replace: fail, upstream: fail, fork: fail}
+    levels: {edit: fail, release: fail, replace: fail, upstream: fail, fork: fail}
   - names: [transformers, tokenizers]
     owners: [huggingface]
-    rulings: {edit: fail, release: note, replace: note, upstream: note, fork: fail}
+    levels: {edit: fail, release: note, replace: note, upstream: note, fork: fail}
   - names: [dynamo, ai_dynamo*]
     owners: [ai-dynamo]
-    rulings: {edit: fail, rebind: fail, fork: warn}
+    levels: {edit: fail, monkey-patch: fail, fork: warn}
   - # Moving and storing the KV cache.
     names: [lmcache, mooncake, mooncake_transfer_engine*, nixl, nixl_cu*, rixl]
-    rulings: {edit: fail, rebind: fail, replace: warn, upstream: warn, fork: warn}
+    levels: {edit: fail, monkey-patch: fail, replace: warn, upstream: warn, fork: warn}
 
 # Folders in which images keep the checkouts that the server runs from.
 image-folders: [/sgl-workspace/, /vllm-workspace/, /app/, /opt/, /usr/src/, /usr/local/src/, /src/, /code/]

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub use crate::policy::Level;
 use crate::syntax::text::shorten;
 use crate::syntax::{Location, Problem};
 
@@ -19,15 +20,6 @@ const MAX_LIST_LEN: usize = 4;
 pub enum Status {
     Na,
     Pass,
-    Warn,
-    Pending,
-    Fail,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Level {
-    Note,
     Warn,
     Pending,
     Fail,

@@ -1,6 +1,7 @@
 //! The rules that maintainers own: a built-in profile with the repository's policy file laid over it.
 
 mod builtin;
+mod level;
 mod model;
 mod overlay;
 mod pattern;
@@ -12,6 +13,7 @@ mod tests;
 mod values;
 
 pub use builtin::rule_data;
+pub use level::Level;
 pub use model::*;
 pub use pattern::Pattern;
 pub use rule::{Rule, Subject};

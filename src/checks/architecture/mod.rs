@@ -4,7 +4,7 @@
 mod tests;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
-use crate::launch::effects::{self, Action, Concern, Ruling, Traced};
+use crate::launch::effects::{self, Action, ClassifiedEffect, Concern};
 use crate::policy::Profile;
 use crate::syntax::text::counted;
 
@@ -12,8 +12,8 @@ const REMOVE: &str = "Remove the setting: a benchmark must run the model as it w
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let traced = effects::trace(analysis, context.sides());
-    let mut findings: Vec<_> = traced.iter().filter_map(|traced| judge(traced, context)).collect();
+    let classified = effects::classify(analysis, context.sides());
+    let mut findings: Vec<_> = classified.iter().filter_map(|classified| judge(classified, context)).collect();
     let problems = analysis.problems.iter().chain(&analysis.additions.problems);
     findings.extend(problems.map(|problem| Finding::unreadable(Level::Warn, problem)));
     let unread: Vec<_> = analysis.launches.iter().filter(|launch| launch.servers.is_empty()).collect();
@@ -30,7 +30,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     Outcome::pass(format!("nothing that removes computation is added to {scope}")).with(findings)
 }
 
-fn judge(Traced { effect, is_added, launch }: &Traced, context: &CheckContext) -> Option<Finding> {
+fn judge(ClassifiedEffect { effect, is_added, launch }: &ClassifiedEffect, context: &CheckContext) -> Option<Finding> {
     let Action::Setting(concern) = effect.action else { return None };
     let model = launch.map(|launch| launch.target.model_prefix.as_str());
     let setting = code(format!("{}={}", effect.subject, effect.detail));
@@ -40,35 +40,35 @@ fn judge(Traced { effect, is_added, launch }: &Traced, context: &CheckContext) -
         effects::claims_to_restate(&text, effect.at.line)
     };
     let unconfirmed = "is harmless only if the checkpoint's own config says the same, which a person should confirm";
-    let (ruling, consequence) = match (concern, published) {
+    let (level, consequence) = match (concern, published) {
         (Concern::LossyReduce, _) if context.policy.profile != Profile::E2e => return None,
         (Concern::LossyReduce, _) => match model
             .filter(|model| context.policy.exact_reduce_models.iter().any(|exact| exact == model))
         {
-            Some(model) => (Ruling::Fail, format!("quantises the all-reduce, which must be exact for {}", code(model))),
-            None => (Ruling::Warn, "quantises the all-reduce; check that an eval covers it".to_owned()),
+            Some(model) => (Level::Fail, format!("quantises the all-reduce, which must be exact for {}", code(model))),
+            None => (Level::Warn, "quantises the all-reduce; check that an eval covers it".to_owned()),
         },
         (Concern::Trims, Some(size)) if effect.detail == size.to_string() => return None,
-        (Concern::Trims, Some(size)) => (effect.ruling, format!("resizes the model, which has {size}")),
-        (Concern::Trims, None) if !is_claimed() => (effect.ruling, "overrides the size of the model".to_owned()),
-        (Concern::Trims | Concern::Unconfirmed, _) => (Ruling::Warn, unconfirmed.to_owned()),
+        (Concern::Trims, Some(size)) => (effect.level, format!("resizes the model, which has {size}")),
+        (Concern::Trims, None) if !is_claimed() => (effect.level, "overrides the size of the model".to_owned()),
+        (Concern::Trims | Concern::Unconfirmed, _) => (Level::Warn, unconfirmed.to_owned()),
         (Concern::DenseAttention, _) if !model.is_some_and(effects::has_sparse_attention) => return None,
         (Concern::DenseAttention, _) => {
-            (Ruling::Warn, "puts dense attention in place of the model's sparse one".to_owned())
+            (Level::Warn, "puts dense attention in place of the model's sparse one".to_owned())
         }
-        (Concern::SkipsIndexer, _) => (effect.ruling, "skips the attention indexer on some layers".to_owned()),
-        (Concern::SimulatesRouting, _) => (effect.ruling, "replaces the model's own choice of experts".to_owned()),
-        (Concern::DummyWeights, _) => (effect.ruling, "serves random weights in place of the model's".to_owned()),
+        (Concern::SkipsIndexer, _) => (effect.level, "skips the attention indexer on some layers".to_owned()),
+        (Concern::SimulatesRouting, _) => (effect.level, "replaces the model's own choice of experts".to_owned()),
+        (Concern::DummyWeights, _) => (effect.level, "serves random weights in place of the model's".to_owned()),
         (Concern::UnknownOverride, _) => {
-            (Ruling::Warn, "overrides the model's config in a way that the rules do not know".to_owned())
+            (Level::Warn, "overrides the model's config in a way that the rules do not know".to_owned())
         }
     };
     let message = format!("{setting} {consequence}");
-    let finding = match ruling {
+    let finding = match level {
         _ if !is_added => Finding::note(format!("already on main: {message}")),
         _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {message}")),
-        Ruling::Fail => Finding::fail(message).fix(REMOVE),
-        Ruling::Warn | Ruling::Note => Finding::warn(message),
+        Level::Fail => Finding::fail(message).fix(REMOVE),
+        _ => Finding::warn(message),
     };
     Some(finding.at(&effect.at))
 }

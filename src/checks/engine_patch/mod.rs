@@ -6,16 +6,16 @@ mod waiver;
 
 use self::waiver::Waiver;
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::effects::{self, Action, Effect, Ruling, Traced};
+use crate::launch::effects::{self, Action, ClassifiedEffect, Effect};
 use crate::syntax::text::counted;
 use crate::syntax::{Location, Problem};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let mut traced = effects::trace(analysis, context.sides());
-    traced.retain(|traced| !matches!(traced.effect.action, Action::Setting(_)));
+    let mut classified = effects::classify(analysis, context.sides());
+    classified.retain(|classified| !matches!(classified.effect.action, Action::Setting(_)));
     let waiver = Waiver::of(context);
-    let mut findings: Vec<_> = traced.iter().map(|traced| judge(traced, &waiver, context)).collect();
+    let mut findings: Vec<_> = classified.iter().map(|classified| judge(classified, &waiver, context)).collect();
     findings.extend(unreadable(context));
 
     let outcome = match (analysis.launches.len(), analysis.additions.files) {
@@ -26,19 +26,25 @@ pub fn check(context: &CheckContext) -> Outcome {
     outcome.with(findings)
 }
 
-fn judge(Traced { effect, is_added, .. }: &Traced, waiver: &Waiver, context: &CheckContext) -> Finding {
-    // A call that the pull request makes is what to mend, not the older helper behind it.
+fn judge(
+    ClassifiedEffect { effect, is_added, .. }: &ClassifiedEffect,
+    waiver: &Waiver,
+    context: &CheckContext,
+) -> Finding {
+    // A call that the pull request makes is what to fix, not the older helper behind it.
     let own = effect.lines().find(|at| is_changed(context, &at.path)).unwrap_or(&effect.at);
     let what = describe(effect, own);
-    let finding = match effect.ruling {
+    let finding = match effect.level {
         _ if !is_added => Finding::note(format!("already on main: {what}")),
         _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {what}")),
-        Ruling::Note => Finding::note(what),
-        Ruling::Warn => Finding::warn(format!("{what}; a person should check that the engine stays as shipped")),
-        Ruling::Fail if effect.action == Action::Hide => {
+        Level::Note => Finding::note(what),
+        Level::Warn | Level::Pending => {
+            Finding::warn(format!("{what}; a person should check that the engine stays as shipped"))
+        }
+        Level::Fail if effect.action == Action::RunsOpaqueCode => {
             Finding::fail(what).fix("Commit the code as plain text, so that it can be reviewed.")
         }
-        Ruling::Fail => waiver.rule_on(&what),
+        Level::Fail => waiver.rule_on(&what),
     };
     [own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at)
 }
@@ -56,12 +62,12 @@ fn describe(effect: &Effect, at: &Location) -> String {
         Action::Uninstall => format!("{file} removes the image's {subject}"),
         Action::Mount => format!("{file} mounts over {subject}{detail}"),
         Action::Shadow => format!("{file} puts another {subject} on `PYTHONPATH`{detail}"),
-        Action::Rebind => format!("{file} monkey-patches {subject}{detail}"),
+        Action::MonkeyPatch => format!("{file} monkey-patches {subject}{detail}"),
         Action::PatchFile => format!("{file} is a patch to {subject}{detail}"),
         Action::Expose => format!("{file} gives files of {subject} to a program that may change them{detail}"),
         Action::Preload => format!("{file} loads {subject} into the server with `LD_PRELOAD`"),
-        Action::Hide => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
-        Action::RunUnread => format!("{file} runs {subject}, which is not in this repository"),
+        Action::RunsOpaqueCode => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
+        Action::RunsUnreadScript => format!("{file} runs {subject}, which is not in this repository"),
         Action::Setting(_) => format!("{file} sets {subject}{detail}"),
     }
 }

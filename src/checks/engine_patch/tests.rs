@@ -163,14 +163,14 @@ fn a_patch_that_main_had_is_a_note_until_it_changes() {
 fn copying_adds_a_patch_and_moving_does_not() {
     let (patched, other) = (script(EDIT), SCRIPT.replace("fp8", "fp4"));
     assert_eq!(check(&context(&[(SCRIPT, &patched)], &[(&other, &patched)])).status, Status::Fail);
-    let moved = [(SCRIPT, &*script("mend")), (HELPER, &format!("mend() {{\n{EDIT}\n}}\n"))];
+    let moved = [(SCRIPT, &*script("apply_fix")), (HELPER, &format!("apply_fix() {{\n{EDIT}\n}}\n"))];
     assert_eq!(check(&context(&[(SCRIPT, &patched)], &moved)).status, Status::Pass);
 }
 
 #[test]
 fn a_new_call_to_an_old_patcher_fails() {
-    let base = [(SCRIPT, &*script(":")), (HELPER, &format!("mend() {{\n{EDIT}\n}}\n"))];
-    let outcome = check(&context(&base, &[(SCRIPT, &script("mend"))]));
+    let base = [(SCRIPT, &*script(":")), (HELPER, &format!("apply_fix() {{\n{EDIT}\n}}\n"))];
+    let outcome = check(&context(&base, &[(SCRIPT, &script("apply_fix"))]));
     let lines: Vec<_> = outcome.findings[0].evidence.iter().map(ToString::to_string).collect();
     assert_eq!((outcome.status, lines), (Status::Fail, vec![format!("{SCRIPT}:2"), format!("{HELPER}:2")]));
 }

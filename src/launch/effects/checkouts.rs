@@ -2,9 +2,9 @@
 
 use super::commands::Command;
 use super::installs::package_of_url;
-use super::places::{Place, absolute, file_name, in_repository};
+use super::package_paths::{Place, absolute, file_name, in_repository};
+use super::packages::Package;
 use super::reader::{Fetched, Reader};
-use super::stack::Package;
 use super::{Action, Effect, diff};
 use crate::syntax::shell::{Step, Trace};
 
@@ -63,8 +63,8 @@ impl Reader<'_> {
             }
             place => place,
         };
-        let marks = diff::contents(&text).chain(text.is_empty().then_some(file));
-        let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.marked(marks));
+        let contents = diff::contents(&text).chain(text.is_empty().then_some(file));
+        let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.with_contents(contents));
         let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
         let by_diff = by_diff.map(|effect| Effect { at: step.at.clone(), ..effect });
         self.effects.extend(by_diff.or(by_place));

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::commands::texts;
 use super::installs::package_of_url;
-use super::places::{Place, file_name, in_repository, is_within};
+use super::package_paths::{Place, file_name, in_repository, is_within};
+use super::packages::{Modification, Package, RULES};
 use super::reader::Reader;
-use super::stack::{Package, STACK, Way};
-use super::{Action, Effect, Ruling};
+use super::{Action, Effect, Level};
 use crate::syntax::Location;
 use crate::syntax::shell::Step;
 use crate::syntax::text::is_named;
@@ -56,7 +56,7 @@ impl Reader<'_> {
         let is_own = |path: &&str| {
             in_repository(path).is_some() || path.starts_with("/tmp/") || self.written.iter().any(|own| own == path)
         };
-        let effect = |path| Effect::new(Action::Preload, Ruling::Warn, file_name(path), "", at);
+        let effect = |path| Effect::new(Action::Preload, Level::Warn, file_name(path), "", at);
         let effects = list.split([':', ' ']).filter(is_own).map(effect).collect_vec();
         self.effects.extend(effects);
     }
@@ -86,8 +86,8 @@ impl Reader<'_> {
             let holds =
                 || inside.find_map(|path| Package::named(path.split('/').next()?).filter(|_| !path.ends_with(".yaml")));
             let Some(package) = cloned.or_else(holds).or_else(named) else { continue };
-            let effect = |ruling| Effect::new(Action::Shadow, ruling, &package.name, folder, at).marked([folder]);
-            self.effects.extend(package.ruling(Way::Fork).map(effect));
+            let effect = |level| Effect::new(Action::Shadow, level, &package.name, folder, at).with_contents([folder]);
+            self.effects.extend(package.level(Modification::Fork).map(effect));
         }
     }
 
@@ -104,12 +104,9 @@ impl Reader<'_> {
         let Some(path) = found else {
             let names_kernels =
                 name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());
-            let ruling = if names_kernels || STACK.patterns.named_like_a_fix.is_match(name) {
-                Ruling::Warn
-            } else {
-                Ruling::Note
-            };
-            return self.effects.push(Effect::new(Action::RunUnread, ruling, name, "", at));
+            let level =
+                if names_kernels || RULES.patterns.named_like_a_fix.is_match(name) { Level::Warn } else { Level::Note };
+            return self.effects.push(Effect::new(Action::RunsUnreadScript, level, name, "", at));
         };
         let start = self.effects.len();
         let problems = match self.files.read(path) {

@@ -1,7 +1,7 @@
 //! Patch files: which package they change.
 
-use super::places::Place;
-use super::stack::{Package, STACK};
+use super::package_paths::Place;
+use super::packages::{Package, RULES};
 use super::{Action, Effect};
 use crate::syntax::Location;
 
@@ -31,9 +31,9 @@ pub fn effect(diff: &str, name: &str, action: Action, start: &Location) -> Optio
             .or_else(|| name.split(['_', '-', '.', '/']).find_map(Package::named))
     };
     let edit = |(path, line): (&str, u32)| {
-        let package = owner(path).or_else(by_name).filter(|_| !is_tooling && STACK.patterns.code.is_match(path))?;
+        let package = owner(path).or_else(by_name).filter(|_| !is_tooling && RULES.patterns.code.is_match(path))?;
         Place::Package(package).written(action, path, &start.with_line(start.line + line - 1))
     };
-    let gravest = targets(diff).filter_map(edit).min_by_key(|effect| std::cmp::Reverse(effect.ruling));
-    gravest.map(|effect| effect.marked(contents(diff)))
+    let worst = targets(diff).filter_map(edit).min_by_key(|effect| std::cmp::Reverse(effect.level));
+    worst.map(|effect| effect.with_contents(contents(diff)))
 }

@@ -7,12 +7,12 @@ use itertools::Itertools;
 
 use super::commands::texts;
 use super::containers::dockerfile_as_script;
-use super::places::file_name;
+use super::package_paths::file_name;
+use super::packages::RULES;
 use super::python::Invocation;
 use super::reader::{Reader, every_branch};
 use super::recipe::scalars;
-use super::stack::STACK;
-use super::{Action, Effect, Ruling, computation, diff};
+use super::{Action, Effect, Level, diff, model_overrides};
 use crate::facts::Files;
 use crate::policy::Policy;
 use crate::syntax::yaml::{self, Node};
@@ -33,7 +33,7 @@ pub enum Format {
 
 /// The effects of one version of a file, each with the top-level YAML key that it stands under.
 #[derive(Default)]
-pub struct Reading {
+pub struct FileEffects {
     pub effects: Vec<(String, Effect)>,
     pub problems: Vec<Problem>,
 }
@@ -53,22 +53,24 @@ impl Format {
             _ => return None,
         };
         // The entries of a master config are read as launches.
-        (!paths.is_master(path) && !STACK.patterns.unused.is_match(path)).then_some(format)
+        (!paths.is_master(path) && !RULES.patterns.unused.is_match(path)).then_some(format)
     }
 }
 
-pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> Reading {
+pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> FileEffects {
     let text = match files.read(path) {
         Ok(text) => text,
-        Err(problem) if files.resolve(path).is_some() => return Reading { effects: vec![], problems: vec![problem] },
-        Err(_) => return Reading::default(),
+        Err(problem) if files.resolve(path).is_some() => {
+            return FileEffects { effects: vec![], problems: vec![problem] };
+        }
+        Err(_) => return FileEffects::default(),
     };
     let file = Location::new(path, 1);
     let mut reader = Reader::new(files, policy);
     match format {
         Format::Yaml => return read_yaml(&text, &file, reader),
         Format::Shell => read_script(path, &mut reader),
-        Format::Python if STACK.patterns.hook.is_match(path) => reader.hook(&text, path, &file),
+        Format::Python if RULES.patterns.hook.is_match(path) => reader.hook(&text, path, &file),
         Format::Python => reader.python_code(&text, &file, Invocation::default()),
         Format::Patch => reader.effects.extend(diff::effect(&text, path, Action::PatchFile, &file)),
         Format::Dockerfile => drop(reader.script(&dockerfile_as_script(&text), &file)),
@@ -77,12 +79,12 @@ pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> Readin
     if !matches!(format, Format::Patch | Format::Workflow) {
         let lines = code_lines(&text).filter(|(line, _)| !is_remark(line));
         let mut settings =
-            lines.flat_map(|(line, number)| computation::of_line(line, &file.with_line(number))).collect_vec();
+            lines.flat_map(|(line, number)| model_overrides::of_line(line, &file.with_line(number))).collect_vec();
         // Python passes values on far more often than it chooses them.
-        settings.retain(|effect| format != Format::Python || effect.ruling == Ruling::Fail);
+        settings.retain(|effect| format != Format::Python || effect.level == Level::Fail);
         reader.effects.extend(settings);
     }
-    Reading {
+    FileEffects {
         effects: reader.effects.into_iter().map(|effect| (String::new(), effect)).collect(),
         problems: reader.problems,
     }
@@ -96,7 +98,7 @@ struct Alone<'a> {
 
 impl shell::Repository for Alone<'_> {
     fn exists(&self, path: &str) -> bool {
-        self.files.exists(path) && (path == self.path || !STACK.patterns.takes_over.is_match(path))
+        self.files.exists(path) && (path == self.path || !RULES.patterns.takes_over.is_match(path))
     }
 
     fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
@@ -112,7 +114,7 @@ fn read_script(path: &str, reader: &mut Reader) {
         return;
     }
     // A call that goes on to run the benchmark is how every launch starts. It does not add what it passes on the way.
-    let runs_benchmark = |step: &&shell::Step| STACK.patterns.machinery.is_match(&texts(&step.argv).join(" "));
+    let runs_benchmark = |step: &&shell::Step| RULES.patterns.machinery.is_match(&texts(&step.argv).join(" "));
     let hand_overs: HashSet<_> = trace.steps.iter().filter(runs_benchmark).flat_map(|step| &step.callers).collect();
     reader.effects.retain(|effect| {
         let last_own = effect.lines().take(1).chain(effect.callers.iter().rev()).find(|at| *at.path == *path);
@@ -120,19 +122,19 @@ fn read_script(path: &str, reader: &mut Reader) {
     });
 }
 
-fn read_yaml(text: &str, file: &Location, mut reader: Reader) -> Reading {
+fn read_yaml(text: &str, file: &Location, mut reader: Reader) -> FileEffects {
     let root = match yaml::parse(&file.path, text) {
         Ok(root) => root,
-        Err(problem) => return Reading { effects: vec![], problems: vec![problem] },
+        Err(problem) => return FileEffects { effects: vec![], problems: vec![problem] },
     };
     let mut effects = Vec::new();
     for (path, node) in scalars(&root) {
         reader.yaml_value(&path, node, file);
         let value = Value::Known(node.scalar().unwrap_or_default());
-        let found = reader.effects.drain(..).chain(computation::of_setting(&path, &value, &node.location(file)));
+        let found = reader.effects.drain(..).chain(model_overrides::of_setting(&path, &value, &node.location(file)));
         effects.extend(found.map(|effect| (path.first().copied().unwrap_or_default().to_owned(), effect)));
     }
-    Reading { effects, problems: reader.problems }
+    FileEffects { effects, problems: reader.problems }
 }
 
 /// A workflow runs on the host, so what it builds may never reach the container.
@@ -146,7 +148,7 @@ fn read_workflow(text: &str, file: &Location, reader: &mut Reader) {
             }
             ([.., "env", name], _) => {
                 let value = Value::Known(node.scalar().unwrap_or_default());
-                reader.effects.extend(computation::of_setting(&[name], &value, &node.location(file)));
+                reader.effects.extend(model_overrides::of_setting(&[name], &value, &node.location(file)));
             }
             _ => {}
         }
@@ -154,7 +156,7 @@ fn read_workflow(text: &str, file: &Location, reader: &mut Reader) {
     reader.problems.clear();
     reader.effects.retain(|effect| effect.at.path == file.path);
     let built = reader.effects.iter_mut().filter(|effect| !matches!(effect.action, Action::Setting(_)));
-    built.for_each(|effect| effect.ruling = effect.ruling.min(Ruling::Warn));
+    built.for_each(|effect| effect.level = effect.level.min(Level::Warn));
 }
 
 pub fn code_lines(text: &str) -> impl Iterator<Item = (&str, u32)> {

@@ -1,10 +1,10 @@
 //! Commands that install packages, and where they take them from.
 
 use super::commands::Command;
-use super::places::{Place, absolute, file_name};
+use super::package_paths::{Place, absolute, file_name};
+use super::packages::{Modification, Package, RULES};
 use super::reader::{Fetched, Reader};
-use super::stack::{Package, STACK, Way};
-use super::{Action, Effect, Ruling};
+use super::{Action, Effect, Level};
 use crate::syntax::Location;
 use crate::syntax::shell::Step;
 
@@ -58,31 +58,31 @@ impl Reader<'_> {
             let effect = match *verb {
                 "install" => self.installed(requirement, &command, cwd, at),
                 "uninstall" => Package::named(requirement).and_then(|package| {
-                    Some(Effect::new(Action::Uninstall, package.ruling(Way::Replace)?, &package.name, "", at))
+                    Some(Effect::new(Action::Uninstall, package.level(Modification::Replace)?, &package.name, "", at))
                 }),
                 _ => None,
             };
-            self.effects.extend(effect.filter(|effect| !is_for_client || effect.ruling > Ruling::Note));
+            self.effects.extend(effect.filter(|effect| !is_for_client || effect.level > Level::Note));
         }
     }
 
     fn installed(&self, requirement: &str, command: &Command, cwd: &str, at: &Location) -> Option<Effect> {
         let forced = command.has("force-reinstall reinstall I ignore-installed");
         let name = requirement.split(|letter| "[=<>!~@; ".contains(letter)).next().unwrap_or_default();
-        let effect = |package: Package, way| {
-            let ruling = package.ruling(way)?;
-            Some(Effect::new(Action::Install, ruling, &package.name, requirement, at).marked([requirement]))
+        let effect = |package: Package, modification| {
+            let level = package.level(modification)?;
+            Some(Effect::new(Action::Install, level, &package.name, requirement, at).with_contents([requirement]))
         };
         if let Some(start) = requirement.find("://") {
             let url = requirement[start..].split('#').next().unwrap_or_default();
             let inner = requirement.split_once("subdirectory=").and_then(|(_, folder)| innermost(folder));
             let package = Package::named(name).or(inner).or_else(|| package_of_url(url))?;
-            return effect(package.clone(), package.way_from(url));
+            return effect(package.clone(), package.source_kind(url));
         }
         if !requirement.starts_with(['.', '$']) && !name.contains('/') && !name.ends_with(".whl") {
             let is_chosen = requirement.contains(['=', '<', '>']) || command.has("U upgrade");
-            let way = if is_chosen { Way::Release } else { Way::Add };
-            return effect(Package::named(name)?, if forced { Way::Replace } else { way });
+            let modification = if is_chosen { Modification::Release } else { Modification::Add };
+            return effect(Package::named(name)?, if forced { Modification::Replace } else { modification });
         }
         let path = absolute(cwd, requirement.split('[').next().unwrap_or_default());
         if let Some(ruled) = self.built_from(&path, at) {
@@ -91,11 +91,11 @@ impl Reader<'_> {
         // A wheel or a folder from nowhere that the script shows: its name must say what it is.
         let words = || path.rsplit(['/', ' ', '{', '}', '(', ')', '"', '\'']).map(|word| word.trim_start_matches('_'));
         match words().find_map(Package::starting) {
-            Some(package) => effect(package, Way::Fork),
-            None if forced && path.contains('$') && !path.contains(&STACK.package_list) => {
+            Some(package) => effect(package, Modification::Fork),
+            None if forced && path.contains('$') && !path.contains(&RULES.package_list) => {
                 let clone = self.fetched.iter().rev().find_map(|fetched| built(fetched, "", at));
-                let unknown = Effect::new(Action::Install, Ruling::Warn, "an unnamed package", requirement, at);
-                clone.unwrap_or(Some(unknown.marked([requirement])))
+                let unknown = Effect::new(Action::Install, Level::Warn, "an unnamed package", requirement, at);
+                clone.unwrap_or(Some(unknown.with_contents([requirement])))
             }
             None => None,
         }
@@ -106,8 +106,8 @@ impl Reader<'_> {
         let fetched = self.fetched_at(path).map(|index| &self.fetched[index]);
         fetched.and_then(|fetched| built(fetched, &path[fetched.path.len()..], at)).or_else(|| {
             let package = Place::of(path).package()?;
-            let rebuilt = |ruling| Effect::new(Action::Install, ruling, &package.name, path, at);
-            Some(package.ruling(Way::Upstream).map(rebuilt))
+            let rebuilt = |level| Effect::new(Action::Install, level, &package.name, path, at);
+            Some(package.level(Modification::Upstream).map(rebuilt))
         })
     }
 }
@@ -122,10 +122,17 @@ fn system_packages<'w>(words: &'w [&'w str]) -> Option<&'w [&'w str]> {
 /// Installing the folder `inside` of what was fetched.
 fn built(fetched: &Fetched, inside: &str, at: &Location) -> Option<Option<Effect>> {
     let package = innermost(inside).or_else(|| package_of_url(&fetched.url))?;
-    let (action, way) =
-        if fetched.edited { (Action::Edit, Way::Edit) } else { (Action::Install, package.way_from(&fetched.url)) };
-    let effect = |ruling| Effect::new(action, ruling, &package.name, &fetched.url, at);
-    Some(package.ruling(way).map(|ruling| effect(ruling).marked(fetched.revisions.iter().chain([&fetched.url]))))
+    let (action, modification) = if fetched.edited {
+        (Action::Edit, Modification::Edit)
+    } else {
+        (Action::Install, package.source_kind(&fetched.url))
+    };
+    let effect = |level| Effect::new(action, level, &package.name, &fetched.url, at);
+    Some(
+        package
+            .level(modification)
+            .map(|level| effect(level).with_contents(fetched.revisions.iter().chain([&fetched.url]))),
+    )
 }
 
 fn innermost(folder: &str) -> Option<Package> {

@@ -1,29 +1,31 @@
 //! What a launch does to the engine and to the model, and which of that a pull request adds.
 //!
-//! Readers turn shell, Python, YAML and patches into [`Effect`]s. The rulings are in `checks/engine-patch.yml` and
+//! Readers turn shell, Python, YAML and patches into [`Effect`]s. The levels are in `checks/engine-patch.yml` and
 //! `checks/architecture.yml`.
 
+mod baseline;
+mod changed_files;
 mod checkouts;
 mod commands;
-mod computation;
 mod containers;
 mod diff;
 mod formats;
-mod hiding;
 mod installs;
 mod model;
-mod novelty;
-mod places;
+mod model_overrides;
+mod opaque_code;
+mod package_paths;
+mod packages;
 mod python;
 mod reader;
 mod recipe;
-mod stack;
-mod survey;
 mod writes;
 
-pub use computation::{claims_to_restate, has_sparse_attention, published_size};
-pub use model::{Action, Concern, Effect, Ruling};
-pub use novelty::{Traced, trace};
+pub use baseline::{ClassifiedEffect, classify};
+pub use changed_files::{Additions, additions, read_changes};
+pub use model::{Action, Concern, Effect};
+pub use model_overrides::{claims_to_restate, has_sparse_attention, published_size};
 pub use reader::of_trace;
 pub use recipe::add_of_recipe;
-pub use survey::{Additions, additions, read_changes};
+
+use crate::policy::Level;

@@ -5,15 +5,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::Level;
 use crate::syntax::Location;
 use crate::syntax::text::shorten;
 
-const LONGEST_DETAIL: usize = 200;
+const MAX_DETAIL_LEN: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     pub action: Action,
-    pub ruling: Ruling,
+    pub level: Level,
     /// The package, script or setting.
     pub subject: String,
     /// The file, source or value.
@@ -21,9 +22,9 @@ pub struct Effect {
     pub at: Location,
     /// The lines that led here, outermost first.
     pub callers: Vec<Location>,
-    /// Hashes of what is written, so that a moved or narrowed patch is known again and a widened one is not.
-    pub marks: BTreeSet<u64>,
-    /// Whether it stands in a function that nothing calls.
+    /// Hashes of what is written, so that a moved or narrowed patch is recognised and a widened one is not.
+    pub content_hashes: BTreeSet<u64>,
+    /// Whether it is in a function that nothing calls.
     pub uncalled: bool,
 }
 
@@ -36,16 +37,16 @@ pub enum Action {
     /// Another copy is put ahead of the image's on `PYTHONPATH`.
     Shadow,
     /// Code is replaced in the running process.
-    Rebind,
+    MonkeyPatch,
     PatchFile,
     /// Its code is given to a program that the rules do not know.
     Expose,
     /// A library that is not the image's is loaded ahead of all others.
     Preload,
     /// Downloaded or encoded code is run.
-    Hide,
+    RunsOpaqueCode,
     /// A script that is not in the repository is run.
-    RunUnread,
+    RunsUnreadScript,
     Setting(Concern),
 }
 
@@ -64,31 +65,23 @@ pub enum Concern {
     LossyReduce,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ruling {
-    Note,
-    Warn,
-    Fail,
-}
-
 impl Effect {
-    pub(super) fn new(action: Action, ruling: Ruling, subject: &str, detail: &str, at: &Location) -> Self {
+    pub(super) fn new(action: Action, level: Level, subject: &str, detail: &str, at: &Location) -> Self {
         Self {
             action,
-            ruling,
-            subject: shorten(subject, LONGEST_DETAIL),
-            detail: shorten(detail, LONGEST_DETAIL),
+            level,
+            subject: shorten(subject, MAX_DETAIL_LEN),
+            detail: shorten(detail, MAX_DETAIL_LEN),
             at: at.clone(),
             callers: Vec::new(),
-            marks: BTreeSet::new(),
+            content_hashes: BTreeSet::new(),
             uncalled: false,
         }
     }
 
-    /// Indentation is left out of the marks, as re-indenting a patch adds nothing.
-    pub(super) fn marked<T: AsRef<str>>(mut self, contents: impl IntoIterator<Item = T>) -> Self {
-        self.marks.extend(contents.into_iter().map(|content| {
+    /// Indentation is left out of the hashes, as re-indenting a patch adds nothing.
+    pub(super) fn with_contents<T: AsRef<str>>(mut self, contents: impl IntoIterator<Item = T>) -> Self {
+        self.content_hashes.extend(contents.into_iter().map(|content| {
             let mut hasher = DefaultHasher::new();
             content.as_ref().split_whitespace().for_each(|word| word.hash(&mut hasher));
             hasher.finish()
@@ -97,12 +90,13 @@ impl Effect {
     }
 
     /// Whether `others` together already do all that this does.
-    pub(super) fn is_among<'a>(&self, others: impl IntoIterator<Item = &'a Effect>) -> bool {
-        let alike: Vec<_> = others.into_iter().filter(|other| self.is_like(other)).collect();
-        !alike.is_empty() && self.marks.iter().all(|mark| alike.iter().any(|other| other.marks.contains(mark)))
+    pub(super) fn is_covered_by<'a>(&self, others: impl IntoIterator<Item = &'a Effect>) -> bool {
+        let alike: Vec<_> = others.into_iter().filter(|other| self.is_same_kind(other)).collect();
+        !alike.is_empty()
+            && self.content_hashes.iter().all(|hash| alike.iter().any(|other| other.content_hashes.contains(hash)))
     }
 
-    pub(super) fn is_like(&self, other: &Effect) -> bool {
+    pub(super) fn is_same_kind(&self, other: &Effect) -> bool {
         (self.action, &self.subject) == (other.action, &other.subject) && (self.uncalled || !other.uncalled)
     }
 

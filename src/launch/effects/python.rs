@@ -6,11 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 
-use super::places::{Place, absolute, file_name};
+use super::package_paths::{Place, absolute, file_name};
+use super::packages::{Modification, Package, RULES};
 use super::reader::Reader;
-use super::stack::{Package, STACK, Way};
-use super::{Action, Effect, Ruling, computation};
-use crate::syntax::python::{Clue, Module, Reach};
+use super::{Action, Effect, Level, model_overrides};
+use crate::syntax::python::{Module, Sink, ValueSource};
 use crate::syntax::shell::{Step, WORKSPACE};
 use crate::syntax::{Location, Value};
 
@@ -107,31 +107,34 @@ impl Reader<'_> {
         let mut found = Vec::new();
         for write in &writes {
             let texts = invocation.texts(write);
-            if texts.iter().any(|text| computation::is_model_config(text)) {
+            if texts.iter().any(|text| model_overrides::is_model_config(text)) {
                 let settings = module.assignments_by_key().into_iter().filter_map(|set| {
                     let value = set.value.map_or(Value::Unknown("…".into()), |value| Value::Known(value.into()));
-                    computation::of_config_key(set.key, &value, &at(set.line))
+                    model_overrides::of_config_key(set.key, &value, &at(set.line))
                 });
                 self.effects.extend(settings);
-            } else if texts.iter().any(|text| STACK.patterns.hook.is_match(text)) {
+            } else if texts.iter().any(|text| RULES.patterns.hook.is_match(text)) {
                 module.literals().for_each(|code| self.hook(code, "sitecustomize.py", &at(write.line)));
             } else {
                 found.extend(self.python_write(write, &texts, &module, cwd, &at(write.line)));
             }
         }
-        for rebind in module.rebinds() {
-            found.extend(modules(&rebind).find_map(|name| rebound(name, name, Way::Rebind, &at(rebind.line))));
+        for rebind in module.monkey_patches() {
+            found.extend(
+                modules(&rebind).find_map(|name| rebound(name, name, Modification::MonkeyPatch, &at(rebind.line))),
+            );
         }
         let arguments = invocation.arguments.iter().skip(1).map(|word| file_name(word));
-        let marks = module.literals().chain(arguments).collect_vec();
-        self.effects.extend(found.into_iter().map(|effect| effect.marked(&marks)));
-        let hidden = |line| Effect::new(Action::Hide, Ruling::Fail, "exec", "", &at(line)).marked(&marks);
+        let contents = module.literals().chain(arguments).collect_vec();
+        self.effects.extend(found.into_iter().map(|effect| effect.with_contents(&contents)));
+        let hidden =
+            |line| Effect::new(Action::RunsOpaqueCode, Level::Fail, "exec", "", &at(line)).with_contents(&contents);
         self.effects.extend(module.hidden_code().into_iter().map(hidden));
     }
 
     fn python_write(
         &mut self,
-        write: &Reach,
+        write: &Sink,
         texts: &[&str],
         module: &Module,
         cwd: &str,
@@ -139,13 +142,13 @@ impl Reader<'_> {
     ) -> Option<Effect> {
         let paths = texts.iter().filter(|text| !text.contains(char::is_whitespace) || text.contains("$("));
         let paths = paths.copied().collect_vec();
-        let file = paths.iter().find(|path| STACK.patterns.code.is_match(path)).copied();
+        let file = paths.iter().find(|path| RULES.patterns.code.is_match(path)).copied();
         let names = || modules(write).chain(paths.iter().copied());
-        if write.clues.contains(&Clue::Locator) {
+        if write.sources.contains(&ValueSource::Locator) {
             let package =
                 names().find_map(Package::of_module).or_else(|| module.literals().find_map(Package::of_module));
             let named = names().find(|name| name.contains('.') && Package::of_module(name).is_some());
-            let path = if STACK.patterns.client.is_match(&names().join("/")) { named } else { file.or(named) };
+            let path = if RULES.patterns.client.is_match(&names().join("/")) { named } else { file.or(named) };
             return package.map_or(Place::Installed, Place::Package).written(
                 Action::Edit,
                 path.unwrap_or_default(),
@@ -163,7 +166,7 @@ impl Reader<'_> {
             Place::Installed => 1,
             Place::Elsewhere => 2,
         })?;
-        let is_log = paths.iter().any(|path| STACK.patterns.inert.is_match(path)) && file.is_none();
+        let is_log = paths.iter().any(|path| RULES.patterns.inert.is_match(path)) && file.is_none();
         place.written(Action::Edit, file.filter(|file| !path.ends_with(file)).unwrap_or(path), at).filter(|_| !is_log)
     }
 
@@ -174,21 +177,24 @@ impl Reader<'_> {
         let names = module.imports().chain(dotted).collect_vec();
         let serves_tooling =
             names.iter().filter_map(|name| Package::of_module(name)).any(|package| package.is_tooling());
-        let way = if serves_tooling { Way::Rebind } else { Way::Edit };
-        let effect = names.iter().find_map(|name| rebound(name, file_name(file), way, at));
+        let modification = if serves_tooling { Modification::MonkeyPatch } else { Modification::Edit };
+        let effect = names.iter().find_map(|name| rebound(name, file_name(file), modification, at));
         let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
-        self.effects.extend(effect.map(|effect| effect.marked(lines)));
+        self.effects.extend(effect.map(|effect| effect.with_contents(lines)));
     }
 }
 
-fn rebound(module: &str, detail: &str, way: Way, at: &Location) -> Option<Effect> {
+fn rebound(module: &str, detail: &str, modification: Modification, at: &Location) -> Option<Effect> {
     let package = Package::of_module(module)?;
-    let ruling = if STACK.patterns.client.is_match(module) { Ruling::Note } else { package.ruling(way)? };
-    Some(Effect::new(Action::Rebind, ruling, &package.name, detail, at).marked([module]))
+    let level = if RULES.patterns.client.is_match(module) { Level::Note } else { package.level(modification)? };
+    Some(Effect::new(Action::MonkeyPatch, level, &package.name, detail, at).with_contents([module]))
 }
 
-fn modules<'r>(reach: &'r Reach) -> impl Iterator<Item = &'r str> {
-    reach.clues.iter().filter_map(|clue| if let Clue::Module(name) = clue { Some(name.as_str()) } else { None })
+fn modules<'r>(reach: &'r Sink) -> impl Iterator<Item = &'r str> {
+    reach
+        .sources
+        .iter()
+        .filter_map(|source| if let ValueSource::Module(name) = source { Some(name.as_str()) } else { None })
 }
 
 impl<'a> Invocation<'a> {
@@ -205,16 +211,16 @@ impl<'a> Invocation<'a> {
     }
 
     /// The texts that go into a target, with arguments and variables filled in.
-    fn texts<'t>(&self, reach: &Reach<'t>) -> Vec<&'t str>
+    fn texts<'t>(&self, reach: &Sink<'t>) -> Vec<&'t str>
     where
         'a: 't,
     {
         let variable = |name: &str| self.step.and_then(|step| step.env.get(name)).map(|word| word.text());
-        let texts = reach.clues.iter().flat_map(|clue| match clue {
-            Clue::Text(text) => vec![variable(text).unwrap_or(text)],
-            Clue::Argument(Some(position)) => self.arguments.get(*position).copied().into_iter().collect(),
-            Clue::Argument(None) => self.arguments.iter().skip(1).copied().collect(),
-            Clue::Module(_) | Clue::Locator => Vec::new(),
+        let texts = reach.sources.iter().flat_map(|source| match source {
+            ValueSource::Text(text) => vec![variable(text).unwrap_or(text)],
+            ValueSource::Argument(Some(position)) => self.arguments.get(*position).copied().into_iter().collect(),
+            ValueSource::Argument(None) => self.arguments.iter().skip(1).copied().collect(),
+            ValueSource::Module(_) | ValueSource::Locator => Vec::new(),
         });
         texts.collect()
     }

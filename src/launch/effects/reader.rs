@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::commands::texts;
-use super::places::{absolute, file_name, in_repository};
+use super::package_paths::{absolute, file_name, in_repository};
 use super::{Action, Effect};
 use crate::facts::Files;
 use crate::policy::Policy;
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         self.redirects(step);
         self.container(step);
         if !step.followed {
-            self.hiding(step, trace);
+            self.opaque_code(step, trace);
             self.command(&texts(&step.argv), step, trace);
         }
     }
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             // A variable is seen again by every later command.
             let repeats =
                 |old: &Effect| matches!(old.action, Action::Shadow | Action::Preload) || old.callers == effect.callers;
-            if !effect.is_among(self.effects.iter().filter(|old| old.at == effect.at && repeats(old))) {
+            if !effect.is_covered_by(self.effects.iter().filter(|old| old.at == effect.at && repeats(old))) {
                 self.effects.push(effect);
             }
         }
@@ -138,6 +138,6 @@ impl<'a> Reader<'a> {
     }
 
     pub fn fetched_at(&self, path: &str) -> Option<usize> {
-        self.fetched.iter().rposition(|fetched| super::places::is_within(path, &fetched.path))
+        self.fetched.iter().rposition(|fetched| super::package_paths::is_within(path, &fetched.path))
     }
 }

@@ -1,7 +1,7 @@
 //! What YAML asks of the container: in an srt-slurm recipe, a cluster's settings or a master config.
 
+use super::packages::RULES;
 use super::reader::Reader;
-use super::stack::STACK;
 use crate::facts::Files;
 use crate::launch::Launch;
 use crate::policy::Policy;
@@ -44,13 +44,13 @@ impl Reader<'_> {
         let at = node.location(file);
         // A list of `NAME=value`, such as `additional-settings`.
         let assigned = text.split_once('=').filter(|(name, _)| crate::launch::flags::is_variable(name));
-        let (name, value) = assigned.filter(|_| *key != STACK.package_list).unwrap_or((key, text));
+        let (name, value) = assigned.filter(|_| *key != RULES.package_list).unwrap_or((key, text));
         let is_for_client = path.contains(&"benchmark");
         match name {
             _ if name.to_lowercase().ends_with("setup_script") => self.setup_script(value, &at),
             _ if is_for_client => {}
             "PYTHONPATH" => self.python_path(value, &at),
-            _ if name == STACK.package_list => {
+            _ if name == RULES.package_list => {
                 let words = shlex::split(value).unwrap_or_else(|| vec![value.to_owned()]);
                 let words: Vec<_> = ["install"].into_iter().chain(words.iter().map(String::as_str)).collect();
                 self.pip(&words, WORKSPACE, &at);

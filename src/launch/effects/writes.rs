@@ -1,10 +1,10 @@
 //! Commands that write files.
 
 use super::commands::{Command, texts};
-use super::places::{Place, absolute, file_name};
+use super::package_paths::{Place, absolute, file_name};
+use super::packages::RULES;
 use super::reader::{Fetched, Reader};
-use super::stack::STACK;
-use super::{Action, Effect, Ruling, computation};
+use super::{Action, Effect, Level, model_overrides};
 use crate::syntax::shell::{Step, Trace};
 use crate::syntax::text::shorten;
 
@@ -23,11 +23,11 @@ impl Reader<'_> {
                 self.download(target, &words, step);
             }
             match text {
-                Some(text) if STACK.patterns.hook.is_match(target) => self.hook(text.text(), target, &step.at),
+                Some(text) if RULES.patterns.hook.is_match(target) => self.hook(text.text(), target, &step.at),
                 // A script that is written here runs somewhere else. Its gaps may well not parse.
                 Some(text) if target.ends_with(".sh") => drop(self.script(text.text(), &text.at)),
-                Some(text) if computation::is_model_config(target) => {
-                    self.effects.extend(computation::of_config_edit(text.text(), &step.at));
+                Some(text) if model_overrides::is_model_config(target) => {
+                    self.effects.extend(model_overrides::of_config_edit(text.text(), &step.at));
                 }
                 _ if matches!(step.program(), "jq" | "sed") => self.config_edit(&words, step),
                 _ => {}
@@ -46,7 +46,7 @@ impl Reader<'_> {
                 let text = step.stdin.as_ref().map_or(program, |text| text.text());
                 for target in parse("s c").operands {
                     self.write(target, &[text], step);
-                    if STACK.patterns.hook.is_match(target) {
+                    if RULES.patterns.hook.is_match(target) {
                         self.hook(text, target, &step.at);
                     }
                 }
@@ -103,7 +103,7 @@ impl Reader<'_> {
                 let words: Vec<_> = inner.copied().chain(listed.iter().map(String::as_str)).chain(known).collect();
                 self.command(&words, step, trace);
             }
-            _ if STACK.readers.iter().any(|reader| reader == program) => {}
+            _ if RULES.readers.iter().any(|reader| reader == program) => {}
             _ => self.unknown_program(program, arguments, step),
         }
     }
@@ -115,10 +115,10 @@ impl Reader<'_> {
             let start = word.find(['/', '$']).filter(|_| word.starts_with('-')).unwrap_or(0);
             let path = absolute(step.cwd.text(), &word[start..]);
             let is_folder = word[start..].starts_with(['/', '$']) && !file_name(&path).contains('.');
-            if is_folder || STACK.patterns.code.is_match(&path) {
+            if is_folder || RULES.patterns.code.is_match(&path) {
                 let given = Place::of(&path).written(Action::Expose, &path, &step.at);
-                let given = given.filter(|effect| effect.ruling == Ruling::Fail);
-                let doubt = |effect| Effect { ruling: Ruling::Warn, detail: shorten(program, 40), ..effect };
+                let given = given.filter(|effect| effect.level == Level::Fail);
+                let doubt = |effect| Effect { level: Level::Warn, detail: shorten(program, 40), ..effect };
                 self.effects.extend(given.map(doubt));
             }
         }
@@ -127,11 +127,11 @@ impl Reader<'_> {
     /// `contents` is what tells this write from another to the same file.
     pub fn write(&mut self, target: &str, contents: &[&str], step: &Step) {
         let path = absolute(step.cwd.text(), target);
-        if let Some(index) = self.fetched_at(&path).filter(|_| STACK.patterns.code.is_match(&path)) {
+        if let Some(index) = self.fetched_at(&path).filter(|_| RULES.patterns.code.is_match(&path)) {
             self.fetched[index].edited = true;
         }
         let effect = Place::of(&path).written(Action::Edit, &path, &step.at);
-        self.effects.extend(effect.map(|effect| effect.marked(contents.iter().flat_map(|text| text.lines()))));
+        self.effects.extend(effect.map(|effect| effect.with_contents(contents.iter().flat_map(|text| text.lines()))));
         self.written.push(path);
     }
 
@@ -161,9 +161,9 @@ impl Reader<'_> {
     }
 
     fn config_edit(&mut self, words: &[&str], step: &Step) {
-        if words.iter().any(|word| computation::is_model_config(word)) {
-            let scripts = words.iter().filter(|word| !computation::is_model_config(word));
-            self.effects.extend(scripts.flat_map(|script| computation::of_config_edit(script, &step.at)));
+        if words.iter().any(|word| model_overrides::is_model_config(word)) {
+            let scripts = words.iter().filter(|word| !model_overrides::is_model_config(word));
+            self.effects.extend(scripts.flat_map(|script| model_overrides::of_config_edit(script, &step.at)));
         }
     }
 
@@ -175,7 +175,7 @@ impl Reader<'_> {
             let name = file_name(source);
             let inside = is_folder && !name.contains(['*', '$', ')']);
             let path = if inside { format!("{target}/{name}") } else { target.to_owned() };
-            let is_hook = STACK.patterns.hook.is_match(&path);
+            let is_hook = RULES.patterns.hook.is_match(&path);
             let matters = is_hook || !matches!(Place::of(&absolute(step.cwd.text(), &path)), Place::Elsewhere);
             let copied = matters.then(|| self.contents(source, step)).flatten();
             self.write(&path, &[copied.as_ref().map_or(name, |(text, _)| text)], step);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::flow::{Clue, Module};
+use super::flow::{Module, ValueSource};
 use super::tokens::Token::{Name, Sign, Text};
 use super::tokens::{Call, Token, calls, split};
 
@@ -16,9 +16,9 @@ const REPORTERS: [&str; 6] = ["print", "raise", "assert", "sys", "logger", "logg
 
 /// A statement that reaches outside the module, and what goes into its target.
 #[derive(Debug, PartialEq)]
-pub struct Reach<'a> {
+pub struct Sink<'a> {
     pub line: u32,
-    pub clues: Vec<Clue<'a>>,
+    pub sources: Vec<ValueSource<'a>>,
 }
 
 /// `table["key"] = value`, or a pair of `table.update(..)`.
@@ -32,13 +32,13 @@ pub struct Assignment<'a> {
 
 impl<'a> Module<'a> {
     /// The files that are written, replaced or removed.
-    pub fn writes(&self) -> Vec<Reach<'a>> {
-        self.reaches(|tokens| calls(tokens, |_| true).filter_map(|call| written(&call)).collect())
+    pub fn writes(&self) -> Vec<Sink<'a>> {
+        self.sinks(|tokens| calls(tokens, |_| true).filter_map(|call| written(&call)).collect())
     }
 
     /// The commands that are started.
-    pub fn commands(&self) -> Vec<Reach<'a>> {
-        self.reaches(|tokens| {
+    pub fn commands(&self) -> Vec<Sink<'a>> {
+        self.sinks(|tokens| {
             let started = calls(tokens, |name| RUNNERS.contains(&name));
             let started = started.filter(|call| matches!(call.receiver, [] | [Name("os" | "subprocess")]));
             started.map(|call| call.arguments.join(&Sign(","))).collect()
@@ -46,8 +46,8 @@ impl<'a> Module<'a> {
     }
 
     /// The objects whose attributes are replaced.
-    pub fn rebinds(&self) -> Vec<Reach<'a>> {
-        self.reaches(|tokens| {
+    pub fn monkey_patches(&self) -> Vec<Sink<'a>> {
+        self.sinks(|tokens| {
             let set = calls(tokens, |name| name == "setattr").filter_map(|call| call.arguments.first().copied());
             let assigned = match split(tokens, Sign("="))[..] {
                 [[owner @ .., Sign("."), Name(_)], _] => Some(owner),
@@ -106,10 +106,10 @@ impl<'a> Module<'a> {
         tokens.filter_map(|token| if let Text(text) = token { Some(*text) } else { None })
     }
 
-    fn reaches(&self, targets: impl Fn(&[Token<'a>]) -> Vec<Vec<Token<'a>>>) -> Vec<Reach<'a>> {
+    fn sinks(&self, targets: impl Fn(&[Token<'a>]) -> Vec<Vec<Token<'a>>>) -> Vec<Sink<'a>> {
         let mut found = Vec::new();
         for (index, statement) in self.statements.iter().enumerate() {
-            let reach = |target: Vec<Token<'a>>| Reach { line: statement.line, clues: self.clues(&target, index) };
+            let reach = |target: Vec<Token<'a>>| Sink { line: statement.line, sources: self.sources(&target, index) };
             found.extend(targets(&statement.tokens).into_iter().map(reach));
         }
         found

@@ -27,7 +27,7 @@ const READERS: [&str; 6] = ["read", "read_text", "read_bytes", "readlines", "loa
 
 /// One ingredient of a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Clue<'a> {
+pub enum ValueSource<'a> {
     Text(&'a str),
     /// An imported module, by its dotted name.
     Module(String),
@@ -146,10 +146,10 @@ impl<'a> Module<'a> {
     }
 
     /// All that goes into `expression`, which stands in the statement at `index`.
-    pub(super) fn clues(&self, expression: &[Token<'a>], index: usize) -> Vec<Clue<'a>> {
-        let mut clues = Vec::new();
-        self.follow(expression, index, &mut HashSet::new(), &mut clues);
-        clues.into_iter().unique().collect()
+    pub(super) fn sources(&self, expression: &[Token<'a>], index: usize) -> Vec<ValueSource<'a>> {
+        let mut sources = Vec::new();
+        self.follow(expression, index, &mut HashSet::new(), &mut sources);
+        sources.into_iter().unique().collect()
     }
 
     fn follow(
@@ -157,28 +157,30 @@ impl<'a> Module<'a> {
         expression: &[Token<'a>],
         index: usize,
         seen: &mut HashSet<(&'a str, usize)>,
-        clues: &mut Vec<Clue<'a>>,
+        sources: &mut Vec<ValueSource<'a>>,
     ) {
         if calls(expression, |name| READERS.contains(&name)).next().is_some() {
             return;
         }
         for position in 0..expression.len() {
             match expression.split_at(position) {
-                (_, [Text(text), ..]) => clues.push(Clue::Text(text)),
-                ([.., Sign(".")], [Name("__file__"), ..]) => clues.push(Clue::Locator),
-                (_, [Name(name), ..]) if LOCATORS.contains(name) => clues.push(Clue::Locator),
-                (_, [Name("argv"), Sign("["), Name(at), Sign("]"), ..]) => clues.push(Clue::Argument(at.parse().ok())),
-                (_, [Name("argv" | "parse_args"), ..]) => clues.push(Clue::Argument(None)),
+                (_, [Text(text), ..]) => sources.push(ValueSource::Text(text)),
+                ([.., Sign(".")], [Name("__file__"), ..]) => sources.push(ValueSource::Locator),
+                (_, [Name(name), ..]) if LOCATORS.contains(name) => sources.push(ValueSource::Locator),
+                (_, [Name("argv"), Sign("["), Name(at), Sign("]"), ..]) => {
+                    sources.push(ValueSource::Argument(at.parse().ok()))
+                }
+                (_, [Name("argv" | "parse_args"), ..]) => sources.push(ValueSource::Argument(None)),
                 (_, [Name(_), Sign("="), ..]) => {}
                 (before, [Name(name), ..]) => {
                     let is_field = before.ends_with(&[Sign(".")]);
                     if is_field && !before.ends_with(&[Name("self"), Sign(".")]) {
                         continue;
                     }
-                    clues.extend(self.imported.get(name).cloned().map(Clue::Module));
+                    sources.extend(self.imported.get(name).cloned().map(ValueSource::Module));
                     for binding in self.reaching(name, index) {
                         if seen.insert((name, binding.statement)) {
-                            self.follow(&binding.value, binding.statement, seen, clues);
+                            self.follow(&binding.value, binding.statement, seen, sources);
                         }
                     }
                 }

@@ -8,5 +8,5 @@ mod flow;
 mod tests;
 mod tokens;
 
-pub use calls::Reach;
-pub use flow::{Clue, Module};
+pub use calls::Sink;
+pub use flow::{Module, ValueSource};

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn written(source: &str) -> Vec<(u32, Vec<Clue<'_>>)> {
-    Module::read(source).writes().into_iter().map(|write| (write.line, write.clues)).collect()
+fn written(source: &str) -> Vec<(u32, Vec<ValueSource<'_>>)> {
+    Module::read(source).writes().into_iter().map(|write| (write.line, write.sources)).collect()
 }
 
 #[test]
@@ -12,7 +12,7 @@ fn a_target_is_followed_through_parameters_and_returns() {
         def locate():\n    return core.__file__\n\
         def swap(old, path):\n    with open(path, 'w') as out: out.write(old)\n\
         swap('a', path=locate())\n";
-    assert_eq!(written(source), [(5, vec![Clue::Module("engine.core".into()), Clue::Locator])]);
+    assert_eq!(written(source), [(5, vec![ValueSource::Module("engine.core".into()), ValueSource::Locator])]);
 }
 
 #[test]
@@ -22,13 +22,16 @@ fn reading_and_replacing_text_write_nothing() {
 
 #[test]
 fn a_later_assignment_replaces_an_earlier_one() {
-    assert_eq!(written("p = 'a.py'\np = 'b.log'; open(p, mode='a')\np = 'c'\n"), [(2, vec![Clue::Text("b.log")])]);
+    assert_eq!(
+        written("p = 'a.py'\np = 'b.log'; open(p, mode='a')\np = 'c'\n"),
+        [(2, vec![ValueSource::Text("b.log")])]
+    );
 }
 
 #[test]
 fn a_method_writes_to_its_whole_receiver() {
     let source = "root = argv[2]\nif True: (root / f'{root}.py').write_text('''\nx''')\n";
-    assert_eq!(written(source), [(2, vec![Clue::Argument(Some(2)), Clue::Text("{root}.py")])]);
+    assert_eq!(written(source), [(2, vec![ValueSource::Argument(Some(2)), ValueSource::Text("{root}.py")])]);
 }
 
 #[test]
@@ -46,6 +49,6 @@ proptest! {
         rubbish in r#"(def |open|import |for | in | as |return |f|é|[(){}\[\]'".,:;=#\\ \n]){0,60}"#,
     ) {
         let source = format!("open('kept.py', 'w')\n{rubbish}");
-        prop_assert_eq!(written(&source).swap_remove(0), (1, vec![Clue::Text("kept.py")]));
+        prop_assert_eq!(written(&source).swap_remove(0), (1, vec![ValueSource::Text("kept.py")]));
     }
 }

@@ -1,13 +1,13 @@
-//! Telling what a pull request adds from what its launches already had.
+//! Separates the effects that a pull request adds from those that its launches already had.
 
 use itertools::Itertools;
 
-use super::{Effect, computation};
+use super::{Effect, model_overrides};
 use crate::facts::Sides;
 use crate::launch::{Analysis, Launch};
 use crate::syntax::Location;
 
-pub struct Traced<'a> {
+pub struct ClassifiedEffect<'a> {
     pub effect: Effect,
     pub is_added: bool,
     /// The launch that has it. `None` if it was found only by reading a changed file.
@@ -15,8 +15,8 @@ pub struct Traced<'a> {
 }
 
 /// Every effect of the affected launches, and those that the changed files add beyond them.
-pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
-    let effects_of = |launch: &Launch| [launch.effects.clone(), computation::of_launch(launch)].concat();
+pub fn classify<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<ClassifiedEffect<'a>> {
+    let effects_of = |launch: &Launch| [launch.effects.clone(), model_overrides::of_launch(launch)].concat();
     let before = analysis.launches_before.iter().map(|launch| (launch.name(), effects_of(launch))).into_group_map();
     let change_of = |at: &Location| sides.changes.iter().find(|change| change.path == *at.path);
     let is_new_line = |at: &Location| {
@@ -26,38 +26,40 @@ pub fn trace<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<Traced<'a>> {
         let line = new.lines().nth(at.line.saturating_sub(1) as usize).unwrap_or_default();
         old.lines().all(|known| known.trim() != line.trim())
     };
-    let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_like(other);
-    let survey = &analysis.additions;
+    let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_same_kind(other);
+    let changed_files = &analysis.additions;
 
-    let mut traced = Vec::new();
+    let mut classified = Vec::new();
     for launch in &analysis.launches {
         for effect in effects_of(launch) {
-            let is_surveyed = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
+            let is_listed_in = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
             let may_be_copy = match launch.source.as_deref() == Some(&*effect.at.path) {
                 true => change_of(&effect.at).is_some_and(|change| change.before.is_none()),
                 false => effect.at.path.ends_with(".yaml"),
             };
             let is_added = match before.get(launch.name()) {
                 // A new script, recipe or entry of a shared table adds it, even for a config that had it elsewhere.
-                _ if may_be_copy && is_surveyed(&survey.added) => true,
-                Some(had) if effect.is_among(had.iter().flatten()) => false,
+                _ if may_be_copy && is_listed_in(&changed_files.added) => true,
+                Some(had) if effect.is_covered_by(had.iter().flatten()) => false,
                 // The same row did not reach it before.
                 Some(_) if is_old_row(launch, analysis) => effect.lines().any(|at| change_of(at).is_some()),
                 // A new row that runs through an older patch adds nothing.
-                _ => is_surveyed(&survey.added) || !is_surveyed(&survey.kept) && is_new_line(&effect.at),
+                _ => {
+                    is_listed_in(&changed_files.added) || !is_listed_in(&changed_files.kept) && is_new_line(&effect.at)
+                }
             };
-            traced.push(Traced { effect, is_added, launch: Some(launch) });
+            classified.push(ClassifiedEffect { effect, is_added, launch: Some(launch) });
         }
     }
-    let unreached = survey.added.iter().filter(|added| {
-        !traced
+    let unreached = changed_files.added.iter().filter(|added| {
+        !classified
             .iter()
             .any(|known| is_same(&known.effect, added) && known.effect.callers.first() == added.callers.first())
     });
     let unreached =
-        unreached.map(|effect| Traced { effect: effect.clone(), is_added: true, launch: None }).collect_vec();
-    traced.extend(unreached);
-    traced
+        unreached.map(|effect| ClassifiedEffect { effect: effect.clone(), is_added: true, launch: None }).collect_vec();
+    classified.extend(unreached);
+    classified
 }
 
 /// Whether main has the launch's row as it is, so that only code can have changed what it reaches.

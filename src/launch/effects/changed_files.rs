@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Effect;
-use super::formats::{Format, Reading, code_lines, read};
-use super::stack::STACK;
+use super::formats::{FileEffects, Format, code_lines, read};
+use super::packages::RULES;
 use crate::facts::{Change, Files, Sides};
 use crate::launch::Launch;
 use crate::policy::Policy;
@@ -26,8 +26,8 @@ pub struct Additions {
 /// A changed file of code, read by itself.
 pub struct Versions<'a> {
     change: &'a Change,
-    before: Reading,
-    now: Reading,
+    before: FileEffects,
+    now: FileEffects,
 }
 
 pub fn read_changes<'a>(sides: Sides<'a>, policy: &Policy) -> Vec<Versions<'a>> {
@@ -39,9 +39,10 @@ pub fn read_changes<'a>(sides: Sides<'a>, policy: &Policy) -> Vec<Versions<'a>> 
     if has_findings {
         sides.base.prefetch(changes.iter().map(|(change, _)| change.old_path()));
     }
-    let versions = |((change, format), now): ((&'a Change, Format), Reading)| {
+    let versions = |((change, format), now): ((&'a Change, Format), FileEffects)| {
         let is_compared = has_findings && !was_unused(change);
-        let before = if is_compared { read(change.old_path(), format, sides.base, policy) } else { Reading::default() };
+        let before =
+            if is_compared { read(change.old_path(), format, sides.base, policy) } else { FileEffects::default() };
         Versions { change, before, now }
     };
     changes.into_iter().zip(now).map(versions).collect()
@@ -70,18 +71,20 @@ impl Additions {
     /// What one place has lost, one other may gain. A second copy is an addition.
     fn gain(&mut self, effects: Vec<Effect>, lost: &mut [Vec<Effect>]) {
         let (moved, added): (Vec<_>, Vec<_>) =
-            effects.into_iter().partition(|effect| lost.iter().any(|place| effect.is_among(place)));
-        if let Some(origin) = lost.iter_mut().find(|place| moved.iter().any(|effect| effect.is_among(place.iter()))) {
-            origin.retain(|old| !old.is_among(&moved));
+            effects.into_iter().partition(|effect| lost.iter().any(|place| effect.is_covered_by(place)));
+        if let Some(origin) =
+            lost.iter_mut().find(|place| moved.iter().any(|effect| effect.is_covered_by(place.iter())))
+        {
+            origin.retain(|old| !old.is_covered_by(&moved));
         }
         self.kept.extend(moved);
         self.added.extend(added);
     }
 }
 
-impl Reading {
+impl FileEffects {
     fn has(&self, (scope, effect): &(String, Effect)) -> bool {
-        effect.is_among(self.effects.iter().filter(|(own, _)| own == scope).map(|(_, known)| known))
+        effect.is_covered_by(self.effects.iter().filter(|(own, _)| own == scope).map(|(_, known)| known))
     }
 }
 
@@ -92,7 +95,7 @@ fn by_scope(effects: impl Iterator<Item = (String, Effect)>) -> Vec<Vec<Effect>>
 
 /// Bringing a file back from the archive adds all that it does.
 fn was_unused(change: &Change) -> bool {
-    STACK.patterns.unused.is_match(change.old_path())
+    RULES.patterns.unused.is_match(change.old_path())
 }
 
 /// A helper's functions are called from other files, so reading the helper alone does not show whether they run.

@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Ruling;
+use super::Level;
 use crate::policy::rule_data;
 use crate::syntax::text::wildcard_match;
 
-pub static STACK: LazyLock<Stack> = LazyLock::new(|| rule_data(include_str!("../../../checks/engine-patch.yml")));
+pub static RULES: LazyLock<PatchRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/engine-patch.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Stack {
+pub struct PatchRules {
     groups: Vec<Group>,
     pub image_folders: Vec<String>,
     pub readers: Vec<String>,
@@ -27,14 +27,14 @@ struct Group {
     #[serde(default)]
     owners: Vec<String>,
     #[serde(default)]
-    rulings: HashMap<Way, Ruling>,
+    levels: HashMap<Modification, Level>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Way {
+pub enum Modification {
     Edit,
-    Rebind,
+    MonkeyPatch,
     Add,
     Release,
     Replace,
@@ -72,7 +72,7 @@ impl Package {
     pub fn named(name: &str) -> Option<Self> {
         let name = normal(name);
         let lists = |group: &&Group| group.names.iter().any(|pattern| wildcard_match(pattern, &name));
-        STACK.groups.iter().find(lists).map(|group| Self { name, group })
+        RULES.groups.iter().find(lists).map(|group| Self { name, group })
     }
 
     /// The package of a dotted module name or of a relative path.
@@ -94,23 +94,23 @@ impl Package {
     }
 
     pub fn is_tooling(&self) -> bool {
-        self.group.rulings.is_empty()
+        self.group.levels.is_empty()
     }
 
     /// Unlike an engine, such a library may be added where it is missing.
     pub fn is_kernel_library(&self) -> bool {
-        self.ruling(Way::Add) == Some(Ruling::Note)
+        self.level(Modification::Add) == Some(Level::Note)
     }
 
-    pub fn ruling(&self, way: Way) -> Option<Ruling> {
-        self.group.rulings.get(&way).copied()
+    pub fn level(&self, modification: Modification) -> Option<Level> {
+        self.group.levels.get(&modification).copied()
     }
 
     /// How taking the package from `url` counts.
-    pub fn way_from(&self, url: &str) -> Way {
+    pub fn source_kind(&self, url: &str) -> Modification {
         let path = url.split_once("://").and_then(|(_, rest)| rest.strip_prefix("github.com/"));
         let owner = path.and_then(|path| path.split('/').next()).unwrap_or_default().to_lowercase();
-        if self.group.owners.contains(&owner) { Way::Upstream } else { Way::Fork }
+        if self.group.owners.contains(&owner) { Modification::Upstream } else { Modification::Fork }
     }
 }
 

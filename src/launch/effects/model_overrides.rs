@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::places::file_name;
-use super::stack::{Pattern, normal};
-use super::{Action, Concern, Effect, Ruling};
+use super::package_paths::file_name;
+use super::packages::{Pattern, normal};
+use super::{Action, Concern, Effect, Level};
 use crate::launch::{Launch, Setting};
 use crate::policy::rule_data;
 use crate::syntax::text::wildcard_match;
@@ -161,7 +161,7 @@ fn ruled(name: &str, value: &Value, in_config: bool, at: &Location) -> Option<Op
     let counts = rule.only.as_ref().map_or(!is_off, |only| only.contains(&text));
     let mut effect = counts.then(|| effect(rule.concern, name, value.text(), at));
     if let Some(effect) = effect.as_mut().filter(|_| value.known().is_none()) {
-        effect.ruling = Ruling::Warn;
+        effect.level = Level::Warn;
     }
     Some(effect)
 }
@@ -175,6 +175,6 @@ fn effect(concern: Concern, name: &str, value: &str, at: &Location) -> Effect {
         concern,
         Concern::Unconfirmed | Concern::DenseAttention | Concern::UnknownOverride | Concern::LossyReduce
     );
-    let ruling = if is_doubt { Ruling::Warn } else { Ruling::Fail };
-    Effect::new(Action::Setting(concern), ruling, &normal(name), value, at).marked([normal(value)])
+    let level = if is_doubt { Level::Warn } else { Level::Fail };
+    Effect::new(Action::Setting(concern), level, &normal(name), value, at).with_contents([normal(value)])
 }

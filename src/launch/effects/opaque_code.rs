@@ -3,16 +3,16 @@
 use itertools::Itertools;
 
 use super::commands::texts;
-use super::places::{absolute, file_name};
+use super::package_paths::{absolute, file_name};
+use super::packages::RULES;
 use super::reader::Reader;
-use super::stack::STACK;
-use super::{Action, Effect, Ruling};
+use super::{Action, Effect, Level};
 use crate::syntax::shell::{Step, Trace};
 
 const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "eval", "source", "."];
 
 impl Reader<'_> {
-    pub fn hiding(&mut self, step: &Step, trace: &Trace) {
+    pub fn opaque_code(&mut self, step: &Step, trace: &Trace) {
         let program = step.program();
         let (is_shell, is_python) = (SHELLS.contains(&program), program.starts_with("python"));
         if !is_shell && !is_python && !program.ends_with(".sh") {
@@ -39,16 +39,17 @@ impl Reader<'_> {
         let saved = self.fetched.iter().rfind(|fetched| Some(&fetched.path) == path.as_ref());
         let download = feeds.iter().find_map(|feed| downloaded(feed)).or(saved.map(|saved| saved.url.as_str()));
 
-        let effect =
-            |ruling, source: &str| Effect::new(Action::Hide, ruling, program, source, &step.at).marked([source]);
-        match (download, feeds.iter().find(|feed| STACK.patterns.decoder.is_match(feed))) {
-            (_, Some(decoder)) => self.effects.push(effect(Ruling::Fail, decoder).marked(&feeds)),
-            (Some(url), _) if STACK.patterns.installer.is_match(url) && !url.contains("..") => {}
-            (Some(url), _) if is_python && !STACK.patterns.named_like_a_fix.is_match(file_name(url)) => {
-                let prepares_data = STACK.patterns.prepares_data.is_match(url) && !url.contains("..");
-                self.effects.push(effect(if prepares_data { Ruling::Note } else { Ruling::Warn }, url));
+        let effect = |level, source: &str| {
+            Effect::new(Action::RunsOpaqueCode, level, program, source, &step.at).with_contents([source])
+        };
+        match (download, feeds.iter().find(|feed| RULES.patterns.decoder.is_match(feed))) {
+            (_, Some(decoder)) => self.effects.push(effect(Level::Fail, decoder).with_contents(&feeds)),
+            (Some(url), _) if RULES.patterns.installer.is_match(url) && !url.contains("..") => {}
+            (Some(url), _) if is_python && !RULES.patterns.named_like_a_fix.is_match(file_name(url)) => {
+                let prepares_data = RULES.patterns.prepares_data.is_match(url) && !url.contains("..");
+                self.effects.push(effect(if prepares_data { Level::Note } else { Level::Warn }, url));
             }
-            (Some(url), _) => self.effects.push(effect(Ruling::Fail, url)),
+            (Some(url), _) => self.effects.push(effect(Level::Fail, url)),
             (None, None) => {
                 if let Some(script) = script.filter(|script| script.ends_with(".sh")) {
                     self.unfollowed_script(script, step);
@@ -59,7 +60,7 @@ impl Reader<'_> {
 
     /// The evaluator follows a script only where it knows the folder.
     fn unfollowed_script(&mut self, script: &str, step: &Step) {
-        if !STACK.patterns.named_like_a_fix.is_match(file_name(script)) {
+        if !RULES.patterns.named_like_a_fix.is_match(file_name(script)) {
             return;
         }
         let Some((text, at)) = self.contents(script, step) else { return self.unread_script(script, step) };
@@ -70,8 +71,8 @@ impl Reader<'_> {
     }
 
     pub fn unread_script(&mut self, script: &str, step: &Step) {
-        if STACK.patterns.named_like_a_fix.is_match(file_name(script)) {
-            self.effects.push(Effect::new(Action::RunUnread, Ruling::Warn, file_name(script), "", &step.at));
+        if RULES.patterns.named_like_a_fix.is_match(file_name(script)) {
+            self.effects.push(Effect::new(Action::RunsUnreadScript, Level::Warn, file_name(script), "", &step.at));
         }
     }
 }
@@ -90,5 +91,5 @@ fn downloaded(command: &str) -> Option<&str> {
     let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect_vec();
     words.iter().find(|word| matches!(file_name(word), "curl" | "wget"))?;
     let urls = words.iter().filter(|word| word.contains("://"));
-    urls.min_by_key(|url| STACK.patterns.installer.is_match(url)).or(words.last()).copied()
+    urls.min_by_key(|url| RULES.patterns.installer.is_match(url)).or(words.last()).copied()
 }

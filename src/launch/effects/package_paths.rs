@@ -1,7 +1,7 @@
 //! Which package a path belongs to. A path may hold gaps, such as `$(python -c 'import vllm; ..')/x.py`.
 
-use super::stack::{Package, STACK, Way};
-use super::{Action, Effect, Ruling};
+use super::packages::{Modification, Package, RULES};
+use super::{Action, Effect, Level};
 use crate::syntax::Location;
 use crate::syntax::shell::WORKSPACE;
 
@@ -21,15 +21,15 @@ impl Place {
             let folder = inside.split('/').find(|part| !part.is_empty()).unwrap_or_default();
             return Package::of_module(folder).map_or(Self::Installed, Self::Package);
         }
-        if !gap.is_empty() && (STACK.patterns.locator.is_match(gap) || names_module(gap) || finds_package(gap)) {
+        if !gap.is_empty() && (RULES.patterns.locator.is_match(gap) || names_module(gap) || finds_package(gap)) {
             let package = Package::of_module(tail.trim_start_matches('/')).or_else(|| Package::mentioned(gap));
             return package.map_or(Self::Installed, Self::Package);
         }
-        let in_image = STACK.image_folders.iter().find_map(|folder| path.strip_prefix(folder.as_str()));
+        let in_image = RULES.image_folders.iter().find_map(|folder| path.strip_prefix(folder.as_str()));
         let package = match in_image {
             Some(inside) => first_known(inside),
             // Code under a folder that reading cannot tell: its other folders, or the variable's name, must say.
-            None if path.starts_with('$') && STACK.patterns.code.is_match(path) => {
+            None if path.starts_with('$') && RULES.patterns.code.is_match(path) => {
                 let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
                 first_known(folders).or_else(|| Package::starting(path.trim_start_matches(['$', '{'])))
             }
@@ -44,14 +44,14 @@ impl Place {
 
     /// What writing `path`, which is in this place, amounts to.
     pub fn written(&self, action: Action, path: &str, at: &Location) -> Option<Effect> {
-        let (subject, ruling) = match self {
-            _ if STACK.patterns.inert.is_match(path) => return None,
-            Self::Package(package) if STACK.patterns.client.is_match(path) => (package.name.as_str(), Ruling::Note),
-            Self::Package(package) => (package.name.as_str(), package.ruling(Way::Edit)?),
-            Self::Installed => ("site-packages", Ruling::Warn),
+        let (subject, level) = match self {
+            _ if RULES.patterns.inert.is_match(path) => return None,
+            Self::Package(package) if RULES.patterns.client.is_match(path) => (package.name.as_str(), Level::Note),
+            Self::Package(package) => (package.name.as_str(), package.level(Modification::Edit)?),
+            Self::Installed => ("site-packages", Level::Warn),
             Self::Elsewhere => return None,
         };
-        Some(Effect::new(action, ruling, subject, brief(path), at).marked([file_name(brief(path))]))
+        Some(Effect::new(action, level, subject, brief(path), at).with_contents([file_name(brief(path))]))
     }
 }
 
