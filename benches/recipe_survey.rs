@@ -8,12 +8,13 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::Parser;
 use itertools::Itertools;
+use signoff_gate::analysis::Analysis;
 use signoff_gate::checks::{self, CheckContext, Level};
 use signoff_gate::facts::upstream::{Address, Link, State, Upstream};
 use signoff_gate::facts::{Facts, Files, Snapshot};
 use signoff_gate::gather::local::Checkout;
 use signoff_gate::launch::config::Catalog;
-use signoff_gate::launch::{Analysis, Engine, launches_of};
+use signoff_gate::launch::{Engine, launches_of};
 use signoff_gate::recipe::{self, Library, RecipeRepo};
 
 #[derive(Parser)]

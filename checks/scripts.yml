@@ -1,19 +1,6 @@
-# How launch scripts are found, started and understood.
+# How launch scripts are started and understood. The profiles in policy/ say how they are found.
 
-# Under the benchmarks folder, the newest layout first.
-folders:
-  fixed-length: [single_node/fixed_seq_len/, single_node/, ""]
-  agentic: [single_node/agentic/]
-  multi-node: [multi_node/, ""]
-  multi-node-agentic: [multi_node/agentic/, multi_node/]
-# What may follow a script's name. The earliest layout had one script for each kind of runner.
-endings: [.sh, _slurm.sh, _docker.sh]
-# Launchers that never try the name with the framework in it.
-plain-name-first: [h100, mi300x, mi325x]
-# Frameworks that always have their name in the script's.
-always-named: [trt, atom]
-library: benchmark_lib.sh
-# Its functions that wait, measure and report. They are most of the work of reading a script, and shape no server.
+# The shared library's functions that wait, measure and report. They are most of the work of reading a script, and shape no server.
 # What a pull request adds to them is judged with the library itself.
 routines:
   - wait_for_server_ready

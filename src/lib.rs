@@ -21,6 +21,8 @@ pub mod github;
 
 pub mod recipe;
 
+pub mod analysis;
+
 pub mod launch;
 
 pub mod facts;

@@ -2,29 +2,39 @@ mode: enforce
 status-name: codeowner-signoff-verify
 time-zone: UTC
 
-checks:
-  codeowner: fail
-  sweep: fail
-  evals: fail
-  recipe: fail
-  reuse: fail
-  template: fail
-  image: fail
-  architecture: fail
-  chat-template: fail
-  engine-patch: fail
-  golden-al: fail
-  deprecated: fail
-  append-only: fail
-  changelog: warn
-  siblings: warn
-  description: warn
-  draft-precision: fail
-  pareto: warn
-  consistency: fail
-  dynamo-metrics: fail
-  house-rules: fail
-  policy-file: fail
+scripts:
+  # The newest layout first.
+  folders:
+    fixed-length: [single_node/fixed_seq_len/, single_node/, ./]
+    agentic: [single_node/agentic/]
+    multi-node: [multi_node/, ./]
+    multi-node-agentic: [multi_node/agentic/, multi_node/]
+  names:
+    - multi-node: true
+      patterns: ["{model}_{precision}_{hardware}_{framework}", "{model}_{precision}_{hardware}_{framework}-disagg"]
+    - framework: [trt, atom]
+      patterns: ["{model}_{precision}_{hardware}_{framework}{speculative}"]
+    # These launchers look for the name without the framework.
+    - hardware: [h100, mi300x, mi325x]
+      patterns: ["{model}_{precision}_{hardware}{speculative}", "{model}_{precision}_{hardware}_{framework}{speculative}"]
+    - patterns: ["{model}_{precision}_{hardware}_{framework}{speculative}", "{model}_{precision}_{hardware}{speculative}"]
+  # The earliest layout had one script for each kind of runner.
+  endings: [.sh, _slurm.sh, _docker.sh]
+  speculative-suffix: _mtp
+  override-variable: BENCH_SCRIPT_OVERRIDE
+  library: benchmark_lib.sh
+  batch-file: job.slurm
+  never-swept: [deprecated, speedbench]
+  context-margin: 256
+
+srt-recipes:
+  single-node-folder: single_node/srt-slurm-recipes/
+  multi-node-folder: multi_node/srt-slurm-recipes/
+  shared-folder: srt-recipes/
+  clients: [agentic_srt.sh, srt_agentic.sh, srt_fixed_sequence.sh]
+
+launcher:
+  injector: inject_synthetic_acceptance
 
 # A job's lane is its name up to the first " /".
 lanes:

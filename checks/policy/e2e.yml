@@ -12,3 +12,8 @@ paths:
   waivers: inferencex-e2e/docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
   harness: [.github/workflows/, .gitmodules, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/]
+
+scripts: {deletion-retires: false}
+srt-recipes: {require-eval-recipe: true}
+launcher: {sets-chat-template: true, sets-acceptance: true}
+scope: {multi-node-recipes: true, quantised-all-reduce: true}

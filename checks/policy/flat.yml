@@ -12,3 +12,8 @@ paths:
   waivers: docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
   harness: [.github/workflows/, benchmarks/benchmark_lib.sh, utils/evals/, utils/bench_serving/, utils/agentic/, .gitmodules, utils/aiperf, utils/matrix_logic/, utils/collect_, utils/process_]
+
+scripts: {deletion-retires: true}
+srt-recipes: {require-eval-recipe: false}
+launcher: {sets-chat-template: false, sets-acceptance: false}
+scope: {multi-node-recipes: false, quantised-all-reduce: false}

@@ -24,7 +24,7 @@ struct ChangelogRules {
 
 pub fn check(context: &CheckContext) -> Outcome {
     let (log, path) = (&context.analysis.changelog, &context.policy.paths.changelog);
-    if !context.sides().main.exists(path) {
+    if !context.exists_on_main(path) {
         return Outcome::na(format!("the default branch has no {}", code(path)));
     }
     let mut findings = Vec::from_iter(log.problem.iter().map(|problem| Finding::unreadable(Level::Fail, problem)));

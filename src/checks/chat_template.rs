@@ -8,7 +8,7 @@ use crate::syntax::text::counted;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let drafts = |launch: &&Launch| launch.is_speculative() || analysis.speculates_unseen(launch);
+    let drafts = |launch: &&Launch| launch.is_speculative() || analysis.has_unread_speculation(launch, &context.policy);
     let launches = analysis.launches.iter().filter(drafts).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no affected launch speculates"),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::facts::{Facts, Sides};
-use crate::launch::Analysis;
+use crate::analysis::Analysis;
+use crate::facts::Facts;
 use crate::policy::Policy;
 use crate::recipe::Library;
 
@@ -17,9 +17,12 @@ pub struct CheckContext {
 }
 
 impl CheckContext {
-    /// A check can read the rule files of main, the changed files, and whatever the analysis read.
-    pub fn sides(&self) -> Sides<'_> {
-        self.facts.snapshot.sides()
+    pub fn exists_on_main(&self, path: &str) -> bool {
+        self.facts.snapshot.main.tree.files.contains_key(path)
+    }
+
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.facts.snapshot.changes.iter().any(|change| change.path == path)
     }
 
     /// The detail section of the sign-off. Without one, a clause that needs it only warns.
@@ -30,12 +33,18 @@ impl CheckContext {
 
 #[cfg(test)]
 impl CheckContext {
-    /// A pull request that lays `changed` over `base`, analysed under the policy that `base` gives.
+    /// A pull request that writes `changed` on top of `base`, analysed under the policy that `base` gives.
     pub fn of_files(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Self {
         let facts = crate::facts::testing::facts(crate::facts::testing::snapshot(base, changed));
         let policy = crate::policy::load(facts.snapshot.sides().main).unwrap();
-        let analysis = crate::launch::analyse(facts.snapshot.sides(), &policy, None);
+        let analysis = crate::analysis::analyse(facts.snapshot.sides(), &policy, "", None);
         Self { facts, policy: policy.into(), analysis: analysis.into(), recipes: Arc::default() }
+    }
+
+    pub fn described(mut self, description: &str) -> Self {
+        self.facts.description = description.to_owned();
+        self.analysis = crate::analysis::analyse(self.facts.snapshot.sides(), &self.policy, description, None).into();
+        self
     }
 
     pub fn signed(mut self, detail: &str) -> Self {

@@ -28,7 +28,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let launches = analysis
         .launches
         .iter()
-        .filter(|launch| launch.is_speculative() || analysis.speculates_unseen(launch))
+        .filter(|launch| launch.is_speculative() || analysis.has_unread_speculation(launch, &context.policy))
         .collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
         0 => Outcome::na("no affected launch speculates"),

@@ -5,13 +5,12 @@ use serde::Serialize;
 
 use super::sweep::{evaluated_entries, judged};
 use super::{CheckContext, Finding, Level, Outcome, Status, code, code_list};
+use crate::analysis::documents::Thresholds;
 use crate::facts::Facts;
 use crate::facts::sweep::{EvalRow, JobKind, Results, Sweep};
 use crate::launch::config::hardware_of;
-use crate::policy::{Policy, Profile};
-use crate::syntax::Problem;
+use crate::policy::Profile;
 use crate::syntax::text::counted;
-use crate::syntax::yaml::Node;
 
 /// InferenceX's bar for a task that the thresholds file does not list.
 const DEFAULT_THRESHOLD: f64 = 0.85;
@@ -30,7 +29,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let (facts, evaluated) = (&context.facts, evaluated_entries(context));
     let ran_evals = facts.sweeps.judged.iter().any(|sweep| sweep.ran(JobKind::Eval).next().is_some());
     let is_expected = ran_evals || !evaluated.is_empty() || context.analysis.entries.is_empty();
-    let (sweep, thresholds) = match (judged(context), thresholds(facts, &context.policy)) {
+    let (sweep, thresholds) = match (judged(context), context.analysis.documents.thresholds.clone()) {
         (Err(outcome), _) if outcome.status == Status::Na => return outcome,
         _ if !is_expected => return Outcome::na("the sweep schedules no evals for these configs"),
         (_, None) => return Outcome::na("the default branch sets no thresholds"),
@@ -64,10 +63,8 @@ pub fn check(context: &CheckContext) -> Outcome {
         .with(absent.into_iter().chain(low).chain(weak).map(linked))
 }
 
-pub fn scores(facts: &Facts, policy: &Policy) -> Vec<Score> {
-    let (Some(Sweep { evals: Results::Rows(rows), .. }), Some(Ok(thresholds))) =
-        (&facts.sweeps.judged, thresholds(facts, policy))
-    else {
+pub fn scores(facts: &Facts, thresholds: &Thresholds) -> Vec<Score> {
+    let Some(Sweep { evals: Results::Rows(rows), .. }) = &facts.sweeps.judged else {
         return Vec::new();
     };
     let score = |row: &EvalRow| Score {
@@ -75,7 +72,7 @@ pub fn scores(facts: &Facts, policy: &Policy) -> Vec<Score> {
         task: row.task.clone(),
         score: lowest(row),
         error: standard_error(row),
-        threshold: threshold(&thresholds, row),
+        threshold: threshold(thresholds, row),
     };
     rows.iter().map(score).collect()
 }
@@ -92,16 +89,8 @@ pub fn rows<'a, Row>(results: &'a Results<Row>, artifact: &str, run: u64) -> Res
     Err(Finding::fail(format!("the `{artifact}` artifact of run {run} {why}")).fix("sweep again"))
 }
 
-fn thresholds(facts: &Facts, policy: &Policy) -> Option<Result<Node, Problem>> {
-    let main = facts.snapshot.sides().main;
-    main.first_of(&policy.paths.thresholds).map(|path| main.yaml(path))
-}
-
-fn threshold(thresholds: &Node, row: &EvalRow) -> f64 {
-    let of_model = thresholds.get("models").and_then(|models| models.get(&row.model_prefix));
-    // The oldest form is a flat map of tasks.
-    let tables = [of_model, thresholds.get("default"), Some(thresholds)];
-    tables.into_iter().flatten().find_map(|table| table.get(&row.task)?.as_f64()).unwrap_or(DEFAULT_THRESHOLD)
+fn threshold(thresholds: &Thresholds, row: &EvalRow) -> f64 {
+    thresholds.get(&row.model_prefix, &row.task).unwrap_or(DEFAULT_THRESHOLD)
 }
 
 /// Every exact-match metric must clear the bar.
@@ -167,7 +156,7 @@ fn other_images<'a>(context: &'a CheckContext, sweep: &'a Sweep) -> impl Iterato
     })
 }
 
-fn report(rows: &[&EvalRow], thresholds: &Node) -> String {
+fn report(rows: &[&EvalRow], thresholds: &Thresholds) -> String {
     let tasks = rows.iter().map(|row| &row.task).unique().take(4);
     let mut parts = tasks.map(|task| {
         let of_task = || rows.iter().filter(|row| row.task == *task);

@@ -5,22 +5,18 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::decision::{decide, needs_signoff};
-use super::{
-    CHECKS, Check, CheckContext, CheckResult, Decision, Finding, Level, Needs, Outcome, Override, Signed, Status,
-    Verdict,
-};
-use super::{code, template};
-use crate::facts::{OverrideRequest, rule_files};
-use crate::policy::Severity;
+use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Override, Signed, Status, Verdict};
+use super::{code, run, template};
+use crate::facts::OverrideRequest;
+use crate::policy::{CHECKS, Check, Needs, Severity};
 
 pub fn judge(context: &CheckContext) -> Verdict {
     let mut overrides = BTreeMap::new();
     let mut rows = checks(context).map(|check| row(check, context, &mut overrides)).collect_vec();
-    let is_needed = needs_signoff(context) || rows.iter().any(|row| row.status == Status::Fail && is_about_files(row));
+    let is_needed =
+        needs_signoff(context) || rows.iter().any(|row| row.status == Status::Fail && row.needs(Needs::Files));
     if !is_needed {
-        let awaits_signoff = |row: &&mut CheckResult| {
-            row.status >= Status::Pending || matches!(row.id.as_str(), "codeowner" | "template")
-        };
+        let awaits_signoff = |row: &&mut CheckResult| row.status >= Status::Pending || row.needs(Needs::Signoff);
         for row in rows.iter_mut().filter(awaits_signoff) {
             row.show(Outcome::na("this change needs no sign-off"));
         }
@@ -55,19 +51,14 @@ fn verdict(context: &CheckContext, decision: Decision, summary: String, checks: 
 }
 
 fn checks(context: &CheckContext) -> impl Iterator<Item = &'static Check> {
-    let is_used = |check: &&Check| check.id != "house-rules" || !context.policy.rules.is_empty();
-    CHECKS.iter().filter(|check| check.profiles.contains(&context.policy.profile)).filter(is_used)
-}
-
-fn is_about_files(row: &CheckResult) -> bool {
-    Check::named(&row.id).is_some_and(|check| check.needs == Needs::Files)
+    CHECKS.iter().filter(|check| context.policy.lists(check))
 }
 
 fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<String>>) -> CheckResult {
-    let mut outcome = match context.policy.checks.get(check.id).copied().unwrap_or(Severity::Fail) {
+    let mut outcome = match context.policy.severity(check.id) {
         Severity::Off => Outcome::na("switched off by the policy"),
-        Severity::Fail => (check.run)(context).with(lost_rules(check, context)),
-        Severity::Warn => (check.run)(context).with(lost_rules(check, context)).softened(|_| true),
+        Severity::Fail => run(check.id, context).with(lost_rules(check, context)),
+        Severity::Warn => run(check.id, context).with(lost_rules(check, context)).softened(|_| true),
     };
     let mut overridden = None;
     for exception in context
@@ -93,7 +84,7 @@ fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<St
         granted.insert(exception.comment_id, excused);
     }
     let mut row = CheckResult {
-        id: check.id.to_owned(),
+        id: check.id.as_str().to_owned(),
         number: check.number,
         name: check.name.to_owned(),
         status: Status::Na,
@@ -111,16 +102,19 @@ fn excuses(exception: &OverrideRequest, finding: &Finding) -> bool {
 }
 
 fn lost_rules(check: &Check, context: &CheckContext) -> Option<Finding> {
-    let file = rule_files(&context.policy).into_iter().find(|file| file.check == check.id)?;
-    let lost = file.paths.iter().find(|path| context.facts.lost_rules.contains(path))?;
-    let remedy = match file.key {
+    let lost = check.rule_paths(&context.policy).into_iter().find(|path| context.facts.lost_rules.contains(path))?;
+    let remedy = match check.rule_file.as_ref()?.key {
         Some(key) => format!("set `{key}` in `.github/signoff-gate.yml` to its new place"),
-        None => format!("restore it, or set `checks.{}` to `off` in `.github/signoff-gate.yml`", check.id),
+        None => format!("restore it, or set `checks.{}` to `off` in `.github/signoff-gate.yml`", check.id.as_str()),
     };
     Some(Finding::warn(format!("the default branch has lost {}, so this check lacks its rules: {remedy}", code(lost))))
 }
 
 impl CheckResult {
+    fn needs(&self, needs: Needs) -> bool {
+        Check::named(&self.id).is_some_and(|check| check.needs == needs)
+    }
+
     fn show(&mut self, Outcome { status, summary, findings }: Outcome) {
         let decisive = findings.iter().filter(|finding| finding.level > Level::Note);
         self.evidence = decisive.flat_map(|finding| &finding.evidence).unique().cloned().collect();
@@ -129,7 +123,7 @@ impl CheckResult {
 }
 
 impl Outcome {
-    /// The same, with the chosen findings no graver than warnings.
+    /// The same, with the chosen findings no more severe than warnings.
     fn softened(self, chosen: impl Fn(&Finding) -> bool) -> Self {
         let soften = |finding: Finding| Finding {
             level: if chosen(&finding) { finding.level.min(Level::Warn) } else { finding.level },

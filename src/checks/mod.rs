@@ -1,10 +1,12 @@
 //! The checks: pure functions from a [`CheckContext`] to an [`Outcome`], one to a file.
+//!
+//! They read no file contents: `analysis` parses those in the limited child process. `clippy.toml` bans the way around.
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
 mod context;
 mod decision;
 mod judge;
 mod outcome;
-mod registry;
 mod verdict;
 
 pub mod append_only;
@@ -33,5 +35,6 @@ pub mod template;
 pub use context::CheckContext;
 pub use judge::{judge, lint};
 pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
-pub use registry::{CHECKS, Check, Needs};
 pub use verdict::{CheckResult, Decision, Override, Signed, Verdict};
+
+crate::policy::define_run!();

@@ -30,7 +30,7 @@ pub struct Outcome {
     pub status: Status,
     /// One line: the root cause, or the fact that settles it.
     pub summary: String,
-    /// The gravest first.
+    /// The worst first.
     pub findings: Vec<Finding>,
 }
 
@@ -82,7 +82,7 @@ impl Outcome {
         Self { status: Status::Pass, summary: fact.into(), findings: Vec::new() }
     }
 
-    /// Adds findings. Equal messages become one, and the gravest sets the status and the summary.
+    /// Adds findings. Equal messages become one, and the worst sets the status and the summary.
     pub fn with(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
         for finding in findings {
             match self.findings.iter_mut().find(|old| (old.level, &old.message) == (finding.level, &finding.message)) {
@@ -91,10 +91,10 @@ impl Outcome {
             }
         }
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
-        if let Some(gravest) = self.findings.first()
-            && let Some(status) = gravest.level.status()
+        if let Some(worst) = self.findings.first()
+            && let Some(status) = worst.level.status()
         {
-            (self.status, self.summary) = (status, gravest.message.clone());
+            (self.status, self.summary) = (status, worst.message.clone());
         }
         self
     }

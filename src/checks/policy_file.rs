@@ -1,13 +1,11 @@
 //! Check 21: a changed policy file is valid. The pull request itself is still judged by the default branch's.
 
 use super::{CheckContext, Finding, Outcome, code};
-use crate::facts::Change;
-use crate::policy::{self, POLICY_PATHS, Profile};
+use crate::policy::{POLICY_PATHS, Profile};
 use crate::syntax::Problem;
 
 pub fn check(context: &CheckContext) -> Outcome {
-    let sides = context.sides();
-    let Some(path) = sides.changes.iter().flat_map(Change::paths).find(|path| POLICY_PATHS.contains(path)) else {
+    let Some(proposed) = &context.analysis.documents.proposed_policy else {
         return Outcome::na(match context.policy.profile {
             Profile::Generic => format!(
                 "only the checks that apply anywhere are on; for the rest, set `profile` and `paths` in `{}`",
@@ -16,17 +14,19 @@ pub fn check(context: &CheckContext) -> Outcome {
             _ => "the policy file is unchanged".to_owned(),
         });
     };
-    match (policy::validate(sides.head), POLICY_PATHS.into_iter().find(|path| sides.head.exists(path))) {
-        (Err(problems), _) => Outcome::pass("").with(problems.iter().map(mistake)),
-        (Ok(_), None) => Outcome::pass(format!("{} is removed, so the built-in profile will apply", code(path))),
-        (Ok(proposed), Some(path)) => Outcome::pass(format!("{} is valid, and applies once it is merged", code(path)))
-            .with(proposed.lost_layout(sides.head.tree, path).as_ref().map(mistake)),
-    }
+    let fact = match POLICY_PATHS.into_iter().find(|path| context.facts.snapshot.head.tree.files.contains_key(*path)) {
+        Some(path) => format!("{} is valid, and applies once it is merged", code(path)),
+        None => format!("{} is removed, so the built-in profile will apply", code(POLICY_PATHS[0])),
+    };
+    let unused = |problem: &Problem| {
+        Finding::warn(format!("in the new policy, {}", code(&problem.message))).fix("Remove the key.").at(&problem.at)
+    };
+    Outcome::pass(fact).with(proposed.errors.iter().map(mistake)).with(proposed.warnings.iter().map(unused))
 }
 
 fn mistake(problem: &Problem) -> Finding {
     Finding::fail(format!("the new policy is not valid: {}", code(&problem.message)))
-        .fix("mend it, and try it with `signoff-gate policy check`")
+        .fix("correct it, and try it with `signoff-gate policy check`")
         .at(&problem.at)
 }
 
@@ -35,20 +35,13 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::checks::{CHECKS, Status};
-    use crate::policy::Policy;
+    use crate::checks::Status;
 
     const MASTER: (&str, &str) = ("configs/gpu-master.yaml", "# no entries\n");
     const POLICY: &str = POLICY_PATHS[0];
 
     fn proposing(text: &str) -> Outcome {
         check(&CheckContext::of_files(&[MASTER, (POLICY, "mode: enforce\n")], &[(POLICY, text)]))
-    }
-
-    #[test]
-    fn every_check_has_a_built_in_severity() {
-        let ids = CHECKS.iter().map(|check| check.id).sorted().collect_vec();
-        assert_eq!(Policy::builtin(Profile::Flat).checks.keys().collect_vec(), ids);
     }
 
     #[test]
@@ -64,6 +57,12 @@ mod tests {
         let context = CheckContext::of_files(&[MASTER], &[(POLICY, "checks: {policy-file: off}\nmode: lax\n")]);
         let rows = crate::checks::lint(&context).checks;
         assert_eq!(rows.iter().find(|row| row.id == "policy-file").unwrap().status, Status::Fail);
+    }
+
+    #[test]
+    fn a_key_without_effect_warns() {
+        let outcome = proposing("checks:\n  pareto: fail\n");
+        assert_eq!((outcome.status, outcome.findings[0].evidence[0].line), (Status::Warn, 2));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Status};
+use crate::policy::CheckId;
 use crate::syntax::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,7 +14,7 @@ pub enum Decision {
     Pass,
     Pending,
     Rejected,
-    /// Facts could not be had.
+    /// Required data could not be fetched.
     Error,
 }
 
@@ -50,6 +51,7 @@ pub struct Signed {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckResult {
+    /// Text, because a later release may have stored a check that this one does not know.
     pub id: String,
     pub number: u8,
     pub name: String,
@@ -68,6 +70,12 @@ pub struct Override {
     pub by: String,
     pub reason: String,
     pub url: String,
+}
+
+impl CheckResult {
+    pub fn is(&self, id: CheckId) -> bool {
+        self.id == id.as_str()
+    }
 }
 
 impl Decision {

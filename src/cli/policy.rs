@@ -62,6 +62,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         (Ok(policy), Action::Show { json: true, .. }) => print_json(&as_json(&policy)?)?,
         (Ok(policy), Action::Show { .. }) => print(&as_yaml(&policy)?)?,
         (Ok(policy), _) => {
+            policy.unused_keys().iter().for_each(|key| anstream::eprintln!("warning: {}", plain(&key.to_string())));
             let (profile, rules) = (policy.profile.as_str(), counted(policy.rules.len(), "rule"));
             print(&match policy.origins.values().next() {
                 Some(Location { path, .. }) => {

@@ -4,7 +4,6 @@ pub mod checklist;
 pub mod command;
 pub mod ownership;
 mod results;
-mod rule_files;
 mod signoff;
 pub mod sweep;
 #[cfg(test)]
@@ -15,7 +14,6 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use crate::snapshot::*;
-pub use rule_files::rule_files;
 pub use signoff::{HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Reuse, Signoff};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

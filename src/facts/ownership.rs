@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Snapshot, rule_files};
-use crate::policy::{POLICY_PATHS, Policy};
+use super::Snapshot;
+use crate::policy::{CHECKS, POLICY_PATHS, Policy};
 use crate::syntax::Location;
 use crate::syntax::codeowners::{self, Codeowners};
 
@@ -97,7 +97,7 @@ pub fn is_doc(path: &str) -> bool {
 /// Whether the gate reads rules from `path` once it is on main.
 pub fn is_rule_file(path: &str, policy: &Policy) -> bool {
     let names = |place: &String| place == path || (place.ends_with('/') && is_under(path, place) && !is_doc(path));
-    POLICY_PATHS.contains(&path) || rule_files(policy).iter().flat_map(|file| &file.paths).any(names)
+    POLICY_PATHS.contains(&path) || CHECKS.iter().any(|check| check.rule_paths(policy).iter().any(names))
 }
 
 /// Whether `path` is benchmark code, a config, a workflow, a waiver or a rule file.

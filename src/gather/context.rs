@@ -8,11 +8,11 @@ use super::interdiff::{self, Purpose};
 use super::repository::Repository;
 use super::rules::MainRules;
 use super::{Cause, Gatherer};
+use crate::analysis::Analysis;
 use crate::facts::ownership::{is_doc, is_guarded, is_under};
 use crate::facts::{Blobs, Snapshot};
 use crate::github::PullRef;
 use crate::github::reads::Run;
-use crate::launch::Analysis;
 use crate::policy::{POLICY_PATHS, Policy};
 
 pub struct GatherContext<'a> {
@@ -59,10 +59,11 @@ impl GatherContext<'_> {
         Ok(())
     }
 
-    pub async fn analysis(&self) -> Result<CachedAnalysis, Cause> {
+    pub async fn analysis(&self, description: &str) -> Result<CachedAnalysis, Cause> {
         let analyse = async {
             let mut snapshot = self.snapshot.clone();
-            let analysis = self.gatherer.sandbox.analyse(&mut snapshot, self.policy, &self.repository).await?;
+            let analysis =
+                self.gatherer.sandbox.analyse(&mut snapshot, self.policy, description, &self.repository).await?;
             Ok((analysis, snapshot.blobs))
         };
         let read = async {
@@ -72,7 +73,7 @@ impl GatherContext<'_> {
             blobs.extend(contents.into_iter().chain(changed));
             Ok(CachedAnalysis { analysis: Arc::new(analysis), blobs, lost_rules })
         };
-        self.gatherer.analyses.get(self.key(), read).await
+        self.gatherer.analyses.get((self.key(), description.to_owned()), read).await
     }
 
     /// Checks read waivers and a new policy. The analysis would ask for the other files a round or two later.

@@ -17,13 +17,13 @@ use super::sandbox::Sandbox;
 use super::sweeps::{self, RunCache};
 use super::upstream;
 use super::{Cause, Failure, comments, signoffs};
+use crate::analysis::Analysis;
 use crate::checks::CheckContext;
 use crate::facts::checklist::Checklist;
-use crate::facts::sweep::{JobKind, Sweeps};
+use crate::facts::sweep::Sweeps;
 use crate::facts::{Facts, PullHistory, Snapshot};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{Client, PullRef};
-use crate::launch::{Analysis, Scenario};
 use crate::policy::{Policy, Profile};
 
 /// Holds the caches, which are bounded. One serves every pull request.
@@ -32,7 +32,7 @@ pub struct Gatherer {
     pub resolver: upstream::Resolver,
     objects: Objects,
     rules: ByteCache<[String; 2], Arc<MainRules>>,
-    pub(super) analyses: ByteCache<[String; 3], CachedAnalysis>,
+    pub(super) analyses: ByteCache<([String; 3], String), CachedAnalysis>,
     pub(super) differences: ByteCache<([String; 3], String, Purpose), Vec<String>>,
     pub(super) runs: RunCache,
 }
@@ -175,9 +175,9 @@ impl Gatherer {
         let reuse = comments::reuse(&authored, policy.profile);
         let is_swept = policy.profile != Profile::Generic && context.touches_benchmarks();
         let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
-        let (mut cached, signed, mut sweeps) = try_join!(
+        let (cached, signed, mut sweeps) = try_join!(
             context
-                .analysis()
+                .analysis(&info.description)
                 .inspect_ok(|cached| drop(analysed.send((cached.analysis.clone(), rules.policy.clone()))))
                 .boxed(),
             signoffs::read(&context, &options.history, comments, &authored).boxed(),
@@ -190,11 +190,6 @@ impl Gatherer {
         }
         if let Some(sweep) = &mut sweeps.judged {
             sweep.other_images = sweeps::other_images(&context, &sweep.commit, &cached.analysis).await?;
-        }
-        // Only the workflow tells whether agentic benchmarks should have had evals.
-        let is_agentic = cached.analysis.launches.iter().any(|launch| launch.target.scenario == Scenario::Agentic);
-        if is_agentic && sweeps.judged.iter().all(|sweep| sweep.ran(JobKind::Eval).next().is_none()) {
-            cached.blobs.extend(repository.blobs(rules.main.tree.ids([&policy.paths.sweep_workflow])).await?);
         }
 
         let date = options.as_of.unwrap_or_else(|| policy.today());
@@ -217,7 +212,7 @@ impl Gatherer {
 /// The case of stored facts, with no network.
 pub async fn recompute(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<CheckContext> {
     let stored = facts.snapshot.blobs.clone();
-    let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &stored).await?;
+    let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &facts.description, &stored).await?;
     let recipes = upstream::reread(&facts.upstream, sandbox).await?;
     Ok(CheckContext { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
 }

@@ -6,12 +6,9 @@ use futures::future::try_join_all;
 
 use super::Cause;
 use super::repository::Repository;
-use crate::facts::{Blobs, Files, Revision, rule_files};
-use crate::policy::{self, POLICY_PATHS, Policy, Profile};
+use crate::facts::{Blobs, Files, Revision};
+use crate::policy::{self, CHECKS, POLICY_PATHS, Policy, Profile};
 use crate::syntax::codeowners;
-
-/// A history that holds one of these had a layout. The API cannot search it by pattern.
-const KNOWN_MASTERS: [&str; 2] = ["nvidia-master.yaml", "amd-master.yaml"];
 
 pub struct MainRules {
     pub main: Revision,
@@ -36,10 +33,7 @@ impl MainRules {
     /// Without this, moving the configs would switch off every check that reads them.
     pub async fn require_layout(&self, repository: Repository<'_>) -> Result<(), Cause> {
         let lost = if self.policy.profile == Profile::Generic && !self.policy.sets("profile") {
-            let folders = [Profile::Flat, Profile::E2e].into_iter().flat_map(|old| Policy::builtin(old).paths.configs);
-            let masters: Vec<_> =
-                folders.flat_map(|folder| KNOWN_MASTERS.map(|name| format!("{folder}{name}"))).collect();
-            !self.once_had(repository, masters).await?.is_empty()
+            !self.once_had(repository, policy::known_masters()).await?.is_empty()
         } else {
             !self.policy.has_layout(&self.main.tree)
         };
@@ -57,8 +51,9 @@ impl MainRules {
     pub async fn lost(&self, repository: Repository<'_>) -> Result<Vec<String>, Cause> {
         let tree = &self.main.tree;
         let present = |path: &String| tree.under(path).any(|file| file == path || path.ends_with('/'));
-        let absent = rule_files(&self.policy).into_iter().filter(|file| !file.paths.iter().any(present));
-        self.once_had(repository, absent.flat_map(|file| file.paths).collect()).await
+        let absent =
+            CHECKS.iter().map(|check| check.rule_paths(&self.policy)).filter(|paths| !paths.iter().any(present));
+        self.once_had(repository, absent.flatten().collect()).await
     }
 
     async fn once_had(&self, repository: Repository<'_>, paths: Vec<String>) -> Result<Vec<String>, Cause> {

@@ -14,9 +14,9 @@ use super::cache::ByteCache;
 use super::interdiff::Purpose;
 use super::repository::Repository;
 use super::{Cause, GatherContext};
+use crate::analysis::Analysis;
 use crate::facts::sweep::{BenchmarkRow, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
 use crate::github::reads::{self, Run};
-use crate::launch::Analysis;
 use crate::launch::config::entry_in;
 use crate::policy::{Lanes, Profile};
 

@@ -8,10 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::config::{Catalog, Entry, changelog};
 use super::rows::Rows;
 use crate::facts::{Change, Sides};
-use crate::policy::{Policy, Profile};
-
-/// Folders of scripts that no sweep runs.
-const NEVER_SWEPT: [&str; 2] = ["deprecated", "speedbench"];
+use crate::policy::Policy;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Affected {
@@ -29,13 +26,13 @@ pub struct Affected {
 }
 
 /// The master configs at one commit, and the reader of their rows.
-pub(super) struct Side<'a> {
+pub(crate) struct Side<'a> {
     pub catalog: Catalog,
     pub rows: Rows<'a>,
 }
 
 #[derive(Default)]
-pub(super) struct AffectedSet<'a> {
+pub(crate) struct AffectedSet<'a> {
     pub entries: Vec<Affected>,
     /// The keys of entries that are removed, or that only lose points.
     pub reduced: Vec<String>,
@@ -55,7 +52,7 @@ impl<'a> AffectedSet<'a> {
             for row in entry.rows.iter().filter(|_| !sources.is_empty()) {
                 let [now, before] = [head, base].map(|side| side.rows.own_files(entry, row, &changed));
                 // A recipe that is gone breaks the entry that names it. A script that is gone was retired.
-                let is_retired = now.is_empty() && policy.profile == Profile::Flat;
+                let is_retired = now.is_empty() && policy.scripts.deletion_retires;
                 source_changed |= !is_retired && sides.head.ids(&now) != sides.base.ids(&before);
                 reached.extend(now);
             }
@@ -81,13 +78,14 @@ impl<'a> AffectedSet<'a> {
             .reduced
             .extend(base.catalog.keys().filter(|key| head.catalog.get(key).is_none()).map(str::to_owned));
         affected_set.unreached =
-            sources.into_iter().filter(|change| is_live(change) && !reached.contains(&change.path)).collect();
+            sources.into_iter().filter(|change| is_live(change, policy) && !reached.contains(&change.path)).collect();
         affected_set
     }
 }
 
 /// Whether a change leaves new contents where a sweep could run them.
-fn is_live(change: &Change) -> bool {
-    let is_swept = |path: &str| !path.split('/').any(|folder| NEVER_SWEPT.contains(&folder));
+fn is_live(change: &Change, policy: &Policy) -> bool {
+    let is_swept =
+        |path: &str| !path.split('/').any(|folder| policy.scripts.never_swept.iter().any(|own| own == folder));
     change.after.is_some() && is_swept(&change.path) && (change.after != change.before || !is_swept(change.old_path()))
 }

@@ -1,14 +1,13 @@
 //! What a pull request affects, and what each affected benchmark would run.
 
-mod affected;
-mod analysis;
+pub(crate) mod affected;
 pub mod config;
 pub mod effects;
 pub mod flags;
 pub mod golden;
 pub mod listing;
 mod model;
-mod rows;
+pub(crate) mod rows;
 pub mod script;
 mod settings;
 pub mod siblings;
@@ -20,7 +19,6 @@ pub mod testing;
 mod tests;
 
 pub use affected::Affected;
-pub use analysis::{Analysis, analyse};
 pub use model::*;
 pub use rows::launches_of;
 pub use settings::{Setting, Settings};

@@ -13,7 +13,7 @@ pub fn launches_of(entries: &[&Entry], files: Files, policy: &Policy) -> Vec<Lau
 }
 
 /// Reads rows against the files of one commit.
-pub(super) struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     files: Files<'a>,
     policy: &'a Policy,
     recipes: srt::RecipeReader<'a>,

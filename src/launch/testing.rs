@@ -1,6 +1,6 @@
 //! Pull requests that add one config with an srt-slurm recipe, for unit tests.
 
-use super::{Analysis, analyse};
+use crate::analysis::{Analysis, analyse};
 use crate::facts::testing::snapshot;
 use crate::policy::{self, Policy, Profile};
 
@@ -123,7 +123,7 @@ impl Submission {
 
 pub fn analysis_of(base: Texts, changed: Texts) -> Analysis {
     let snapshot = snapshot(base, changed);
-    analyse(snapshot.sides(), &policy::load(snapshot.sides().main).unwrap(), None)
+    analyse(snapshot.sides(), &policy::load(snapshot.sides().main).unwrap(), "", None)
 }
 
 /// A changelog entry of pull request `number`, with any further lines.

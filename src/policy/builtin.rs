@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Mode, Paths, Policy, Profile};
+use super::overlay::apply_overrides;
+use super::{CHECKS, Mode, Paths, Policy, Profile};
 use crate::snapshot::Tree;
 use crate::syntax::{Location, Problem, yaml};
 
-const E2E_FOLDER: &str = "inferencex-e2e/";
+static LAYOUTS: LazyLock<Layouts> = LazyLock::new(|| rule_data(include_str!("../../checks/policy/layouts.yml")));
 
 static FLAT: LazyLock<Policy> = LazyLock::new(|| with_common(include_str!("../../checks/policy/flat.yml")));
 static E2E: LazyLock<Policy> = LazyLock::new(|| with_common(include_str!("../../checks/policy/e2e.yml")));
@@ -17,8 +19,25 @@ static GENERIC: LazyLock<Policy> = LazyLock::new(|| {
     Policy { profile: Profile::Generic, paths, ..FLAT.clone() }
 });
 
+/// How a layout is recognised before any policy is chosen.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Layouts {
+    e2e_folder: String,
+    known_masters: Vec<String>,
+}
+
 fn with_common(own: &str) -> Policy {
-    rule_data(&format!("{}{own}", include_str!("../../checks/policy/common.yml")))
+    let mut values = rule_data(include_str!("../../checks/policy/common.yml"));
+    apply_overrides(&mut values, rule_data(own));
+    let checks = CHECKS.iter().map(|check| (check.id.as_str().to_owned(), check.severity)).collect();
+    Policy { checks, ..serde_json::from_value(values).expect("built-in profiles fit their type") }
+}
+
+/// The paths at which a history shows that it once had a layout. GitHub cannot search a history by pattern.
+pub fn known_masters() -> Vec<String> {
+    let folders = FLAT.paths.configs.iter().chain(&E2E.paths.configs);
+    folders.flat_map(|folder| LAYOUTS.known_masters.iter().map(move |name| format!("{folder}{name}"))).collect()
 }
 
 /// Parses a file of `checks/`. These are compiled in, so a mistake in one fails every test that uses it.
@@ -63,7 +82,7 @@ impl Mode {
 impl Profile {
     /// An e2e folder that has lost its master configs still says e2e, so that the loss is noticed.
     pub fn of_layout(main: &Tree) -> Self {
-        let has_e2e_folder = main.under(E2E_FOLDER).next().is_some();
+        let has_e2e_folder = main.under(&LAYOUTS.e2e_folder).next().is_some();
         match has_e2e_folder {
             true if E2E.has_layout(main) => Self::E2e,
             _ if FLAT.has_layout(main) => Self::Flat,

@@ -1,33 +1,42 @@
-//! The rules that maintainers own: a built-in profile with the repository's policy file laid over it.
+//! The rules that maintainers own: a built-in profile, which the repository's policy file overrides.
 
 mod builtin;
+mod layout;
 mod level;
 mod model;
 mod overlay;
 mod pattern;
+mod registry;
 mod rule;
 mod schema;
 mod suggest;
 #[cfg(test)]
 mod tests;
+mod unused;
 mod values;
 
-pub use builtin::rule_data;
+pub use builtin::{known_masters, rule_data};
+pub use layout::*;
 pub use level::Level;
 pub use model::*;
 pub use pattern::Pattern;
+pub(crate) use registry::define_run;
+pub use registry::{CHECKS, Check, CheckId, Fixer, Needs};
 pub use rule::{Rule, Subject};
 pub use schema::schema;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value as Json;
 
 use crate::snapshot::{Files, Tree};
 use crate::syntax::{Location, Problem};
 use overlay::{Overlay, apply_overrides};
 
-/// Where the policy file may stand.
+/// Where the policy file may be.
 pub const POLICY_PATHS: [&str; 2] = [".github/signoff-gate.yml", ".github/signoff-gate.yaml"];
 
 /// The policy of the default branch, or the first mistake in it. Of `main`, only the policy file's contents are read.
@@ -58,10 +67,7 @@ pub fn validate_text(tree: &Tree, path: &str, text: &str) -> Result<Policy, Vec<
     let Overlay { values, origins } = Overlay::read(path, text).map_err(by_line)?;
     let top = Location::new(path, 1);
     let profile = serde_json::from_value(values["profile"].clone()).unwrap_or_else(|_| Profile::of_layout(tree));
-    let merged = serde_json::to_value(Policy::builtin(profile)).and_then(|mut merged| {
-        apply_overrides(&mut merged, values);
-        serde_json::from_value(merged)
-    });
+    let merged = with_overrides(profile, values);
     let mut policy = Policy { origins, ..merged.map_err(|error| vec![Problem::new(top.clone(), error.to_string())])? };
 
     let mut errors = values::normalize(&mut policy);
@@ -71,6 +77,19 @@ pub fn validate_text(tree: &Tree, path: &str, text: &str) -> Result<Policy, Vec<
     }
     let locate = |(key, message)| Problem::new(policy.origins.get(&key).unwrap_or(&top).clone(), message);
     if errors.is_empty() { Ok(policy) } else { Err(by_line(errors.into_iter().map(locate).collect())) }
+}
+
+fn with_overrides(profile: Profile, values: Json) -> serde_json::Result<Policy> {
+    let mut merged = serde_json::to_value(Policy::builtin(profile))?;
+    apply_overrides(&mut merged, values);
+    serde_json::from_value(merged)
+}
+
+/// Reads a policy that any release stored. Keys that were added since take their built-in values.
+pub fn deserialize_stored<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Policy, D::Error> {
+    let stored = Json::deserialize(deserializer)?;
+    let profile = Profile::deserialize(&stored["profile"]).map_err(D::Error::custom)?;
+    with_overrides(profile, stored).map_err(D::Error::custom)
 }
 
 fn by_line(mut problems: Vec<Problem>) -> Vec<Problem> {

@@ -1,16 +1,16 @@
 //! The keys of the policy file. Their doc comments become the descriptions in the JSON Schema.
 //!
-//! A [`Policy`] is stored with each verdict, so a field added later needs `#[serde(default)]`.
+//! A [`Policy`] is stored with each verdict, so no key may be renamed.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
+use super::{Launcher, Rule, Scope, Scripts, SrtRecipes};
 use crate::syntax::Location;
 
-/// The policy of signoff-gate. Every key is optional, and is laid over the built-in profile.
+/// The policy of signoff-gate. Every key is optional, and overrides the built-in profile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct Policy {
@@ -24,7 +24,16 @@ pub struct Policy {
     pub time_zone: String,
     /// Where things are, from the repository's root.
     pub paths: Paths,
+    /// How launch scripts are found.
+    pub scripts: Scripts,
+    /// How srt-slurm recipes are found.
+    pub srt_recipes: SrtRecipes,
+    /// What the repository's launchers do for every benchmark.
+    pub launcher: Launcher,
+    /// What some checks cover.
+    pub scope: Scope,
     /// The severity of each check, by its id.
+    #[serde(default)]
     pub checks: BTreeMap<String, Severity>,
     /// The sweep's jobs, by their names up to the first ` /`. `*` stands for any text.
     pub lanes: Lanes,

@@ -88,6 +88,7 @@ impl OverlayReader<'_> {
 fn scalar(key: &str, node: &Node, schema: &Json) -> Result<Json, String> {
     let choices = schema["enum"].as_array().into_iter().flatten().filter_map(Json::as_str).collect_vec();
     let value = match (schema["type"].as_str(), node.scalar()) {
+        (Some("integer"), _) => node.as_u64().map(Json::from),
         (Some("boolean"), Some(text)) => switch(&text).map(Json::from),
         (Some("string"), Some(text)) if !choices.is_empty() => {
             let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text));
@@ -144,6 +145,7 @@ fn expected(schema: &Json, choices: &[&str]) -> String {
         _ if !choices.is_empty() => format!("one of {}", choices.join(", ")),
         Some("object") => "a map of keys to values".to_owned(),
         Some("boolean") => "true or false".to_owned(),
+        Some("integer") => "a whole number".to_owned(),
         Some("string") => "text".to_owned(),
         _ => "a list".to_owned(),
     }

@@ -136,10 +136,12 @@ fn the_review_date_follows_the_time_zone() {
     assert_eq!(flat("time-zone: America/Los_Angeles").date_of(moment), date(2026, 8, 3));
 }
 
-/// The file is what the first release stored. Never edit it: give a new field a default instead.
+/// The file is what the first release stored. Never edit it: give a new key a built-in value instead.
 #[test]
 fn a_policy_stored_by_the_first_release_still_opens() {
-    let policy: Policy = serde_json::from_str(include_str!("../../fixtures/stored-policy.json")).unwrap();
+    let policy =
+        deserialize_stored(&mut serde_json::Deserializer::from_str(include_str!("../../fixtures/stored-policy.json")))
+            .unwrap();
     assert_eq!((policy.mode, policy.rules[0].ban.as_str()), (Mode::Advisory, "--enforce-eager"));
 }
 
@@ -148,6 +150,17 @@ fn the_examples_of_the_manual_are_valid() {
     let examples =
         include_str!("../../docs/policy.md").split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
     assert!(examples.map(flat).count() >= 3);
+}
+
+#[test]
+fn keys_without_effect_get_a_warning_at_their_line() {
+    let warnings = flat("checks: {image: warn}\nexact-reduce-models: [m1]\n").unused_keys();
+    assert_eq!(warnings.iter().map(|warning| warning.at.line).collect::<Vec<_>>(), [2]);
+    assert_eq!(
+        flat("checks: {pareto: fail}\n").unused_keys()[0].message,
+        "\"checks.pareto\" has no effect in the flat profile"
+    );
+    assert!(flat("exact-reduce-models: [m1]\nscope: {quantised-all-reduce: true}\n").unused_keys().is_empty());
 }
 
 proptest! {

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use jiff::tz::{self, TimeZone};
 use regex::Regex;
 
-use super::suggest::{did_you_mean, nearest, quoted};
-use super::{Policy, Profile, Rule};
+use super::suggest::{did_you_mean, nearest, or_else_listed, quoted};
+use super::{NAME_PARTS, Policy, Profile, Rule};
 use crate::snapshot::join_path;
 
 const MAX_STATUS_NAME_LEN: usize = 100;
@@ -24,6 +24,8 @@ pub type ValueError = (String, String);
 enum PathKind {
     File,
     Folder,
+    /// A folder under another, which may be `.`.
+    Subfolder,
     Prefix,
 }
 
@@ -45,34 +47,46 @@ pub fn normalize(policy: &mut Policy) -> Vec<ValueError> {
         ("comments.reminder-text", reminder_text(&policy.comments.reminder_text)),
     ];
     errors.extend(singles.into_iter().filter_map(|(key, message)| Some((key.to_owned(), message?))));
+    let names = policy.scripts.names.iter().enumerate();
+    errors.extend(
+        names.filter_map(|(index, own)| Some((format!("scripts.names.{index}"), script_names(&own.patterns)?))),
+    );
     errors.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
     errors.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
     errors
 }
 
 fn normalize_paths(policy: &mut Policy) -> Vec<ValueError> {
-    use PathKind::{File, Folder, Prefix};
+    use PathKind::{File, Folder, Prefix, Subfolder};
     use std::slice::from_mut as one;
-    let paths = &mut policy.paths;
+    let (paths, folders, recipes) = (&mut policy.paths, &mut policy.scripts.folders, &mut policy.srt_recipes);
     let keys = [
-        ("configs", Folder, paths.configs.as_mut_slice()),
-        ("benchmarks", Folder, one(&mut paths.benchmarks)),
-        ("launchers", Folder, paths.launchers.as_mut_slice()),
-        ("changelog", File, one(&mut paths.changelog)),
-        ("checklist", File, one(&mut paths.checklist)),
-        ("models", File, one(&mut paths.models)),
-        ("thresholds", File, paths.thresholds.as_mut_slice()),
-        ("golden-curves", Folder, one(&mut paths.golden_curves)),
-        ("waivers", Folder, one(&mut paths.waivers)),
-        ("sweep-workflow", File, one(&mut paths.sweep_workflow)),
-        ("harness", Prefix, paths.harness.as_mut_slice()),
+        ("paths.configs", Folder, paths.configs.as_mut_slice()),
+        ("paths.benchmarks", Folder, one(&mut paths.benchmarks)),
+        ("paths.launchers", Folder, paths.launchers.as_mut_slice()),
+        ("paths.changelog", File, one(&mut paths.changelog)),
+        ("paths.checklist", File, one(&mut paths.checklist)),
+        ("paths.models", File, one(&mut paths.models)),
+        ("paths.thresholds", File, paths.thresholds.as_mut_slice()),
+        ("paths.golden-curves", Folder, one(&mut paths.golden_curves)),
+        ("paths.waivers", Folder, one(&mut paths.waivers)),
+        ("paths.sweep-workflow", File, one(&mut paths.sweep_workflow)),
+        ("paths.harness", Prefix, paths.harness.as_mut_slice()),
+        ("scripts.library", File, one(&mut policy.scripts.library)),
+        ("scripts.folders.fixed-length", Subfolder, folders.fixed_length.as_mut_slice()),
+        ("scripts.folders.agentic", Subfolder, folders.agentic.as_mut_slice()),
+        ("scripts.folders.multi-node", Subfolder, folders.multi_node.as_mut_slice()),
+        ("scripts.folders.multi-node-agentic", Subfolder, folders.multi_node_agentic.as_mut_slice()),
+        ("srt-recipes.single-node-folder", Folder, one(&mut recipes.single_node_folder)),
+        ("srt-recipes.multi-node-folder", Folder, one(&mut recipes.multi_node_folder)),
+        ("srt-recipes.shared-folder", Folder, one(&mut recipes.shared_folder)),
     ];
     let mut errors = Vec::new();
     for (key, kind, values) in keys {
         for value in values {
             match normal_path(value, kind) {
                 Ok(path) => *value = path,
-                Err(why) => errors.push((format!("paths.{key}"), format!("the path {} {why}", quoted(value)))),
+                Err(why) => errors.push((key.to_owned(), format!("the path {} {why}", quoted(value)))),
             }
         }
     }
@@ -81,12 +95,14 @@ fn normalize_paths(policy: &mut Policy) -> Vec<ValueError> {
 
 fn normal_path(typed: &str, kind: PathKind) -> Result<String, &'static str> {
     let typed = typed.trim().replace('\\', "/");
-    let inside = join_path("", typed.trim_start_matches('/')).filter(|path| !path.is_empty());
+    let inside = join_path("", typed.trim_start_matches('/'));
+    let inside = inside.filter(|path| !path.is_empty() || kind == PathKind::Subfolder);
     let path = inside.ok_or("must name something inside the repository")?;
     match (kind, typed.ends_with('/')) {
         _ if path.contains('*') => Err("cannot hold a wildcard"),
         (PathKind::File, true) => Err("must name a file, not a folder"),
-        (PathKind::Folder, _) | (PathKind::Prefix, true) => Ok(path + "/"),
+        _ if path.is_empty() => Ok("./".to_owned()),
+        (PathKind::Folder | PathKind::Subfolder, _) | (PathKind::Prefix, true) => Ok(path + "/"),
         (PathKind::File | PathKind::Prefix, false) => Ok(path),
     }
 }
@@ -115,6 +131,14 @@ fn reminder_text(text: &str) -> Option<String> {
     others.find_map(|name| {
         Some(format!("unknown placeholder {}; {}", quoted(name), did_you_mean(nearest(name, &PLACEHOLDERS)?)))
     })
+}
+
+fn script_names(patterns: &[String]) -> Option<String> {
+    let used = patterns.iter().flat_map(|pattern| PLACEHOLDER.find_iter(pattern)).map(|found| found.as_str());
+    match used.into_iter().find(|name| !NAME_PARTS.contains(name)) {
+        Some(name) => Some(format!("unknown placeholder {}; {}", quoted(name), or_else_listed(name, &NAME_PARTS))),
+        None => patterns.is_empty().then(|| "an item of \"scripts.names\" needs \"patterns\"".to_owned()),
+    }
 }
 
 /// Any framework may be named, but a slip of one letter from a built-in one would silently set nothing.

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Deployment;
 use super::repository::last_name;
 use crate::launch::{Engine, Launch, Role, Server, Setting, flags};
-use crate::policy::Profile;
+use crate::policy::Policy;
 use crate::syntax::Location;
 
 /// Launches that serve one checkpoint in one way.
@@ -19,12 +19,11 @@ pub struct Subject<'a> {
     pub unresolved: Vec<&'a Launch>,
 }
 
-/// Only the e2e profile covers multi-node launches and wrapped engines.
-pub fn subjects(launches: &[Launch], profile: Profile) -> Vec<Subject<'_>> {
+pub fn subjects<'a>(launches: &'a [Launch], policy: &Policy) -> Vec<Subject<'a>> {
     let mut subjects = IndexMap::new();
     for launch in launches {
         let target = &launch.target;
-        if profile != Profile::E2e && (target.multinode || target.framework.contains('-')) {
+        if !policy.scope.multi_node_recipes && (target.multinode || target.framework.contains('-')) {
             continue;
         }
         let declared = Engine::of_framework(&target.framework);

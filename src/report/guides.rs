@@ -4,18 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-macro_rules! guides {
-    ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../docs/checks/", $id, ".md")))),*] };
-}
-
-const GUIDES: &[(&str, &str)] = guides!(
-    "append-only" "architecture" "changelog" "chat-template" "codeowner" "consistency" "deprecated" "description"
-    "draft-precision" "dynamo-metrics" "engine-patch" "evals" "golden-al" "house-rules" "image" "pareto"
-    "policy-file" "recipe" "reuse" "siblings" "sweep" "template"
-);
+use crate::policy::CHECKS;
 
 pub fn guide(id: &str) -> Option<&'static str> {
-    GUIDES.iter().find(|(own, _)| *own == id).map(|(_, text)| *text)
+    CHECKS.iter().find(|check| check.id.as_str() == id).map(|check| check.page)
 }
 
 /// A page as a folded block of a comment. Its links to the rest of the manual would lead nowhere, and become text.
@@ -29,15 +21,14 @@ pub fn folded(id: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checks::CHECKS;
 
     #[test]
     fn every_check_has_its_page() {
         for check in CHECKS {
-            let text = guide(check.id).unwrap_or_else(|| panic!("{} has no page", check.id));
+            let text = check.page;
             let title = format!("# Check {}: ", check.number);
             for heading in [&title, "## What it wants", "## Why", "## How to fix a failure"] {
-                assert!(text.contains(heading), "the page of {} lacks {heading:?}", check.id);
+                assert!(text.contains(heading), "the page of {} lacks {heading:?}", check.name);
             }
         }
     }

@@ -5,12 +5,11 @@ use itertools::Itertools;
 use super::comment::{MOST_CHARACTERS, check_name};
 use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
-use crate::checks::{
-    CHECKS, Check, CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template,
-};
+use crate::checks::{CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template};
 use crate::facts::checklist::{FULL_OPENING, OPENING};
 use crate::facts::command::Command;
 use crate::facts::ownership::{owner_requirements, primary};
+use crate::policy::{CHECKS, Check, CheckId, Fixer};
 
 const MOST_FINDINGS: usize = 3;
 
@@ -70,7 +69,10 @@ pub fn refusal(login: &str, command: &Command) -> String {
 pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
     let why = match check {
         None => {
-            format!("name a check by its number or its id: {}", CHECKS.iter().map(|check| code(check.id)).join(", "))
+            format!(
+                "name a check by its number or its id: {}",
+                CHECKS.iter().map(|check| code(check.id.as_str())).join(", ")
+            )
         }
         Some(_) if reason.is_empty() => "give a reason, which is recorded with the verdict".to_owned(),
         Some(check) => format!("Check {} has no failure here that this comment could excuse", check.number),
@@ -95,7 +97,7 @@ pub fn explanation(context: &CheckContext, verdict: &Verdict, public_url: Option
     // Without a sign-off, the checks that wait for one add nothing to the step above.
     let blocks = |row: &&CheckResult| {
         row.status == Status::Fail
-            || (row.status == Status::Pending && (verdict.signoff.is_some() || row.id == "sweep"))
+            || (row.status == Status::Pending && (verdict.signoff.is_some() || row.is(CheckId::Sweep)))
     };
     steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, context, verdict, public_url)));
     let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
@@ -110,11 +112,9 @@ pub fn explanation(context: &CheckContext, verdict: &Verdict, public_url: Option
 }
 
 fn step(row: &CheckResult, context: &CheckContext, verdict: &Verdict, public_url: Option<&str>) -> String {
-    let who = match row.id.as_str() {
-        "codeowner" => owners(context),
-        "template" => "the signer, by editing the sign-off".to_owned(),
-        "recipe" => "the signer for the link; the author for the launch or the upstream recipe".to_owned(),
-        "reuse" => "anyone with write access".to_owned(),
+    let who = match Check::named(&row.id).and_then(|check| check.fixed_by) {
+        Some(Fixer::Owners) => owners(context),
+        Some(Fixer::Named(who)) => who.to_owned(),
         _ if row.status == Status::Pending => "nobody; the verdict follows by itself".to_owned(),
         _ => "the pull request's author".to_owned(),
     };

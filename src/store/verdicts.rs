@@ -29,6 +29,7 @@ pub struct StoredVerdict {
 #[derive(Deserialize)]
 pub struct Inputs {
     pub facts: Facts,
+    #[serde(deserialize_with = "crate::policy::deserialize_stored")]
     pub policy: Policy,
 }
 

@@ -14,7 +14,7 @@ pub enum Block {
     Table(Table),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Text {
     pub text: String,
     pub line: u32,

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::layout;
 use super::visit::{Refusal, Visit};
-use crate::checks::CHECKS;
+use crate::policy::CHECKS;
 use crate::report::guides::guide;
 
 pub async fn index(visit: Visit) -> Response {
@@ -16,7 +16,7 @@ pub async fn index(visit: Visit) -> Response {
         p.lead { "What each check wants, why, and how to mend a failure." }
         ul.card.index {
             @for check in CHECKS {
-                li { a href={ "/checks/" (check.id) } { span.number { (check.number) } (check.name) code { (check.id) } } }
+                li { a href={ "/checks/" (check.id.as_str()) } { span.number { (check.number) } (check.name) code { (check.id.as_str()) } } }
             }
         }
     };
@@ -24,9 +24,9 @@ pub async fn index(visit: Visit) -> Response {
 }
 
 pub async fn show(visit: Visit, Path(id): Path<String>) -> Response {
-    match (CHECKS.iter().find(|check| check.id == id), guide(&id)) {
-        (Some(check), Some(text)) => {
-            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(text))) } })
+    match CHECKS.iter().find(|check| check.id.as_str() == id) {
+        Some(check) => {
+            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(check.page))) } })
                 .into_response()
         }
         _ => visit.refuse(Refusal::NotFound),

@@ -1,9 +1,9 @@
 //! Files that would exhaust the analysis are findings, never a pass or a crash.
 
+use signoff_gate::analysis::Analysis;
 use signoff_gate::facts::{BlobId, Blobs};
 use signoff_gate::gather::local::Checkout;
 use signoff_gate::gather::sandbox::{BlobFetch, Limits, Sandbox};
-use signoff_gate::launch::Analysis;
 
 use crate::lint_command::{Repository, SCRIPT, engine_patch};
 use crate::support::BINARY;
@@ -52,7 +52,10 @@ async fn analyse(text: &str, limits: Limits, source: Option<&dyn BlobFetch>) -> 
     let mut checkout = Checkout::open(repository.path())?;
     let mut snapshot = checkout.proposal("main")?;
     let policy = checkout.policy(&snapshot.main, None)?;
-    Sandbox::new(BINARY.into()).with_limits(limits).analyse(&mut snapshot, &policy, source.unwrap_or(&checkout)).await
+    Sandbox::new(BINARY.into())
+        .with_limits(limits)
+        .analyse(&mut snapshot, &policy, "", source.unwrap_or(&checkout))
+        .await
 }
 
 #[tokio::test]

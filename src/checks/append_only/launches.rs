@@ -6,9 +6,10 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::OR_SWEEP_ALL;
+use crate::analysis::Analysis;
 use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::launch::config::SearchSpaceRow;
-use crate::launch::{Affected, Analysis, Launch};
+use crate::launch::{Affected, Launch};
 use crate::syntax::Location;
 
 /// One thing that a launch does, apart from the line that says so.

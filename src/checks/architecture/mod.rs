@@ -4,15 +4,15 @@
 mod tests;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
-use crate::launch::effects::{self, Action, ClassifiedEffect, Concern};
-use crate::policy::Profile;
+use crate::analysis::ClassifiedEffect;
+use crate::launch::effects::{self, Action, Concern};
 use crate::syntax::text::counted;
 
 const REMOVE: &str = "Remove the setting: a benchmark must run the model as it was published.";
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let classified = effects::classify(analysis, context.sides());
+    let classified = &analysis.effects;
     let mut findings: Vec<_> = classified.iter().filter_map(|classified| judge(classified, context)).collect();
     let problems = analysis.problems.iter().chain(&analysis.additions.problems);
     findings.extend(problems.map(|problem| Finding::unreadable(Level::Warn, problem)));
@@ -30,18 +30,17 @@ pub fn check(context: &CheckContext) -> Outcome {
     Outcome::pass(format!("nothing that removes computation is added to {scope}")).with(findings)
 }
 
-fn judge(ClassifiedEffect { effect, is_added, launch }: &ClassifiedEffect, context: &CheckContext) -> Option<Finding> {
+fn judge(
+    ClassifiedEffect { effect, is_added, is_claimed, launch }: &ClassifiedEffect,
+    context: &CheckContext,
+) -> Option<Finding> {
     let Action::Setting(concern) = effect.action else { return None };
-    let model = launch.map(|launch| launch.target.model_prefix.as_str());
+    let model = launch.map(|index| context.analysis.launches[index].target.model_prefix.as_str());
     let setting = code(format!("{}={}", effect.subject, effect.detail));
     let published = model.and_then(|model| effects::published_size(model, &effect.subject));
-    let is_claimed = || {
-        let text = context.sides().head.read(&effect.at.path).unwrap_or_default();
-        effects::claims_to_restate(&text, effect.at.line)
-    };
     let unconfirmed = "is harmless only if the checkpoint's own config says the same, which a person should confirm";
     let (level, consequence) = match (concern, published) {
-        (Concern::LossyReduce, _) if context.policy.profile != Profile::E2e => return None,
+        (Concern::LossyReduce, _) if !context.policy.scope.quantised_all_reduce => return None,
         (Concern::LossyReduce, _) => match model
             .filter(|model| context.policy.exact_reduce_models.iter().any(|exact| exact == model))
         {
@@ -50,7 +49,7 @@ fn judge(ClassifiedEffect { effect, is_added, launch }: &ClassifiedEffect, conte
         },
         (Concern::Trims, Some(size)) if effect.detail == size.to_string() => return None,
         (Concern::Trims, Some(size)) => (effect.level, format!("resizes the model, which has {size}")),
-        (Concern::Trims, None) if !is_claimed() => (effect.level, "overrides the size of the model".to_owned()),
+        (Concern::Trims, None) if !is_claimed => (effect.level, "overrides the size of the model".to_owned()),
         (Concern::Trims | Concern::Unconfirmed, _) => (Level::Warn, unconfirmed.to_owned()),
         (Concern::DenseAttention, _) if !model.is_some_and(effects::has_sparse_attention) => return None,
         (Concern::DenseAttention, _) => {

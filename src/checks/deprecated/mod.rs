@@ -1,17 +1,15 @@
 //! Check 11: nothing affected uses a model, scenario or pairing that `MODELS.md` has retired.
 
-mod page;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
+use crate::analysis::documents::models::{ModelsPage, Retirement};
+use crate::analysis::documents::phrases::TOKENS_PER_K;
 use crate::launch::{Launch, Scenario, Target};
 use crate::syntax::blocks::Text;
-use page::{Page, Retirement};
-use wording::TOKENS_PER_K;
 
 /// An affected row of a search space, or a changed script that no entry reaches.
 struct Benchmark {
@@ -20,8 +18,8 @@ struct Benchmark {
 }
 
 pub fn check(context: &CheckContext) -> Outcome {
-    let (path, sides) = (&context.policy.paths.models, context.sides());
-    if !sides.main.exists(path) {
+    let (path, documents) = (&context.policy.paths.models, &context.analysis.documents);
+    if !context.exists_on_main(path) {
         return Outcome::na(format!("the default branch has no {}", code(path)));
     }
     let benchmarks = benchmarks(context);
@@ -29,18 +27,17 @@ pub fn check(context: &CheckContext) -> Outcome {
     if benchmarks.is_empty() {
         return Outcome::na("no config is added or changed").with(unreadable);
     }
-    let page = match sides.main.read(path) {
-        Ok(text) => Page::read(&text),
-        Err(problem) => return Finding::unreadable(Level::Warn, &problem).into(),
+    let page = match &documents.models {
+        Some(Ok(page)) => page,
+        Some(Err(problem)) => return Finding::unreadable(Level::Warn, problem).into(),
+        None => &ModelsPage::default(),
     };
     if page.models.is_empty() && page.retirements.is_empty() {
         let message = format!("{} has no table with the columns `Prefix` and `Active scenarios`", code(path));
         return Finding::warn(message).fix("look up the affected models by hand, or set `paths.models`").into();
     }
     // A new model's row may come with its first config. That lifts no retirement, as those are read from main alone.
-    let is_changed = sides.changes.iter().any(|change| change.path == *path);
-    let proposed = is_changed.then(|| sides.head.read(path).ok()).flatten().map(|text| Page::read(&text));
-    let judge = Judge { context, page: &page, proposed: proposed.as_ref() };
+    let judge = Judge { context, page, proposed: documents.proposed_models.as_ref() };
     let pairings = code_list(benchmarks.iter().map(|benchmark| pairing(&benchmark.target)));
     let findings = benchmarks.iter().filter_map(|benchmark| judge.finding(benchmark));
     Outcome::pass(format!("{} has not retired {pairings}", code(path))).with(findings.chain(unreadable))
@@ -60,8 +57,8 @@ fn benchmarks(context: &CheckContext) -> Vec<Benchmark> {
 
 struct Judge<'a> {
     context: &'a CheckContext,
-    page: &'a Page,
-    proposed: Option<&'a Page>,
+    page: &'a ModelsPage,
+    proposed: Option<&'a ModelsPage>,
 }
 
 impl Judge<'_> {
@@ -89,7 +86,7 @@ impl Judge<'_> {
 
     /// A benchmark that the matrix calls neither active nor deprecated.
     fn unlisted(&self, target: &Target, uses: &str) -> Option<Finding> {
-        let is_listed = |page: &Page| {
+        let is_listed = |page: &ModelsPage| {
             page.model(&target.model_prefix).is_some_and(|model| {
                 let precisions = model.precisions();
                 let has_precision = precisions.is_empty() || precisions.contains(&target.precision.to_lowercase());

@@ -1,6 +1,5 @@
 //! Check 15: the description names no image or value that the head contradicts.
 
-mod claims;
 #[cfg(test)]
 mod tests;
 
@@ -8,8 +7,8 @@ use itertools::Itertools;
 
 use super::image::normal_image;
 use super::{CheckContext, Finding, Outcome, code, code_list};
+use crate::analysis::documents::claims::Claim;
 use crate::launch::{Engine, Launch, Setting, flags};
-use claims::{Claim, claims};
 
 /// Fewer hex digits than this do not abbreviate a commit.
 const SHORTEST_HASH: usize = 6;
@@ -19,8 +18,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     if context.analysis.entries.is_empty() && context.analysis.launches.is_empty() {
         return Outcome::na("no benchmark is affected");
     }
-    let claims = claims(&context.facts.description);
-    let findings = claims.iter().filter_map(|claim| match &claim.name {
+    let findings = context.analysis.documents.claims.iter().filter_map(|claim| match &claim.name {
         Some(name) => other_value(name, claim, context),
         None => other_image(claim, context),
     });
@@ -73,11 +71,7 @@ fn other_value(name: &str, claim: &Claim, context: &CheckContext) -> Option<Find
     let is_like = |(_, setting): &(Engine, &Setting)| is_number(setting.value.text()) == is_number(&claim.value);
     let is_switch = |(_, setting): &(Engine, &Setting)| ["true", "false"].contains(&setting.value.text());
     let is_comparable = now.iter().any(is_like) && !now.iter().any(is_switch);
-    if !is_comparable
-        || now.iter().any(agrees)
-        || (is_old && !claim.asserted)
-        || is_written(name, &claim.value, context)
-    {
+    if !is_comparable || now.iter().any(agrees) || (is_old && !claim.asserted) {
         return None;
     }
     let real = code_list(now.iter().map(|(_, setting)| &setting.value));
@@ -96,19 +90,6 @@ fn settings_named<'a>(typed: &str, launches: &'a [Launch]) -> Vec<(Engine, &'a S
         }
     }
     found
-}
-
-/// Whether a changed file has the value where no benchmark point reaches it, as in a branch for evals.
-fn is_written(name: &str, value: &str, context: &CheckContext) -> bool {
-    let sides = context.sides();
-    let changed = sides.changes.iter().filter(|change| change.path != context.policy.paths.changelog);
-    let says = |line: &str| {
-        let rest = line.split('#').next().and_then(|line| line.split_once(name.trim_start_matches('-')));
-        rest.is_some_and(|(_, rest)| {
-            rest.split([' ', '=', ':', '"', '\'', ')']).find(|word| !word.is_empty()) == Some(value)
-        })
-    };
-    changed.filter_map(|change| sides.head.read(&change.path).ok()).any(|text| text.lines().any(says))
 }
 
 fn is_number(text: &str) -> bool {

@@ -20,9 +20,9 @@ fn script(sequences: u32) -> String {
 /// The head moves from `v1` to `v2.1-0a1b2c3d4e5f`, and from 128 sequences to 256.
 fn judged(description: &str) -> Outcome {
     let (before, after) = ((entry("v1"), script(128)), (entry("v2.1-0a1b2c3d4e5f"), script(256)));
-    let mut context =
+    let context =
         CheckContext::of_files(&[(MASTER, &before.0), (SCRIPT, &before.1)], &[(MASTER, &after.0), (SCRIPT, &after.1)]);
-    context.facts.description = description.to_owned();
+    let context = context.described(description);
     check(&context)
 }
 

@@ -6,16 +6,17 @@ mod waiver;
 
 use self::waiver::Waiver;
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::effects::{self, Action, ClassifiedEffect, Effect};
+use crate::analysis::ClassifiedEffect;
+use crate::launch::effects::{Action, Effect};
 use crate::syntax::text::counted;
 use crate::syntax::{Location, Problem};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let mut classified = effects::classify(analysis, context.sides());
-    classified.retain(|classified| !matches!(classified.effect.action, Action::Setting(_)));
+    let classified =
+        analysis.effects.iter().filter(|classified| !matches!(classified.effect.action, Action::Setting(_)));
     let waiver = Waiver::of(context);
-    let mut findings: Vec<_> = classified.iter().map(|classified| judge(classified, &waiver, context)).collect();
+    let mut findings: Vec<_> = classified.map(|classified| judge(classified, &waiver, context)).collect();
     findings.extend(unreadable(context));
 
     let outcome = match (analysis.launches.len(), analysis.additions.files) {
@@ -32,7 +33,7 @@ fn judge(
     context: &CheckContext,
 ) -> Finding {
     // A call that the pull request makes is what to fix, not the older helper behind it.
-    let own = effect.lines().find(|at| is_changed(context, &at.path)).unwrap_or(&effect.at);
+    let own = effect.lines().find(|at| context.is_changed(&at.path)).unwrap_or(&effect.at);
     let what = describe(effect, own);
     let finding = match effect.level {
         _ if !is_added => Finding::note(format!("already on main: {what}")),
@@ -47,10 +48,6 @@ fn judge(
         Level::Fail => waiver.rule_on(&what),
     };
     [own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at)
-}
-
-fn is_changed(context: &CheckContext, path: &str) -> bool {
-    context.sides().changes.iter().any(|change| change.path == path)
 }
 
 fn describe(effect: &Effect, at: &Location) -> String {
@@ -79,7 +76,7 @@ fn unreadable(context: &CheckContext) -> Vec<Finding> {
         let mut before = analysis.launches_before.iter().flat_map(|launch| &launch.problems);
         before.any(|old| (&old.at.path, &old.message) == (&problem.at.path, &problem.message))
     };
-    let is_changed = |path: &str| is_changed(context, path);
+    let is_changed = |path: &str| context.is_changed(path);
     let of_launches = analysis.launches.iter().flat_map(|launch| {
         let is_touched = launch.source.as_deref().is_some_and(is_changed);
         launch

@@ -8,7 +8,6 @@ use crate::launch::golden::{Curve, DraftConfig, Thinking};
 use crate::launch::speculation::{Acceptance, Speculation};
 use crate::launch::srt::requested_injection;
 use crate::launch::{Launch, Server, Setting};
-use crate::policy::Profile;
 use crate::syntax::text::counted;
 
 /// Values are compared to the hundredth.
@@ -36,7 +35,7 @@ impl<'a> AcceptanceCheck<'a> {
         let draft_config = DraftConfig::of(launch, server, &speculation);
         let curves = draft_config.select(&context.analysis.curves.on_main);
         let (thinking_off, is_supplied) =
-            (Thinking::switched_off(launch, server), context.policy.profile == Profile::E2e);
+            (Thinking::switched_off(launch, server), context.policy.launcher.sets_acceptance);
         Some(Self { context, launch, server, speculation, draft_config, curves, thinking_off, is_supplied })
     }
 
@@ -187,7 +186,7 @@ impl<'a> AcceptanceCheck<'a> {
         let at_head = proposed.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
         let on_main = self.curves.iter().find_map(|curve| Some((*curve, curve.length(Thinking::On, tokens)?)));
         // Pointing an identity at another launch's curve collects nothing.
-        let is_collected = |curve: &Curve| self.context.sides().changes.iter().any(|change| change.path == curve.path);
+        let is_collected = |curve: &Curve| self.context.is_changed(&curve.path);
         let at_head = at_head.filter(|(curve, _)| on_main.is_some() || is_collected(curve));
         match (on_main, at_head) {
             (_, Some((curve, length))) if on_main.is_none_or(|(_, golden)| (golden - length).abs() >= SLACK) => {

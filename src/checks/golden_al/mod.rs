@@ -26,7 +26,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     for launch in &analysis.launches {
         if launch.target.scenario != Scenario::Agentic {
             findings.extend(simulated_at_fixed_length(launch));
-        } else if analysis.speculates_unseen(launch) {
+        } else if analysis.has_unread_speculation(launch, &context.policy) {
             findings.push(unseen(launch));
         } else {
             for check in launch.generators().filter_map(|server| AcceptanceCheck::new(context, launch, server)) {

@@ -12,15 +12,12 @@ use itertools::Itertools;
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::upstream::Upstream;
 use crate::launch::{Engine, Role};
-use crate::policy::Profile;
 use crate::recipe::{self, Deployment, Library, Subject};
 use crate::syntax::text::short_sha;
 use links::Links;
 
-pub const ID: &str = "recipe";
-
 pub fn check(context: &CheckContext) -> Outcome {
-    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
+    let subjects = recipe::subjects(&context.analysis.launches, &context.policy);
     if context.facts.signoff().is_some() || subjects.is_empty() {
         return compare(context, &context.facts.upstream, &context.recipes);
     }
@@ -34,10 +31,10 @@ pub fn check(context: &CheckContext) -> Outcome {
 
 /// Judges the launches of `case` by the links of `upstream`, whoever wrote them.
 pub fn compare(context: &CheckContext, upstream: &Upstream, library: &Library) -> Outcome {
-    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
+    let subjects = recipe::subjects(&context.analysis.launches, &context.policy);
     let unread = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));
     if subjects.is_empty() {
-        let kind = if context.policy.profile == Profile::E2e { "" } else { "single-node " };
+        let kind = if context.policy.scope.multi_node_recipes { "" } else { "single-node " };
         return Outcome::na(format!("no {kind}vLLM or SGLang launch is affected")).with(unread);
     }
     let links = Links { context, upstream, library };
@@ -55,7 +52,7 @@ pub fn compare(context: &CheckContext, upstream: &Upstream, library: &Library) -
 /// The addresses of the recipes on main that are for the affected models, as far as they are known.
 pub fn published_links(context: &CheckContext) -> Vec<String> {
     let links = Links { context, upstream: &context.facts.upstream, library: &context.recipes };
-    let subjects = recipe::subjects(&context.analysis.launches, context.policy.profile);
+    let subjects = recipe::subjects(&context.analysis.launches, &context.policy);
     subjects.iter().flat_map(|subject| links.on_main(&subject.deployment)).map(table::url_on_main).unique().collect()
 }
 

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::analysis::Analysis;
 use crate::checks::Status;
 use crate::facts::testing::snapshot;
 use crate::facts::upstream::{Address, Link, State};
-use crate::launch::{Analysis, Launch, Scenario, Server, Setting, Target, flags};
+use crate::launch::{Launch, Scenario, Server, Setting, Target, flags};
 use crate::policy::{FlagClass, Policy};
 use crate::syntax::{Location, Value, Word};
 

@@ -69,10 +69,10 @@ pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
 
 /// Those of [`swept_entries`] for which the sweep schedules evals.
 pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
-    let workflow = context.sides().main.read(&context.policy.paths.sweep_workflow);
+    let lanes = context.analysis.documents.eval_lanes.as_ref();
     let has_agentic_lane = |multinode: bool| {
         let lane = if multinode { "multi-node agentic eval" } else { "agentic eval" };
-        workflow.as_ref().map_or(true, |text| text.contains(lane))
+        lanes.is_none_or(|lanes| lanes.iter().any(|own| own == lane))
     };
     let is_evaluated = |affected: &&Affected| {
         !affected.no_evals

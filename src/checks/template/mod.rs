@@ -5,9 +5,9 @@ mod topics;
 
 use itertools::Itertools;
 
-use super::{Check, CheckContext, Finding, Level, Outcome, Status, code};
-use crate::facts::checklist::{Checklist, Item, is_detail_heading, template_text};
-use crate::policy::Severity;
+use super::{CheckContext, Finding, Level, Outcome, Status, code};
+use crate::facts::checklist::{Item, is_detail_heading};
+use crate::policy::{Check, CheckId, Severity};
 use crate::syntax::text::{counted, shorten};
 use matching::Template;
 use topics::{RULES, Topic};
@@ -16,7 +16,7 @@ const MAX_QUOTE_LEN: usize = 70;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let path = &context.policy.paths.checklist;
-    if !context.sides().main.exists(path) {
+    if !context.exists_on_main(path) {
         return Outcome::na("the default branch has no checklist");
     }
     let linked = |finding: Finding| finding.link("the current template", context.facts.url_on_main(path));
@@ -74,7 +74,7 @@ pub fn left_to_reviewer(context: &CheckContext) -> Vec<String> {
 /// The current template with no box ticked, and with the links that it asks for.
 pub fn prepared(context: &CheckContext, run: Option<&str>, recipes: &[String]) -> Option<String> {
     let asks_for_run = |line: &str| line.contains("[ ]") && Topic::of(line).is_some_and(|topic| topic.links_run);
-    let lines = blank(context)?;
+    let lines = &context.analysis.documents.template.as_ref()?.text;
     let mut lines = lines
         .lines()
         .map(|line| match run {
@@ -88,24 +88,19 @@ pub fn prepared(context: &CheckContext, run: Option<&str>, recipes: &[String]) -
     Some(lines.join("\n"))
 }
 
-fn blank(context: &CheckContext) -> Option<String> {
-    template_text(&context.sides().main.read(&context.policy.paths.checklist).ok()?)
-}
-
 fn current_items(context: &CheckContext) -> Option<Vec<Item>> {
-    Checklist::parse(&blank(context)?).map(|checklist| checklist.items)
+    context.analysis.documents.template.as_ref()?.items.clone()
 }
 
 fn decider(topic: &Topic, context: &CheckContext) -> Option<&'static Check> {
     let check = Check::named(topic.check.as_deref()?)?;
-    (check.profiles.contains(&context.policy.profile) && context.policy.checks.get(check.id) != Some(&Severity::Off))
-        .then_some(check)
+    (context.policy.lists(check) && context.policy.severity(check.id) != Severity::Off).then_some(check)
 }
 
 fn applies(topic: &Topic, context: &CheckContext) -> bool {
     !topic.optional
         && decider(topic, context)
-            .is_none_or(|check| check.id == "template" || (check.run)(context).status != Status::Na)
+            .is_none_or(|check| check.id == CheckId::Template || super::run(check.id, context).status != Status::Na)
 }
 
 fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail: &str) -> bool {

@@ -48,15 +48,16 @@ impl Summary {
         write!(f, "{BOLD}{:24}", "Check")?;
         COLUMNS.iter().try_for_each(|status| write!(f, "{:>12}", status.as_str()))?;
         writeln!(f, "{BOLD:#}")?;
-        for check in crate::checks::CHECKS {
-            let count = |totals: &Totals, status| Some(totals.get(check.id)?.get(&status).copied().unwrap_or(0));
+        for check in crate::policy::CHECKS {
+            let count =
+                |totals: &Totals, status| Some(totals.get(check.id.as_str())?.get(&status).copied().unwrap_or(0));
             let pairs = COLUMNS.map(|status| {
                 (count(&self.totals, status), self.proposed_totals.as_ref().and_then(|totals| count(totals, status)))
             });
             if pairs.iter().all(|pair| *pair == (None, None)) {
                 continue;
             }
-            write!(f, "{:>2} {:21}", check.number, check.id)?;
+            write!(f, "{:>2} {:21}", check.number, check.id.as_str())?;
             for (was, would) in pairs.map(|(was, would)| (was.unwrap_or(0), would)) {
                 match would.filter(|would| *would != was) {
                     Some(would) => write!(f, "{:>12}", format!("{was} → {would}"))?,

@@ -46,7 +46,7 @@ impl Checkout {
         wanted.extend(sides.base.ids(sides.changes.iter().map(|change| change.old_path())));
         wanted.extend(sides.head.ids(sides.changes.iter().map(|change| &change.path)));
         snapshot.blobs = self.fetch(wanted.into_iter().unique().collect()).await?;
-        let analysis = sandbox.analyse(&mut snapshot, &policy, self).await?;
+        let analysis = sandbox.analyse(&mut snapshot, &policy, "", self).await?;
         let repository = linked_repository(snapshot.sides().main, &policy).unwrap_or_else(|| self.remote_name());
         let facts = Facts::local(&repository, number, date, snapshot);
         Ok(CheckContext { facts, policy, analysis: analysis.into(), recipes: Arc::default() })

@@ -13,7 +13,7 @@ use super::Limits;
 use super::protocol::{Job, Report, encode};
 use crate::facts::{Blob, BlobId, BlobSource, Blobs, Files};
 use crate::syntax::text::shorten;
-use crate::{launch, recipe};
+use crate::{analysis, launch, recipe};
 
 /// The parsers recurse. This is enough for thousands of nested blocks.
 const STACK_BYTES: usize = 64 << 20;
@@ -48,9 +48,14 @@ fn work() -> anyhow::Result<()> {
     while let Some(job) = receive()? {
         let parent = Parent::default();
         match job {
-            Job::Analyse { snapshot, policy, on_two_threads } => {
+            Job::Analyse { snapshot, policy, description, on_two_threads } => {
                 let second_thread = on_two_threads.then_some(STACK_BYTES);
-                send(&Report::Done(launch::analyse(snapshot.sides_from(&parent), &policy, second_thread)))?;
+                send(&Report::Done(analysis::analyse(
+                    snapshot.sides_from(&parent),
+                    &policy,
+                    &description,
+                    second_thread,
+                )))?;
             }
             Job::ListLaunches { tree, policy, key } => {
                 send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &key)))?;

@@ -20,8 +20,8 @@ pub use child::serve;
 
 use self::process::{Process, Stop};
 use self::protocol::{Job, Report};
+use crate::analysis::Analysis;
 use crate::facts::{Blob, BlobId, Blobs, Snapshot, Tree};
-use crate::launch::Analysis;
 use crate::launch::listing::Listing;
 use crate::policy::Policy;
 use crate::recipe::Library;
@@ -105,13 +105,19 @@ impl Sandbox {
         &self,
         snapshot: &mut Snapshot,
         policy: &Policy,
+        description: &str,
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Analysis> {
         let Snapshot { main, base, head, changes, blobs } = snapshot;
         let job = |on_two_threads| {
             let (main, base) = (main.clone(), base.clone());
             let bare = Snapshot { main, base, head: head.clone(), changes: changes.clone(), blobs: Blobs::new() };
-            Job::Analyse { snapshot: Box::new(bare), policy: Box::new(policy.clone()), on_two_threads }
+            Job::Analyse {
+                snapshot: Box::new(bare),
+                policy: Box::new(policy.clone()),
+                description: description.to_owned(),
+                on_two_threads,
+            }
         };
         let mut answer = self.run(&job(self.on_two_threads), blobs, source).await?;
         // Only on one thread is the file that was read last the one that hit the limit.

@@ -10,7 +10,7 @@ use crate::policy::Policy;
 /// A job carries no file contents. The child asks for those, and is answered with `Blobs`.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
-    Analyse { snapshot: Box<Snapshot>, policy: Box<Policy>, on_two_threads: bool },
+    Analyse { snapshot: Box<Snapshot>, policy: Box<Policy>, description: String, on_two_threads: bool },
     ListLaunches { tree: Arc<Tree>, policy: Box<Policy>, key: String },
     ReadRecipes { tree: Arc<Tree>, paths: Vec<String> },
 }

@@ -10,11 +10,12 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::sandbox::Sandbox;
+use crate::analysis::Analysis;
 use crate::checks::{self, CheckContext, Outcome};
 use crate::facts::upstream::{Link, State, Upstream};
 use crate::github::Client;
-use crate::launch::{Analysis, Engine};
-use crate::policy::{Policy, Severity};
+use crate::launch::Engine;
+use crate::policy::{CheckId, Policy, Severity};
 use crate::recipe::links::{self, Reference, Target};
 use crate::recipe::{self, Library, RecipeRepo};
 use cache::{Caches, LoadedRecipe, RecipeRepos};
@@ -97,7 +98,7 @@ impl Resolver {
         link: &str,
     ) -> anyhow::Result<Outcome> {
         let mut policy = Policy::clone(&context.policy);
-        policy.checks.remove(checks::recipe::ID);
+        policy.checks.remove(CheckId::Recipe.as_str());
         let launches = std::future::ready(Some((context.analysis.clone(), Arc::new(policy))));
         let (upstream, library) = self.resolve(client, sandbox, Some(link), &[], launches).await?;
         Ok(checks::recipe::compare(context, &upstream, &library))
@@ -115,11 +116,10 @@ pub async fn reread(upstream: &Upstream, sandbox: &Sandbox) -> anyhow::Result<Li
 
 /// The engines and models that need a recipe.
 fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
-    if policy.checks.get(checks::recipe::ID) == Some(&Severity::Off) {
+    if policy.severity(CheckId::Recipe) == Severity::Off {
         return Vec::new();
     }
-    let deployments =
-        recipe::subjects(&analysis.launches, policy.profile).into_iter().map(|subject| subject.deployment);
+    let deployments = recipe::subjects(&analysis.launches, policy).into_iter().map(|subject| subject.deployment);
     deployments.map(|deployment| (deployment.engine, deployment.model().to_owned())).unique().collect()
 }
 

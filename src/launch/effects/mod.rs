@@ -3,7 +3,6 @@
 //! Readers turn shell, Python, YAML and patches into [`Effect`]s. The levels are in `checks/engine-patch.yml` and
 //! `checks/architecture.yml`.
 
-mod baseline;
 mod changed_files;
 mod checkouts;
 mod commands;
@@ -21,10 +20,9 @@ mod reader;
 mod recipe;
 mod writes;
 
-pub use baseline::{ClassifiedEffect, classify};
 pub use changed_files::{Additions, additions, read_changes};
 pub use model::{Action, Concern, Effect};
-pub use model_overrides::{claims_to_restate, has_sparse_attention, published_size};
+pub use model_overrides::{claims_to_restate, has_sparse_attention, of_launch as of_settings, published_size};
 pub use reader::of_trace;
 pub use recipe::add_of_recipe;
 

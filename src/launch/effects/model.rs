@@ -90,13 +90,13 @@ impl Effect {
     }
 
     /// Whether `others` together already do all that this does.
-    pub(super) fn is_covered_by<'a>(&self, others: impl IntoIterator<Item = &'a Effect>) -> bool {
+    pub fn is_covered_by<'a>(&self, others: impl IntoIterator<Item = &'a Effect>) -> bool {
         let alike: Vec<_> = others.into_iter().filter(|other| self.is_same_kind(other)).collect();
         !alike.is_empty()
             && self.content_hashes.iter().all(|hash| alike.iter().any(|other| other.content_hashes.contains(hash)))
     }
 
-    pub(super) fn is_same_kind(&self, other: &Effect) -> bool {
+    pub fn is_same_kind(&self, other: &Effect) -> bool {
         (self.action, &self.subject) == (other.action, &other.subject) && (self.uncalled || !other.uncalled)
     }
 

@@ -48,7 +48,7 @@ type Model<'a> = (&'a str, Option<&'a str>);
 
 impl Curves {
     /// What can be fetched along with the entries' scripts, before it is known whether they use speculative decoding.
-    pub(super) fn blobs_to_read(entries: &[&Entry], main: Files, policy: &Policy) -> Vec<BlobId> {
+    pub(crate) fn blobs_to_read(entries: &[&Entry], main: Files, policy: &Policy) -> Vec<BlobId> {
         let drafts = |entry: &&&Entry| {
             entry.rows.iter().any(|row| row.scenario == Scenario::Agentic && row.spec_decoding() != "none")
         };
@@ -63,7 +63,7 @@ impl Curves {
         main.ids(listed.into_iter().filter(|(name, _)| is_wanted(name)).map(|(_, path)| path))
     }
 
-    pub(super) fn load(launches: &[Launch], sides: Sides, policy: &Policy) -> Self {
+    pub(crate) fn load(launches: &[Launch], sides: Sides, policy: &Policy) -> Self {
         let speculative =
             launches.iter().filter(|launch| launch.target.scenario == Scenario::Agentic && launch.is_speculative());
         let models = speculative

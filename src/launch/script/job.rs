@@ -12,9 +12,6 @@ use crate::syntax::shell::{Repository, Variable, WORKSPACE};
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
 
-/// It only finds nodes and starts containers, in code that it builds for each node at run time.
-const BATCH_FILE: &str = "job.slurm";
-
 pub struct Submission<'a> {
     job: &'static Job,
     folder: String,
@@ -22,12 +19,12 @@ pub struct Submission<'a> {
     target: &'a Target,
 }
 
-/// The repository as the submitting script sees it.
-struct WithoutBatchFile<'a>(Files<'a>);
+/// The repository as the submitting script sees it. The batch file builds its code for each node at run time.
+struct WithoutBatchFile<'a>(Files<'a>, &'a str);
 
 impl Repository for WithoutBatchFile<'_> {
     fn exists(&self, path: &str) -> bool {
-        !path.ends_with(BATCH_FILE) && self.0.exists(path)
+        !path.ends_with(self.1) && self.0.exists(path)
     }
 
     fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
@@ -61,9 +58,10 @@ impl<'a> Submission<'a> {
         submitter.given.push(
             self.target.model.as_ref().map_or(unknown("MODEL_NAME"), |_| known("MODEL_NAME", self.fill("{name}", ""))),
         );
-        let mut trace = submitter.trace(&WithoutBatchFile(script.files), None);
-        let submitted = trace.steps.iter().rfind(|step| step.program() == BATCH_FILE).map(|step| step.env.clone());
-        trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == BATCH_FILE);
+        let batch_file = &script.policy.scripts.batch_file;
+        let mut trace = submitter.trace(&WithoutBatchFile(script.files, batch_file), None);
+        let submitted = trace.steps.iter().rfind(|step| step.program() == batch_file).map(|step| step.env.clone());
+        trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == batch_file);
         let mut result = submitter.interpret(trace);
 
         let mut node = Script { path: format!("{}{}", self.folder, self.job.script), ..submitter };

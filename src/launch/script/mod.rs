@@ -53,12 +53,12 @@ pub fn locate(entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy
 /// The launches of a row: one for each group of concurrencies that run the same.
 pub fn read_row(target: Target, entry: &Entry, row: &SearchSpaceRow, files: Files, policy: &Policy) -> Vec<Launch> {
     let Some(path) = names::script_of(entry, row, files, policy) else {
-        let expected = names::candidates(entry, row, policy).next().unwrap_or_default();
+        let expected = names::candidates(entry, row, policy).into_iter().next().unwrap_or_default();
         let unresolved = Some(Problem::new(row.at.clone(), format!("no launch script such as {expected} exists")));
         return vec![Launch { unresolved, ..Launch::new(target) }];
     };
     let chosen = row.exports().map(|setting| variables::of_setting(&setting.name, setting)).collect();
-    let script = Script { path, given: variables::of_row(entry, row), chosen, files, policy };
+    let script = Script { path, given: variables::of_row(entry, row, policy), chosen, files, policy };
     // A multi-node job serves all its concurrencies with one set of servers.
     let batches = match entry.multinode || row.concurrencies.is_empty() {
         true => vec![row.concurrencies.as_slice()],
@@ -89,8 +89,8 @@ pub fn read_row(target: Target, entry: &Entry, row: &SearchSpaceRow, files: File
 
 /// The launches of a script that no entry reaches. Nothing if `path` is not a launch script.
 pub fn read_unreached(path: &str, files: Files, policy: &Policy) -> Vec<Launch> {
-    let Some(Named { mut target, speculates, is_usual }) = names::read(path, policy) else { return Vec::new() };
-    let given = variables::of_name(&target, speculates);
+    let Some(Named { mut target, is_speculative, is_usual }) = names::read(path, policy) else { return Vec::new() };
+    let given = variables::of_name(&target, is_speculative);
     let script = Script { path: path.to_owned(), given, chosen: Vec::new(), files, policy };
     let result = script.read(&target, None);
     if !is_usual && result.servers.is_empty() {
@@ -107,7 +107,7 @@ fn framework_of(engine: Engine) -> Option<&'static str> {
 }
 
 fn library(policy: &Policy) -> String {
-    format!("{}{}", policy.paths.benchmarks, RULES.library)
+    format!("{}{}", policy.paths.benchmarks, policy.scripts.library)
 }
 
 fn config_file(row: &SearchSpaceRow) -> Option<&str> {

@@ -19,11 +19,6 @@ pub type Fields = BTreeMap<String, Vec<String>>;
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ScriptRules {
-    pub folders: Folders,
-    pub endings: Vec<String>,
-    pub plain_name_first: Vec<String>,
-    pub always_named: Vec<String>,
-    pub library: String,
     pub routines: Vec<String>,
     pub servers: BTreeMap<Engine, Vec<String>>,
     pub not_launchers: Vec<String>,
@@ -44,15 +39,6 @@ pub struct ScriptRules {
     pub staged_checkpoints: Vec<String>,
     pub requirement: String,
     pub jobs: Vec<Job>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Folders {
-    pub fixed_length: Vec<String>,
-    pub agentic: Vec<String>,
-    pub multi_node: Vec<String>,
-    pub multi_node_agentic: Vec<String>,
 }
 
 #[derive(Deserialize)]

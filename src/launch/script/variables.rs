@@ -3,11 +3,10 @@
 use super::rules::{Fields, RULES};
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Setting, Target};
+use crate::policy::Policy;
 use crate::syntax::Value;
 use crate::syntax::shell::Variable;
 
-/// What the workflow adds to the two lengths.
-const CONTEXT_MARGIN: u64 = 256;
 const WORKERS: [&str; 2] = ["prefill", "decode"];
 
 pub fn known(name: &str, value: impl ToString) -> Variable {
@@ -23,7 +22,7 @@ pub fn of_setting(name: &str, setting: &Setting) -> Variable {
 }
 
 /// All but the concurrency and the row's `additional-settings`.
-pub fn of_row(entry: &Entry, row: &SearchSpaceRow) -> Vec<Variable> {
+pub fn of_row(entry: &Entry, row: &SearchSpaceRow, policy: &Policy) -> Vec<Variable> {
     let field = |name: &str| row.fields.get(name).or_else(|| entry.fields.get(name));
     let mut variables = of_target(&entry.target(row));
     for (name, source, default) in fields(row.scenario, entry.multinode) {
@@ -31,7 +30,7 @@ pub fn of_row(entry: &Entry, row: &SearchSpaceRow) -> Vec<Variable> {
         variables.extend(given.map(|setting| of_setting(&name, setting)).or_else(|| Some(known(&name, default?))));
     }
     if let Scenario::FixedLength { isl, osl } = row.scenario {
-        let context = isl.saturating_add(osl).saturating_add(CONTEXT_MARGIN);
+        let context = isl.saturating_add(osl).saturating_add(policy.scripts.context_margin);
         variables.extend([known("ISL", isl), known("OSL", osl), known("MAX_MODEL_LEN", context)]);
     } else {
         variables.extend(["ISL", "OSL", "MAX_MODEL_LEN"].map(|name| known(name, 0)));

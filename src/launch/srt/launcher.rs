@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::locate::RECIPES;
 use crate::facts::Files;
 use crate::launch::config::{Entry, hardware_of};
 use crate::policy::Policy;
 use crate::syntax::Problem;
+use crate::syntax::paths::file_name;
 use crate::syntax::shell::{self, Options, Step};
-
-const INJECTOR: &str = "inject_synthetic_acceptance";
 
 #[derive(Default)]
 pub(super) struct Launcher {
@@ -41,8 +39,9 @@ impl Launcher {
         for path in &paths {
             let trace = shell::evaluate(path, &Alone(files, path), &Options { everything: true, ..Options::default() });
             for step in trace.steps.iter().filter(|step| !step.uncalled) {
-                launcher.injects |= step.argv.iter().take(2).any(|word| word.text().contains(INJECTOR));
-                launcher.copies.extend(copy(step));
+                launcher.injects |=
+                    step.argv.iter().take(2).any(|word| word.text().contains(&policy.launcher.injector));
+                launcher.copies.extend(copy(step, policy));
             }
         }
         launcher
@@ -59,12 +58,13 @@ impl Launcher {
     }
 }
 
-fn copy(step: &Step) -> Option<(String, String)> {
+fn copy(step: &Step, policy: &Policy) -> Option<(String, String)> {
     let operands = step.argv.iter().skip(1).map(|word| word.text()).filter(|text| !text.starts_with('-'));
     let (source, target) = operands.collect_tuple().filter(|_| matches!(step.program(), "cp" | "rsync"))?;
     let folder = |path: &str| path.trim_end_matches(['/', '.', '*']).to_owned();
     let in_clone = target.rfind("/recipes/").map_or(target, |start| &target[start + 1..]);
-    Some((folder(source.split_once(RECIPES)?.1), folder(in_clone)))
+    let root = format!("{}/", file_name(&policy.srt_recipes.multi_node_folder));
+    Some((folder(source.split_once(&root)?.1), folder(in_clone)))
 }
 
 /// A launcher without the files that it sources, each of which would cost a round trip.

@@ -4,13 +4,9 @@ use super::{RecipeReader, injection, launcher};
 use crate::facts::join_path;
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Setting};
-use crate::policy::Profile;
 use crate::syntax::Word;
 use crate::syntax::paths::file_name;
 use crate::syntax::text::is_named;
-
-pub(super) const RECIPES: &str = "srt-slurm-recipes/";
-const SHARED_BLOCKS: &str = "srt-recipes/";
 
 /// A recipe as a row names it: `FILE` or `FILE:SELECTOR`.
 pub(super) struct Named<'a>(&'a Setting);
@@ -61,18 +57,21 @@ impl RecipeReader<'_> {
     pub fn may_own(&self, entry: &Entry, row: &SearchSpaceRow, paths: &[&str]) -> bool {
         [Named::benchmark(row), Named::eval(row)].into_iter().flatten().any(|named| {
             let name = file_name(named.file());
-            paths.iter().any(|path| is_named(path, name) || path.contains(SHARED_BLOCKS))
+            paths.iter().any(|path| is_named(path, name) || path.contains(&self.policy.srt_recipes.shared_folder))
                 || self.usual_path(entry, &named).is_some_and(|usual| self.files.tree.symlinks.contains(&usual))
         })
     }
 
     /// What reading a row will ask for.
     pub fn files_to_read(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<String> {
-        let e2e = self.policy.profile == Profile::E2e;
-        let named = [Named::benchmark(row), Named::eval(row).filter(|_| e2e)].into_iter().flatten();
+        let named = [Named::benchmark(row), Named::eval(row).filter(|_| self.policy.srt_recipes.require_eval_recipe)]
+            .into_iter()
+            .flatten();
         let mut paths: Vec<_> = named.filter_map(|named| self.find(entry, &named)).collect();
         paths.extend(self.shared_block(entry, row));
-        if !e2e && row.exports().any(|setting| setting.name == injection::INJECTION_SWITCH) {
+        if !self.policy.launcher.sets_acceptance
+            && row.exports().any(|setting| setting.name == injection::INJECTION_SWITCH)
+        {
             paths.extend(launcher::scripts(entry, self.files, self.policy));
         }
         paths
@@ -104,14 +103,16 @@ impl RecipeReader<'_> {
     }
 
     fn root(&self, entry: &Entry) -> String {
-        let nodes = if entry.multinode { "multi" } else { "single" };
-        format!("{}{nodes}_node/{RECIPES}", self.policy.paths.benchmarks)
+        let recipes = &self.policy.srt_recipes;
+        let folder = if entry.multinode { &recipes.multi_node_folder } else { &recipes.single_node_folder };
+        format!("{}{folder}", self.policy.paths.benchmarks)
     }
 
     pub(super) fn shared_block(&self, entry: &Entry, row: &SearchSpaceRow) -> Option<String> {
         let lane = if row.scenario == Scenario::Agentic { "agentic" } else { "fixed-sequence" };
         let nodes = if entry.multinode { "-multi" } else { "-single" };
-        let of_folder = |folder| [nodes, ""].map(|nodes| format!("{folder}{SHARED_BLOCKS}{lane}{nodes}.yaml"));
+        let shared = &self.policy.srt_recipes.shared_folder;
+        let of_folder = |folder| [nodes, ""].map(|nodes| format!("{folder}{shared}{lane}{nodes}.yaml"));
         let mut paths = self.policy.paths.configs.iter().flat_map(of_folder);
         paths.find(|path| self.files.exists(path))
     }

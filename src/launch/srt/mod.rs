@@ -23,7 +23,7 @@ use itertools::Itertools;
 use super::config::{Entry, SearchSpaceRow};
 use super::{Launch, effects};
 use crate::facts::Files;
-use crate::policy::{Policy, Profile};
+use crate::policy::Policy;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
 use launcher::Launcher;
@@ -62,7 +62,7 @@ impl<'a> RecipeReader<'a> {
             Err(failure) => vec![failure.record(Launch { source: self.find(entry, &named), ..blank })],
         };
         // The twin that evals run is no benchmark, but it has to exist.
-        if let Some(twin) = Named::eval(row).filter(|_| self.policy.profile == Profile::E2e)
+        if let Some(twin) = Named::eval(row).filter(|_| self.policy.srt_recipes.require_eval_recipe)
             && let (Err(failure), Some(first)) = (self.variants(entry, row, &twin), launches.first_mut())
         {
             match failure {
@@ -121,12 +121,14 @@ impl<'a> RecipeReader<'a> {
     fn fill(&self, launch: &mut Launch, candidate: &Candidate, entry: &Entry) {
         let recipe = &candidate.recipe;
         launch.servers.clone_from(&candidate.servers);
-        launch.clients = vec![recipe.client(launch.target.scenario, self.policy.profile)];
+        launch.clients = vec![recipe.client(launch.target.scenario, self.policy)];
         launch.orchestration = recipe.orchestration();
         if launch.servers.is_empty() {
             launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
         }
-        if self.policy.profile == Profile::Flat && requested_injection(launch).is_some() && self.launcher(entry).injects
+        if !self.policy.launcher.sets_acceptance
+            && requested_injection(launch).is_some()
+            && self.launcher(entry).injects
         {
             injection::apply(launch);
         }

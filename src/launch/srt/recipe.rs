@@ -4,14 +4,12 @@
 
 use crate::launch::config::Entry;
 use crate::launch::{Client, Engine, Role, Scenario, Server, Setting, Settings, flags};
-use crate::policy::Profile;
+use crate::policy::Policy;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Word};
 
 /// Keys that name a run or list its points, and so do not change what one point runs.
 const LABELS: [&str; 4] = ["name", "concurrencies", "CONC", "CONC_LIST"];
-/// The repository's own clients. Each uses the chat template unless it is told not to.
-const SHARED_CLIENTS: [&str; 3] = ["agentic_srt.sh", "srt_agentic.sh", "srt_fixed_sequence.sh"];
 
 pub(super) struct Recipe<'a> {
     pub root: &'a Node,
@@ -101,7 +99,7 @@ impl Recipe<'_> {
     }
 
     /// The client's settings are the keys of `benchmark`, and its variables under their own names.
-    pub fn client(&self, scenario: Scenario, profile: Profile) -> Client {
+    pub fn client(&self, scenario: Scenario, policy: &Policy) -> Client {
         let benchmark = self.root.get("benchmark").unwrap_or(self.root);
         let unprefixed =
             |setting: Setting| Setting { name: setting.name.trim_start_matches("env.").to_owned(), ..setting };
@@ -109,7 +107,8 @@ impl Recipe<'_> {
             self.root.get("benchmark").into_iter().flat_map(|map| self.leaves(map, &LABELS)).map(unprefixed).collect();
         let command = args.known("command");
         let program = command.and_then(|command| command.split_whitespace().rfind(|word| !word.starts_with("--")));
-        let is_shared = program.is_some_and(|program| SHARED_CLIENTS.iter().any(|name| program.ends_with(name)));
+        let is_shared =
+            program.is_some_and(|program| policy.srt_recipes.clients.iter().any(|name| program.ends_with(name)));
         // The single-node client picks its backend by itself.
         let picks_backend = is_shared && program.is_some_and(|program| program.contains("single_node/"));
         let chats = !picks_backend && args.known("CLIENT_BACKEND") == Some("openai-chat");
@@ -118,7 +117,7 @@ impl Recipe<'_> {
         let chat_template = match switch {
             _ if is_replay || chats => Some(true),
             Some(switch) => switch.switch(),
-            None => (is_shared || (command.is_none() && profile == Profile::E2e)).then_some(true),
+            None => (is_shared || (command.is_none() && policy.launcher.sets_chat_template)).then_some(true),
         };
         Client { at: switch.map_or_else(|| self.location(benchmark), |switch| switch.at.clone()), args, chat_template }
     }

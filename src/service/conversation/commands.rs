@@ -3,9 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Conversation, Deeds, unless_refused};
-use crate::checks::Check;
 use crate::facts::command::Command;
 use crate::github::reads::{Comment, CommentKind, Permission};
+use crate::policy::Check;
 use crate::report::replies;
 use crate::service::Task;
 

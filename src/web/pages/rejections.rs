@@ -12,7 +12,7 @@ use jiff::{Timestamp, ToSpan};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
-use crate::checks::CHECKS;
+use crate::policy::CHECKS;
 use crate::store::history::{Filter, Rejection};
 use crate::web::parts::{encoded, pager};
 use crate::web::visit::{Page, Refusal, Visit};
@@ -113,7 +113,7 @@ impl Rejections {
     fn table(&self) -> Markup {
         let most = |counts: &Counts| counts.by_week.iter().copied().max().unwrap_or(0).max(1);
         let darkest = self.checks.iter().map(|check| most(&check.counts)).max().unwrap_or(1);
-        let name = |id| CHECKS.iter().find(|check| check.id == id).map_or(id, |check| check.name);
+        let name = |id| CHECKS.iter().find(|check| check.id.as_str() == id).map_or(id, |check| check.name);
         html! {
             table.heat {
                 thead { tr {

@@ -11,8 +11,10 @@ use serde::Serialize;
 
 use super::findings::{Excerpt, Sources, excerpts};
 use super::{plot, whole};
+use crate::analysis::documents::Thresholds;
 use crate::checks::evals::{Score, scores};
 use crate::checks::{CheckResult, Status, Verdict};
+use crate::policy::CheckId;
 use crate::store::history::{Filter, Moment, Pull};
 use crate::web::parts::{badge, commit, encoded, mark, message, outside, pull_address, time};
 use crate::web::visit::{Page, Refusal, Visit};
@@ -41,8 +43,12 @@ async fn load(visit: &Visit, id: i64) -> Result<Shown, Refusal> {
     let own =
         Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..visit.filter() };
     let (pull, inputs) = tokio::try_join!(visit.store.known_pull(&own), visit.store.inputs(id))?;
-    let derived = inputs
-        .map(|inputs| (scores(&inputs.facts, &inputs.policy), excerpts(&verdict, inputs.facts.snapshot.sides().head)));
+    let derived = inputs.map(|inputs| {
+        let sides = inputs.facts.snapshot.sides();
+        let thresholds = Thresholds::read(sides.main, &inputs.policy).and_then(Result::ok);
+        let scores = thresholds.map(|thresholds| scores(&inputs.facts, &thresholds)).unwrap_or_default();
+        (scores, excerpts(&verdict, sides.head))
+    });
     let (scores, excerpts) = derived.unwrap_or_default();
     let (decided_at, triggered_by, mode) = (decided.decided_at, decided.triggered_by, decided.mode);
     Ok(Shown { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
@@ -115,7 +121,7 @@ impl Shown {
     }
 
     fn row(&self, row: &CheckResult) -> Markup {
-        let scores = if row.id == "evals" { self.scores.as_slice() } else { &[] };
+        let scores = if row.is(CheckId::Evals) { self.scores.as_slice() } else { &[] };
         let sources = Sources { verdict: &self.verdict, excerpts: &self.excerpts };
         let has_table = row.findings.iter().any(|finding| finding.table.is_some());
         html! {

@@ -2,39 +2,40 @@
 
 use itertools::Itertools;
 use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 
-use super::wording::{
-    Scope, WORDS, code_spans, date_in, deprecated_item, effective_date, items, sentences, without_remarks,
+use super::phrases::{
+    PHRASES, Scope, code_spans, date_in, deprecated_item, effective_date, items, sentences, without_remarks,
 };
 use crate::launch::Scenario;
 use crate::syntax::blocks::{Block, Table, Text, blocks};
 
-#[derive(Debug, Default)]
-pub struct Page {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ModelsPage {
     pub models: Vec<Model>,
     pub retirements: Vec<Retirement>,
 }
 
 /// A row of the support matrix.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     pub prefixes: Vec<String>,
     pub active: Text,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Retirement {
     /// Empty for every model.
     pub prefixes: Vec<String>,
     pub scope: Scope,
     /// The first day on which it holds. `None` if it always has.
     pub from: Option<Date>,
-    /// False where a qualifier could not be read, or the page is of two minds.
+    /// False where a qualifier could not be read, or the page contradicts itself.
     pub certain: bool,
     pub quote: Text,
 }
 
-impl Page {
+impl ModelsPage {
     pub fn read(text: &str) -> Self {
         let blocks = blocks(text);
         let mut page = Self::default();
@@ -48,7 +49,7 @@ impl Page {
         for (index, block) in blocks.iter().enumerate() {
             match block {
                 Block::Heading(text) => heading = text,
-                _ if WORDS.not_enacted.is_match(&heading.text) => {}
+                _ if PHRASES.not_enacted.is_match(&heading.text) => {}
                 Block::Paragraph(text) => page.read_notice(text, date_in(&heading.text)),
                 Block::Table(table) if is_enacted(&blocks, index) => page.read_notice_table(table, heading),
                 Block::Table(_) => {}
@@ -85,12 +86,12 @@ impl Page {
             let lengths = table.column("isl").and_then(|column| lengths_in(&row.get(column)?.text));
             let scenarios = lengths.map_or_else(|| Scope::named_in(&name.text).scenarios, |lengths| vec![lengths]);
             let statement = sentences(&status.text).next().unwrap_or_default();
-            if WORDS.ended.is_match(statement) && !scenarios.is_empty() {
+            if PHRASES.ended.is_match(statement) && !scenarios.is_empty() {
                 self.retirements.push(Retirement {
                     prefixes: Vec::new(),
                     scope: Scope { scenarios, ..Scope::default() },
                     from: effective_date(statement),
-                    certain: !WORDS.limiting.is_match(statement),
+                    certain: !PHRASES.limiting.is_match(statement),
                     quote: Text { text: format!("{}: {statement}", name.text), line: status.line },
                 });
             }
@@ -103,7 +104,7 @@ impl Page {
         let Some((model, lost)) = table.column("model").zip(table.column("deprecated")) else { return };
         for (model, lost) in table.rows.iter().filter_map(|row| row.get(model).zip(row.get(lost))) {
             let prefixes = code_spans(&model.text).map(str::to_owned).collect_vec();
-            if !prefixes.is_empty() || WORDS.every_model.is_match(&model.text) {
+            if !prefixes.is_empty() || PHRASES.every_model.is_match(&model.text) {
                 let (scope, certain) = deprecated_item(&lost.text);
                 let text = format!("{}: {}, after {}", model.text, lost.text, heading.text);
                 let quote = Text { text, line: lost.line };
@@ -113,21 +114,21 @@ impl Page {
     }
 
     fn read_notice(&mut self, paragraph: &Text, last_day: Option<Date>) {
-        if WORDS.not_enacted.is_match(&paragraph.text) {
+        if PHRASES.not_enacted.is_match(&paragraph.text) {
             return;
         }
-        for sentence in sentences(&paragraph.text).filter(|sentence| WORDS.ends.is_match(sentence)) {
-            let ends_model = WORDS.ends_model.is_match(sentence);
+        for sentence in sentences(&paragraph.text).filter(|sentence| PHRASES.ends.is_match(sentence)) {
+            let ends_model = PHRASES.ends_model.is_match(sentence);
             let prefixes = match self.prefixes_in(sentence) {
                 none if none.is_empty() && ends_model => self.prefixes_in(&paragraph.text),
                 named => named,
             };
             let scope = if ends_model { Scope::default() } else { Scope::named_in(sentence) };
-            let is_for_all = WORDS.every_model.is_match(sentence) && scope != Scope::default();
+            let is_for_all = PHRASES.every_model.is_match(sentence) && scope != Scope::default();
             let from = effective_date(sentence).or_else(|| last_day?.tomorrow().ok());
             if from.is_some() && (is_for_all || !prefixes.is_empty()) {
                 let quote = Text { text: sentence.to_owned(), line: paragraph.line };
-                let certain = !WORDS.limiting.is_match(sentence);
+                let certain = !PHRASES.limiting.is_match(sentence);
                 self.retirements.push(Retirement { prefixes, scope, from, certain, quote });
             }
         }
@@ -140,7 +141,7 @@ impl Page {
 
 impl Model {
     pub fn is_retired(&self) -> bool {
-        WORDS.nothing.is_match(&self.active.text) || WORDS.ended.is_match(&self.active.text)
+        PHRASES.nothing.is_match(&self.active.text) || PHRASES.ended.is_match(&self.active.text)
     }
 
     pub fn lists(&self, scenario: Scenario) -> bool {
@@ -150,7 +151,7 @@ impl Model {
     /// The precisions that the active cell limits the model to, if it does.
     pub fn precisions(&self) -> Vec<String> {
         let statements = items(&self.active.text).into_iter().map(without_remarks);
-        let limits = statements.filter(|statement| WORDS.limiting.is_match(statement));
+        let limits = statements.filter(|statement| PHRASES.limiting.is_match(statement));
         limits.flat_map(|statement| Scope::named_in(&statement).precisions).collect()
     }
 
@@ -160,7 +161,7 @@ impl Model {
     }
 
     fn allows_plain_arm(&self) -> bool {
-        WORDS.arm_allowed.is_match(&self.active.text)
+        PHRASES.arm_allowed.is_match(&self.active.text)
     }
 
     fn limits_of_active_cell(&self) -> Vec<Retirement> {
@@ -171,12 +172,12 @@ impl Model {
         let mut limits = Vec::new();
         for item in items(&self.active.text) {
             let scope = Scope { scenarios: Scope::named_in(&without_remarks(item)).scenarios, ..Scope::default() };
-            let (item, ending) = item.split_at(WORDS.ends_model.find(item).map_or(item.len(), |found| found.start()));
+            let (item, ending) = item.split_at(PHRASES.ends_model.find(item).map_or(item.len(), |found| found.start()));
             limits.extend(date_in(ending).map(|_| retire(Scope::default(), true, ending)));
-            if WORDS.speculative_only.is_match(item) && !self.allows_plain_arm() {
+            if PHRASES.speculative_only.is_match(item) && !self.allows_plain_arm() {
                 limits.push(retire(Scope { non_speculative: true, ..scope }, false, item));
-            } else if WORDS.inclusive.is_match(item) && date_in(item).is_some() && !scope.scenarios.is_empty() {
-                limits.push(retire(scope, !WORDS.limiting.is_match(item), item));
+            } else if PHRASES.inclusive.is_match(item) && date_in(item).is_some() && !scope.scenarios.is_empty() {
+                limits.push(retire(scope, !PHRASES.limiting.is_match(item), item));
             }
         }
         limits
@@ -192,7 +193,7 @@ impl Model {
             let from = retirement.from.or(model_ends);
             (!(is_arm && self.allows_plain_arm())).then_some(Retirement { from, ..retirement })
         };
-        items(&cell.text).into_iter().filter(|item| !WORDS.nothing.is_match(item)).filter_map(retire).collect()
+        items(&cell.text).into_iter().filter(|item| !PHRASES.nothing.is_match(item)).filter_map(retire).collect()
     }
 }
 
@@ -200,7 +201,7 @@ impl Model {
 fn is_enacted(blocks: &[Block], table: usize) -> bool {
     let suspends = |index: Option<usize>, introduces: bool| match index.and_then(|index| blocks.get(index)) {
         Some(Block::Paragraph(Text { text, .. })) => {
-            text.ends_with(':') == introduces && WORDS.not_enacted.is_match(text)
+            text.ends_with(':') == introduces && PHRASES.not_enacted.is_match(text)
         }
         _ => false,
     };

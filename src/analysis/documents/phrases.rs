@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use jiff::civil::Date;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::launch::Scenario;
 use crate::policy::Pattern;
 use crate::policy::rule_data;
 
-pub static WORDS: LazyLock<Words> = LazyLock::new(|| rule_data(include_str!("../../../checks/models.yml")));
+pub static PHRASES: LazyLock<Phrases> = LazyLock::new(|| rule_data(include_str!("../../../checks/models.yml")));
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 pub const TOKENS_PER_K: u64 = 1024;
@@ -24,7 +24,7 @@ static REMARK: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r"\((?:[^()]|\(
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Words {
+pub struct Phrases {
     agentic: Pattern,
     lengths: Pattern,
     fixed_length: Pattern,
@@ -45,7 +45,7 @@ pub struct Words {
 }
 
 /// Which of a model's benchmarks a phrase speaks of. What it does not name, it does not narrow.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// Lengths of 0 stand for every fixed length.
     pub scenarios: Vec<Scenario>,
@@ -58,17 +58,17 @@ const ANY_LENGTH: Scenario = Scenario::FixedLength { isl: 0, osl: 0 };
 impl Scope {
     pub fn named_in(text: &str) -> Self {
         let text = text.split('`').step_by(2).join(" ");
-        let lengths = WORDS.lengths.captures_iter(&text).filter_map(|found| {
+        let lengths = PHRASES.lengths.captures_iter(&text).filter_map(|found| {
             let tokens = |name| found.name(name)?.as_str().parse::<u64>().ok()?.checked_mul(TOKENS_PER_K);
             Some(Scenario::FixedLength { isl: tokens("isl")?, osl: tokens("osl")? })
         });
         let mut scenarios = lengths.collect_vec();
-        if scenarios.is_empty() && WORDS.fixed_length.is_match(&text) {
+        if scenarios.is_empty() && PHRASES.fixed_length.is_match(&text) {
             scenarios.push(ANY_LENGTH);
         }
-        scenarios.extend(WORDS.agentic.is_match(&text).then_some(Scenario::Agentic));
-        let precisions = WORDS.precision.find_iter(&text).map(|found| found.as_str().to_lowercase()).collect();
-        Self { scenarios, precisions, non_speculative: WORDS.non_speculative.is_match(&text) }
+        scenarios.extend(PHRASES.agentic.is_match(&text).then_some(Scenario::Agentic));
+        let precisions = PHRASES.precision.find_iter(&text).map(|found| found.as_str().to_lowercase()).collect();
+        Self { scenarios, precisions, non_speculative: PHRASES.non_speculative.is_match(&text) }
     }
 
     pub fn has_scenario(&self, scenario: Scenario) -> bool {
@@ -81,7 +81,7 @@ impl Scope {
 pub fn deprecated_item(item: &str) -> (Scope, bool) {
     let item = item.replace('`', "");
     let statement = without_remarks(&item);
-    let words = &*WORDS;
+    let words = &*PHRASES;
     let known = [&*DATE, &words.lengths, &words.fixed_length, &words.agentic, &words.precision, &words.non_speculative];
     let strip = |text: String, pattern: &Pattern| pattern.replace_all(&text, " ").into_owned();
     let rest = known.into_iter().chain([&words.filler]).fold(statement.clone(), strip);
@@ -140,5 +140,5 @@ pub fn date_in(text: &str) -> Option<Date> {
 /// The first day on which what `text` ends is no longer allowed.
 pub fn effective_date(text: &str) -> Option<Date> {
     let date = date_in(text)?;
-    if WORDS.inclusive.is_match(text) { date.tomorrow().ok() } else { Some(date) }
+    if PHRASES.inclusive.is_match(text) { date.tomorrow().ok() } else { Some(date) }
 }

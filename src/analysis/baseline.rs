@@ -1,22 +1,27 @@
 //! Separates the effects that a pull request adds from those that its launches already had.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::{Effect, model_overrides};
+use super::Analysis;
 use crate::facts::Sides;
-use crate::launch::{Analysis, Launch};
+use crate::launch::Launch;
+use crate::launch::effects::{self, Effect};
 use crate::syntax::Location;
 
-pub struct ClassifiedEffect<'a> {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClassifiedEffect {
     pub effect: Effect,
     pub is_added: bool,
-    /// The launch that has it. `None` if it was found only by reading a changed file.
-    pub launch: Option<&'a Launch>,
+    /// Whether a comment beside it says that the value is the checkpoint's own.
+    pub is_claimed: bool,
+    /// The index of the launch that has it. `None` if it was found only by reading a changed file.
+    pub launch: Option<usize>,
 }
 
 /// Every effect of the affected launches, and those that the changed files add beyond them.
-pub fn classify<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<ClassifiedEffect<'a>> {
-    let effects_of = |launch: &Launch| [launch.effects.clone(), model_overrides::of_launch(launch)].concat();
+pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
+    let effects_of = |launch: &Launch| [launch.effects.clone(), effects::of_settings(launch)].concat();
     let before = analysis.launches_before.iter().map(|launch| (launch.name(), effects_of(launch))).into_group_map();
     let change_of = |at: &Location| sides.changes.iter().find(|change| change.path == *at.path);
     let is_new_line = |at: &Location| {
@@ -27,10 +32,14 @@ pub fn classify<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<ClassifiedEffec
         old.lines().all(|known| known.trim() != line.trim())
     };
     let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_same_kind(other);
+    let is_claimed = |effect: &Effect| {
+        effect.action == effects::Action::Setting(effects::Concern::Trims)
+            && effects::claims_to_restate(&sides.head.read(&effect.at.path).unwrap_or_default(), effect.at.line)
+    };
     let changed_files = &analysis.additions;
 
     let mut classified = Vec::new();
-    for launch in &analysis.launches {
+    for (index, launch) in analysis.launches.iter().enumerate() {
         for effect in effects_of(launch) {
             let is_listed_in = |effects: &[Effect]| effects.iter().any(|other| is_same(&effect, other));
             let may_be_copy = match launch.source.as_deref() == Some(&*effect.at.path) {
@@ -48,7 +57,12 @@ pub fn classify<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<ClassifiedEffec
                     is_listed_in(&changed_files.added) || !is_listed_in(&changed_files.kept) && is_new_line(&effect.at)
                 }
             };
-            classified.push(ClassifiedEffect { effect, is_added, launch: Some(launch) });
+            classified.push(ClassifiedEffect {
+                is_claimed: is_claimed(&effect),
+                effect,
+                is_added,
+                launch: Some(index),
+            });
         }
     }
     let unreached = changed_files.added.iter().filter(|added| {
@@ -56,8 +70,14 @@ pub fn classify<'a>(analysis: &'a Analysis, sides: Sides) -> Vec<ClassifiedEffec
             .iter()
             .any(|known| is_same(&known.effect, added) && known.effect.callers.first() == added.callers.first())
     });
-    let unreached =
-        unreached.map(|effect| ClassifiedEffect { effect: effect.clone(), is_added: true, launch: None }).collect_vec();
+    let unreached = unreached
+        .map(|effect| ClassifiedEffect {
+            effect: effect.clone(),
+            is_claimed: is_claimed(effect),
+            is_added: true,
+            launch: None,
+        })
+        .collect_vec();
     classified.extend(unreached);
     classified
 }

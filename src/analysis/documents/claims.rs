@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::policy::Pattern;
-use crate::policy::rule_data;
+use crate::facts::Sides;
+use crate::facts::ownership::is_doc;
+use crate::policy::{Pattern, Policy, rule_data};
 use crate::syntax::blocks::{Block, blocks};
 
-static WORDS: LazyLock<Words> = LazyLock::new(|| rule_data(include_str!("../../../checks/description.yml")));
+static PHRASES: LazyLock<Phrases> = LazyLock::new(|| rule_data(include_str!("../../../checks/description.yml")));
 
 static IMAGE: LazyLock<Pattern> =
     LazyLock::new(|| Pattern::new(r#"(?:^|[\s`("'])(?<image>[\w.-]+(?:[/#][\w.-]+)+:\w[\w.-]*(?:…|[<{$*])?)"#));
@@ -22,7 +23,7 @@ static SETTING: LazyLock<Pattern> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Words {
+struct Phrases {
     engine_image: Pattern,
     hedged: Pattern,
     former: Pattern,
@@ -30,7 +31,7 @@ struct Words {
     asserting: Pattern,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     /// A flag or a variable. `None` for an image.
     pub name: Option<String>,
@@ -39,7 +40,30 @@ pub struct Claim {
     pub asserted: bool,
 }
 
-pub fn claims(description: &str) -> Vec<Claim> {
+/// The claims of a description, less those whose value a changed file has, perhaps in a branch that no point reaches.
+pub(super) fn read(description: &str, sides: Sides, policy: &Policy) -> Vec<Claim> {
+    let mut claims = claims(description);
+    claims.retain(|claim| claim.name.as_ref().is_none_or(|name| !is_written(name, &claim.value, sides, policy)));
+    claims
+}
+
+fn is_written(name: &str, value: &str, sides: Sides, policy: &Policy) -> bool {
+    let is_code = |path: &str| {
+        let paths = &policy.paths;
+        paths.launchers.iter().chain([&paths.benchmarks]).any(|folder| path.starts_with(folder))
+            || paths.is_master(path)
+    };
+    let says = |line: &str| {
+        let rest = line.split('#').next().and_then(|line| line.split_once(name.trim_start_matches('-')));
+        rest.is_some_and(|(_, rest)| {
+            rest.split([' ', '=', ':', '"', '\'', ')']).find(|word| !word.is_empty()) == Some(value)
+        })
+    };
+    let changed = sides.changes.iter().map(|change| &change.path).filter(|path| is_code(path) && !is_doc(path));
+    changed.filter_map(|path| sides.head.read(path).ok()).any(|text| text.lines().any(says))
+}
+
+fn claims(description: &str) -> Vec<Claim> {
     let passages = blocks(description).into_iter().flat_map(|block| match block {
         Block::Heading(text) | Block::Paragraph(text) => vec![text.text],
         Block::Table(table) if table.headings.iter().any(|heading| is_hedged(&heading.text)) => Vec::new(),
@@ -53,12 +77,12 @@ pub fn claims(description: &str) -> Vec<Claim> {
 /// Flags such as `--no-enable-prefix-caching` are not prose.
 fn is_hedged(sentence: &str) -> bool {
     let is_prose = |word: &&str| !word.trim_start_matches(['`', '(']).starts_with("--") && !word.contains([':', '=']);
-    WORDS.hedged.is_match(&sentence.split(' ').map(|word| word.trim_end_matches(':')).filter(is_prose).join(" "))
+    PHRASES.hedged.is_match(&sentence.split(' ').map(|word| word.trim_end_matches(':')).filter(is_prose).join(" "))
 }
 
 fn images(sentence: &str) -> impl Iterator<Item = Claim> {
     IMAGE.captures_iter(sentence).filter_map(move |found| {
-        let image = found.name("image").filter(|image| WORDS.engine_image.is_match(image.as_str()))?;
+        let image = found.name("image").filter(|image| PHRASES.engine_image.is_match(image.as_str()))?;
         let (before, after) = (sentence.get(..image.start())?, sentence.get(image.end()..)?);
         let is_replaced =
             ["->", "=>", "→", "to "].iter().any(|arrow| after.trim_start_matches(['`', ' ']).starts_with(arrow));
@@ -68,7 +92,8 @@ fn images(sentence: &str) -> impl Iterator<Item = Claim> {
             .as_str()
             .rsplit_once(':')
             .is_some_and(|(name, _)| name.rsplit('/').next().is_some_and(|last| last.contains('.')));
-        let claim = Claim { name: None, value: image.as_str().to_owned(), asserted: WORDS.asserting.is_match(before) };
+        let claim =
+            Claim { name: None, value: image.as_str().to_owned(), asserted: PHRASES.asserting.is_match(before) };
         (!is_former(before) && !is_replaced && !is_template && !is_line).then_some(claim)
     })
 }
@@ -85,12 +110,12 @@ fn settings(sentence: &str) -> impl Iterator<Item = Claim> {
         let is_attached = found.name("sign").is_some_and(|sign| sign.as_str() == "=");
         let is_value = text.parse::<f64>().is_ok() || is_in_code || is_attached;
         let is_replaced = ["->", "=>", "→"].iter().any(|arrow| after.trim_start_matches(['`', ' ']).starts_with(arrow));
-        let asserted = found.name("change").is_some() || WORDS.asserting.is_match(before);
+        let asserted = found.name("change").is_some() || PHRASES.asserting.is_match(before);
         let claim = Claim { name: Some(name.as_str().to_owned()), value: text.to_owned(), asserted };
         (is_plain && is_value && !is_replaced && !is_former(before)).then_some(claim)
     })
 }
 
 fn is_former(before: &str) -> bool {
-    WORDS.former.is_match(before) && !WORDS.change.is_match(before)
+    PHRASES.former.is_match(before) && !PHRASES.change.is_match(before)
 }

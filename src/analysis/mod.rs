@@ -1,16 +1,21 @@
 //! From a pull request's files to all that the checks need to know about its benchmarks.
 
+mod baseline;
+pub mod documents;
+
 use std::thread;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::affected::{Affected, AffectedSet, Side};
-use super::config::{Catalog, Entry, SearchSpaceRow, changelog};
-use super::golden::Curves;
-use super::rows::Rows;
-use super::{Engine, Launch, Server, effects, script, siblings};
+pub use self::baseline::ClassifiedEffect;
+use self::documents::Documents;
 use crate::facts::{Change, Sides};
+use crate::launch::affected::{Affected, AffectedSet, Side};
+use crate::launch::config::{Catalog, Entry, SearchSpaceRow, changelog};
+use crate::launch::golden::Curves;
+use crate::launch::rows::Rows;
+use crate::launch::{Engine, Launch, Server, effects, script, siblings};
 use crate::policy::{Policy, Profile};
 use crate::syntax::Problem;
 use crate::syntax::text::wildcard_match;
@@ -31,6 +36,9 @@ pub struct Analysis {
     pub curves: Curves,
     /// What the pull request adds outside the affected launches.
     pub additions: effects::Additions,
+    /// Every effect of the affected launches and of the changed files.
+    pub effects: Vec<ClassifiedEffect>,
+    pub documents: Documents,
     pub siblings: siblings::Comparison,
     /// Files that could not be read, so that what they affect is unknown.
     pub problems: Vec<Problem>,
@@ -57,11 +65,14 @@ impl Analysis {
     }
 
     /// Whether a launch's row, or else its name, says that it speculates, while it cannot be read far enough to see how.
-    pub fn speculates_unseen(&self, launch: &Launch) -> bool {
+    pub fn has_unread_speculation(&self, launch: &Launch, policy: &Policy) -> bool {
         let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
         !launch.is_speculative()
             && (launch.servers.is_empty() || launch.servers.iter().any(is_opaque))
-            && self.row_of(launch).map_or_else(|| launch.name().contains("_mtp"), |row| row.spec_decoding() != "none")
+            && self.row_of(launch).map_or_else(
+                || launch.name().contains(&policy.scripts.speculative_suffix),
+                |row| row.spec_decoding() != "none",
+            )
     }
 
     /// The search-space row that an affected launch runs.
@@ -72,7 +83,14 @@ impl Analysis {
 }
 
 /// With a stack size for a `second_thread`, the changed files are read there while the launches are read here.
-pub fn analyse(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Analysis {
+pub fn analyse(sides: Sides, policy: &Policy, description: &str, second_thread: Option<usize>) -> Analysis {
+    let mut analysis = analyse_code(sides, policy, second_thread);
+    analysis.effects = baseline::classify(&analysis, sides);
+    analysis.documents = Documents::read(&analysis, description, sides, policy);
+    analysis
+}
+
+fn analyse_code(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Analysis {
     if policy.profile == Profile::Generic {
         return Analysis::default();
     }
@@ -103,6 +121,7 @@ fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
         head.rows.blobs_to_read(&now),
         base.rows.blobs_to_read(&before),
         Curves::blobs_to_read(&now, sides.main, policy),
+        sides.main.ids(documents::workflow_to_read(&now, policy)),
     ];
     sides.head.source.prefetch(&wanted.into_iter().flatten().unique().collect_vec());
     let (mut launches, mut launches_before) = (head.rows.launches(&now), base.rows.launches(&before));
@@ -122,12 +141,12 @@ fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
         curves: Curves::load(&launches, sides, policy),
         siblings: siblings::compare(&launches, &all, &|some| head.rows.launches(some)),
         problems: own_problems(&head.catalog, &changelog, sides),
-        additions: effects::Additions::default(),
         entries,
         launches,
         launches_before,
         reduced,
         changelog,
+        ..Analysis::default()
     }
 }
 
