@@ -13,7 +13,7 @@ use crate::github::PullRef;
 use crate::report::plain;
 use crate::service;
 use crate::store::Store;
-use crate::store::history::{Cause, Decided, Disagreement, Filter, Merge, Overridden, TimeToGreen};
+use crate::store::history::{Cause, Disagreement, Filter, Merge, Overridden, TimeToGreen, VerdictRow};
 use crate::syntax::text::{short_sha, shorten};
 
 const LONGEST_CELL: usize = 100;
@@ -63,7 +63,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Args { overrides: true, .. } => show(store.overridden(&filter).await?, &args),
         Args { time_to_green: true, .. } => show(store.times_to_green(&filter).await?, &args),
         Args { disagreements: true, .. } => show(store.disagreements(&filter).await?, &args),
-        _ => show(store.decided(&filter, None).await?, &args),
+        _ => show(store.list_verdicts(&filter, None).await?, &args),
     }
 }
 
@@ -131,7 +131,7 @@ fn or_none(text: &Option<String>) -> &str {
     text.as_deref().unwrap_or("none")
 }
 
-impl Line for Decided {
+impl Line for VerdictRow {
     const NOUN: &str = "verdicts";
     const HEADINGS: &[&str] = &["id", "decided", "pull request", "commit", "verdict", "summary"];
     fn cells(&self) -> Vec<String> {

@@ -34,7 +34,7 @@ pub struct Repository {
 
 /// One attempt to deliver a webhook. A redelivery has a new `id` and the same `guid`.
 #[derive(Debug, Deserialize)]
-pub struct Attempt {
+pub struct DeliveryAttempt {
     pub id: u64,
     pub guid: String,
     pub event: String,
@@ -67,9 +67,9 @@ impl Client {
     }
 
     /// Newest first, and no more than `limit`. GitHub's own filter for failures can miss a refused connection.
-    pub async fn attempts_since(&self, since: Timestamp, limit: usize) -> Result<Vec<Attempt>, Error> {
+    pub async fn attempts_since(&self, since: Timestamp, limit: usize) -> Result<Vec<DeliveryAttempt>, Error> {
         let mut count = 0;
-        let wanted = |attempt: &Attempt| {
+        let wanted = |attempt: &DeliveryAttempt| {
             count += 1;
             attempt.delivered_at >= since && count <= limit
         };

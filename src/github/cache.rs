@@ -1,4 +1,4 @@
-//! Replies kept for revalidation by ETag. Nothing is served from here without asking GitHub.
+//! ResponseCache kept for revalidation by ETag. Nothing is served from here without asking GitHub.
 
 use bytes::Bytes;
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -8,7 +8,7 @@ use reqwest::header::{ETAG, HeaderValue, LINK};
 use url::Url;
 
 use super::credentials::Caller;
-use super::exchange::{Call, Reply};
+use super::transport::{Call, Reply};
 use super::{Client, Error};
 
 const CAPACITY_BYTES: u64 = 32 << 20;
@@ -37,9 +37,9 @@ impl Weighter<Key, Entry> for BySize {
     }
 }
 
-pub(super) type Replies = Cache<Key, Entry, BySize>;
+pub(super) type ResponseCache = Cache<Key, Entry, BySize>;
 
-pub(super) fn empty() -> Replies {
+pub(super) fn empty() -> ResponseCache {
     // One shard, as an entry must fit its shard and the tree of a large repository is several megabytes.
     let options = OptionsBuilder::new()
         .shards(1)
@@ -54,14 +54,15 @@ impl Client {
     /// Sends a read with the ETag of its last reply. A 304 gets the kept body, and the kept links if it has none.
     pub(super) async fn revalidate(&self, call: &Call<'_>) -> Result<Reply, Error> {
         let key = self.cache_key(call);
-        let kept = self.shared.replies.get(&key).filter(|kept| kept.body.len() <= call.max_bytes);
-        let mut reply = self.send(&Call { etag: kept.as_ref().map(|kept| kept.etag.clone()), ..call.clone() }).await?;
+        let cached = self.shared.replies.get(&key).filter(|cached| cached.body.len() <= call.max_bytes);
+        let mut reply =
+            self.send(&Call { etag: cached.as_ref().map(|cached| cached.etag.clone()), ..call.clone() }).await?;
         // Copies, as a header itself would keep the connection's whole read buffer alive.
         let [etag, link] = [ETAG, LINK].map(|name| HeaderValue::from_bytes(reply.headers.get(name)?.as_bytes()).ok());
-        match (kept, etag) {
-            (Some(kept), _) if reply.status == StatusCode::NOT_MODIFIED => {
-                reply.body = kept.body;
-                reply.headers.extend(link.or(kept.link).map(|link| (LINK, link)));
+        match (cached, etag) {
+            (Some(cached), _) if reply.status == StatusCode::NOT_MODIFIED => {
+                reply.body = cached.body;
+                reply.headers.extend(link.or(cached.link).map(|link| (LINK, link)));
             }
             (_, Some(etag)) => self.shared.replies.insert(key, Entry { etag, link, body: reply.body.clone() }),
             (_, None) => drop(self.shared.replies.remove(&key)),
@@ -70,7 +71,7 @@ impl Client {
     }
 
     /// The body of the last reply to `call`, which may be out of date.
-    pub(super) fn kept_body(&self, call: &Call<'_>) -> Option<Bytes> {
+    pub(super) fn cached_body(&self, call: &Call<'_>) -> Option<Bytes> {
         Some(self.shared.replies.peek(&self.cache_key(call))?.body)
     }
 

@@ -9,10 +9,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::credentials::{AppKey, Credentials, Installation, bearer};
-use super::exchange::{Call, Effect};
 use super::host::Host;
 use super::limits::{Limits, Resource};
 use super::stats::Counters;
+use super::transport::{Call, RequestKind};
 use super::{DEFAULT_API_URL, Error, Quota, Stats, cache};
 
 /// One caller of GitHub. Clones share its token, its rate limits and the cache.
@@ -29,7 +29,7 @@ pub struct Client {
 pub(super) struct Shared {
     host: Host,
     anonymous: Arc<Identity>,
-    pub replies: cache::Replies,
+    pub replies: cache::ResponseCache,
     pub counters: Counters,
 }
 
@@ -122,7 +122,7 @@ impl Client {
         path: &str,
         body: &impl Serialize,
     ) -> Result<T, Error> {
-        let call = Call::with_json(method, self.host().url(path)?, body, Effect::Write)?;
+        let call = Call::with_json(method, self.host().url(path)?, body, RequestKind::Write)?;
         call.parse(&self.send(&call).await?.body)
     }
 

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::exchange::{Call, Effect};
+use super::transport::{Call, RequestKind};
 use super::{Client, Error, limits};
 
 /// A token is replaced when this share of its life is left: five minutes of GitHub's hour.
@@ -116,7 +116,7 @@ impl Installation {
         }
         let url = self.app.host().url(&format!("/app/installations/{}/access_tokens", self.id))?;
         // Sent once: the request that needs the token does the retrying.
-        let call = Call { method: Method::POST, effect: Effect::Write, ..Call::get(url) };
+        let call = Call { method: Method::POST, kind: RequestKind::Write, ..Call::get(url) };
         let reply = self.app.send(&call).await.map_err(|error| match error {
             Error::Refused { status: 404, .. } => Error::Suspended { installation: self.id },
             Error::Refused { message, .. } if message.contains("suspended") => {

@@ -5,33 +5,33 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use super::exchange::{Call, Effect};
 use super::limits::Resource;
+use super::transport::{Call, RequestKind};
 use super::{Client, Error};
 
 impl Client {
     /// Runs a query and returns its `data`, in which a node that no longer exists is null.
     pub async fn graphql<T: DeserializeOwned>(&self, query: &str, variables: Value) -> Result<T, Error> {
-        self.run_graphql(query, variables, Effect::Read).await
+        self.run_graphql(query, variables, RequestKind::Read).await
     }
 
     /// Runs a mutation, with the care of [`Self::write`]. A node that no longer exists is refused with 404.
     pub async fn mutate(&self, query: &str, variables: Value) -> Result<(), Error> {
-        self.run_graphql::<IgnoredAny>(query, variables, Effect::Write).await.map(drop)
+        self.run_graphql::<IgnoredAny>(query, variables, RequestKind::Write).await.map(drop)
     }
 
     async fn run_graphql<T: DeserializeOwned>(
         &self,
         query: &str,
         variables: Value,
-        effect: Effect,
+        kind: RequestKind,
     ) -> Result<T, Error> {
         #[derive(Deserialize)]
         struct Answer<T> {
             data: T,
         }
         let body = json!({"query": query, "variables": variables});
-        let call = Call::with_json(Method::POST, self.host().graphql_url(), &body, effect)?;
+        let call = Call::with_json(Method::POST, self.host().graphql_url(), &body, kind)?;
         let call = Call { resource: Resource::GraphQl, ..call };
         Ok(call.parse::<Answer<T>>(&self.send(&call).await?.body)?.data)
     }
@@ -53,7 +53,7 @@ pub(super) fn check(call: &Call<'_>, body: &[u8], throttled: impl Fn() -> Error)
     let answer: Answer = call.parse(body)?;
     for Failure { r#type, message } in answer.errors.into_iter().flatten() {
         return Err(match r#type.as_deref() {
-            Some("NOT_FOUND") if answer.data.is_some() && call.effect == Effect::Read => continue,
+            Some("NOT_FOUND") if answer.data.is_some() && call.kind == RequestKind::Read => continue,
             Some("NOT_FOUND") => call.refused(404, &message),
             Some("FORBIDDEN" | "INSUFFICIENT_SCOPES") => call.refused(403, &message),
             Some("RATE_LIMITED" | "RATE_LIMIT") => throttled(),

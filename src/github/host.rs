@@ -10,8 +10,8 @@ use super::Error;
 pub const DEFAULT_API_URL: &str = "https://api.github.com";
 
 /// GitHub itself gives up on a request after ten seconds.
-const SILENCE: Duration = Duration::from_secs(10);
-const LONGEST_TRANSFER: Duration = Duration::from_secs(60);
+const READ_TIMEOUT: Duration = Duration::from_secs(10);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Host {
     api: Url,
@@ -75,9 +75,9 @@ fn connect(adjust: fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder) -> Resu
     adjust(reqwest::Client::builder())
         .user_agent(concat!("signoff-gate/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(SILENCE)
-        .read_timeout(SILENCE)
-        .timeout(LONGEST_TRANSFER)
+        .connect_timeout(READ_TIMEOUT)
+        .read_timeout(READ_TIMEOUT)
+        .timeout(TRANSFER_TIMEOUT)
         .build()
         .map_err(|error| Error::Invalid(format!("cannot set up HTTPS: {:#}", anyhow::Error::new(error))))
 }

@@ -16,7 +16,7 @@ const CONCURRENT_REQUESTS: usize = 48;
 const RESERVED_SHARE: u64 = 50;
 /// GitHub's advice for a secondary limit that names no wait. It doubles while the refusals go on.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+const MAX_PAUSE: Duration = Duration::from_secs(3600);
 
 /// The primary limit, as GitHub last reported it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Limits {
     pub fn observe(&self, resource: Resource, headers: &HeaderMap) {
         let Some(seen) = Quota::of(headers) else { return };
         let known = &mut self.state().quotas[resource as usize];
-        // Replies overtake one another, so within a window the lowest count is the newest.
+        // ResponseCache overtake one another, so within a window the lowest count is the newest.
         let is_stale = known.is_some_and(|known| known.window == seen.window && known.remaining < seen.remaining);
         if !is_stale {
             *known = Some(seen);
@@ -79,7 +79,7 @@ impl Limits {
     }
 
     /// Notes that a request got through.
-    pub fn relax(&self) {
+    pub fn reset_backoff(&self) {
         self.state().unexplained_pauses = 0;
     }
 
@@ -92,7 +92,7 @@ impl Limits {
                 state.unexplained_pauses += 1;
                 DEFAULT_PAUSE.saturating_mul(2u32.saturating_pow(state.unexplained_pauses - 1))
             });
-            state.paused_until = state.paused_until.max(Some(Instant::now() + pause.min(LONGEST_PAUSE)));
+            state.paused_until = state.paused_until.max(Some(Instant::now() + pause.min(MAX_PAUSE)));
         }
         self.wait(resource, false)
     }
@@ -116,7 +116,7 @@ impl Quota {
         Some(Self {
             limit: number(headers, "x-ratelimit-limit").unwrap_or_default(),
             remaining: number(headers, "x-ratelimit-remaining")?,
-            resets_at: Instant::now() + time_until(reset, headers).clamp(Duration::from_secs(1), LONGEST_PAUSE),
+            resets_at: Instant::now() + time_until(reset, headers).clamp(Duration::from_secs(1), MAX_PAUSE),
             window,
         })
     }

@@ -13,13 +13,13 @@ mod cache;
 mod client;
 mod credentials;
 mod error;
-mod exchange;
 mod graphql;
 mod host;
 mod limits;
-mod pages;
+mod pagination;
 mod pull_ref;
 mod stats;
+mod transport;
 
 pub use client::{App, Client};
 pub use error::Error;

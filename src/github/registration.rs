@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 use url::Url;
 
-use super::app::Attempt;
+use super::app::DeliveryAttempt;
 use super::{Client, Error, Method, encode};
 
 /// The App's own record.
@@ -109,8 +109,8 @@ impl Client {
         self.write::<IgnoredAny>(Method::PATCH, "/app/hook/config", &json!({"secret": secret})).await.map(drop)
     }
 
-    pub async fn newest_attempt(&self) -> Result<Option<Attempt>, Error> {
-        Ok(self.get::<Vec<Attempt>>("/app/hook/deliveries?per_page=1").await?.into_iter().next())
+    pub async fn newest_attempt(&self) -> Result<Option<DeliveryAttempt>, Error> {
+        Ok(self.get::<Vec<DeliveryAttempt>>("/app/hook/deliveries?per_page=1").await?.into_iter().next())
     }
 
     /// What the active rulesets of the repository and of its organisation require.

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::reads::{Account, Comment, PullInfo};
 use super::{Client, Error, Method, PullRef};
 
-const LONGEST_DESCRIPTION: usize = 140;
+const MAX_DESCRIPTION_LEN: usize = 140;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NewStatus {
@@ -34,8 +34,8 @@ pub fn description(text: &str) -> String {
         _ => letter,
     };
     let mut letters: Vec<char> = text.trim().chars().map(acceptable).collect();
-    if letters.len() > LONGEST_DESCRIPTION {
-        letters.truncate(LONGEST_DESCRIPTION - 1);
+    if letters.len() > MAX_DESCRIPTION_LEN {
+        letters.truncate(MAX_DESCRIPTION_LEN - 1);
         letters.push('…');
     }
     letters.into_iter().collect()
@@ -87,7 +87,7 @@ impl Client {
     }
 
     /// Hides a comment as outdated.
-    pub async fn fold_comment(&self, node_id: &str) -> Result<(), Error> {
+    pub async fn hide_comment(&self, node_id: &str) -> Result<(), Error> {
         const MUTATION: &str = "mutation($id: ID!) { minimizeComment(input: {subjectId: $id, classifier: OUTDATED}) { clientMutationId } }";
         was_there(self.mutate(MUTATION, json!({ "id": node_id })).await).map(drop)
     }

@@ -6,19 +6,19 @@ use tracing::Span;
 
 use super::conversation::Conversation;
 use super::publish::Publication;
-use super::sequel::Progress;
-use super::{Task, lag, look};
+use super::retry::Progress;
+use super::{JobContext, fingerprint, lag};
 use crate::checks::{self, CheckContext, Decision, Verdict};
 use crate::facts::PullHistory;
 use crate::gather::{Gathered, Options};
 use crate::github::PullRef;
 use crate::github::reads::{Comment, CommentKind, PullInfo};
 use crate::policy::Mode;
-use crate::store::{Hint, KnownPull, NewVerdict, Outlet, Request, Seen, Subject};
+use crate::store::{Hint, NewVerdict, Observation, PublishConfig, Request, Subject, TrackedPull};
 
-impl Task<'_> {
+impl JobContext<'_> {
     pub(super) async fn evaluate(self, pull: &PullRef) -> anyhow::Result<Progress> {
-        let (record, known) = futures::try_join!(self.store.record(pull), self.store.last_seen(pull))?;
+        let (record, known) = futures::try_join!(self.store.pull_history(pull), self.store.tracked_pull(pull))?;
         let (hint, known) = (self.job.request.hint.as_ref(), known.as_ref());
         if hint == Some(&Hint::Retargeted) {
             self.withdraw(pull, known, "The base branch changed; checking again").await?;
@@ -27,33 +27,38 @@ impl Task<'_> {
         let options = Options { as_of: None, history: record, skip_inactive: true };
         let gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
             Ok(gathered) => gathered,
-            Err(failure) => return self.cope(pull, known, failure).await.map(|()| Progress::Done),
+            Err(failure) => return self.handle_gather_failure(pull, known, failure).await.map(|()| Progress::Done),
         };
         let (Gathered::Inactive(info) | Gathered::Ready { pull: info, .. }) = &gathered;
         if info.repository != pull.repository {
             return self.follow_rename(pull, info).await.map(|()| Progress::Done);
         }
         let lags = hint.is_some_and(|hint| lag::lags(hint, &gathered));
-        self.remember(pull, known, info).await?;
+        self.track_pull(pull, known, info).await?;
         if options.history.heads.last().is_none_or(|last| last.commit != info.head)
             && !(lags && matches!(hint, Some(Hint::HeadLeft(_))))
         {
-            self.store.note(pull, Seen::Head { sha: info.head.clone(), before: None, at: Timestamp::now() }).await?;
+            self.store
+                .record_observation(
+                    pull,
+                    Observation::Head { sha: info.head.clone(), before: None, at: Timestamp::now() },
+                )
+                .await?;
         }
 
         match &gathered {
-            Gathered::Inactive(info) => self.leave_alone(pull, info).await?,
+            Gathered::Inactive(info) => self.handle_inactive(pull, info).await?,
             Gathered::Ready { pull: info, context, comments } => {
                 let verdict = checks::judge(context);
-                if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.concerns_signoff(&verdict) {
+                if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.event_affects_signoff(&verdict) {
                     self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
                     return Ok(Progress::Lagging);
                 }
-                self.note_first_sightings(pull, &options.history, &verdict, comments).await?;
+                self.record_first_observations(pull, &options.history, &verdict, comments).await?;
                 self.answer(pull, info, context, &verdict, comments).await?;
             }
         }
-        self.wake_merge_groups(pull).await?;
+        self.enqueue_merge_groups(pull).await?;
         Ok(if lags { Progress::Lagging } else { Progress::Done })
     }
 
@@ -65,37 +70,37 @@ impl Task<'_> {
         verdict: &Verdict,
         comments: &[Comment],
     ) -> anyhow::Result<()> {
-        let outlet = Outlet::from(&*context.policy);
-        self.store.save_outlet(&pull.repository, &outlet).await?;
+        let config = PublishConfig::from(&*context.policy);
+        self.store.save_publish_config(&pull.repository, &config).await?;
         let publication =
-            Publication { task: self, pull, info, outlet: &outlet, verdict, context: Some(context), comments };
+            Publication { worker: self, pull, info, config: &config, verdict, context: Some(context), comments };
         if !publication.publish().await? {
             return Ok(());
         }
-        if outlet.mode == Mode::Shadow {
+        if config.mode == Mode::Shadow {
             self.record_other_gate(pull, info, comments).await?;
         } else {
-            Conversation { task: self, pull, info, context, verdict, comments }.respond().await?;
+            Conversation { worker: self, pull, info, context, verdict, comments }.respond().await?;
         }
-        self.store.save_look(pull, &look::of_verdict(info, context, verdict)).await
+        self.store.save_fingerprint(pull, &fingerprint::of_verdict(info, context, verdict)).await
     }
 
     /// Records the pull request, and wakes those that it no longer shares a commit with.
-    pub(super) async fn remember(
+    pub(super) async fn track_pull(
         self,
         pull: &PullRef,
-        known: Option<&KnownPull>,
+        known: Option<&TrackedPull>,
         info: &PullInfo,
     ) -> anyhow::Result<()> {
         Span::current().record("commit", &info.head);
         self.store.save_pull(self.job.request.installation, pull, info).await?;
-        let has_left = |known: &&KnownPull| known.is_active && (known.head != info.head || info.draft || !info.open);
+        let has_left = |known: &&TrackedPull| known.is_active && (known.head != info.head || info.draft || !info.open);
         let Some(known) = known.filter(has_left) else { return Ok(()) };
         let others = self.store.pulls_headed_by(&pull.repository, &known.head).await?;
-        self.wake(&pull.repository, others.iter().map(|other| other.number)).await
+        self.enqueue_pulls(&pull.repository, others.iter().map(|other| other.number)).await
     }
 
-    async fn note_first_sightings(
+    async fn record_first_observations(
         self,
         pull: &PullRef,
         record: &PullHistory,
@@ -104,29 +109,31 @@ impl Task<'_> {
     ) -> anyhow::Result<()> {
         let reviews =
             comments.iter().filter(|it| it.kind == CommentKind::Review && !record.reviews.contains_key(&it.id));
-        let reviews = reviews.filter_map(|review| Some(Seen::Review { id: review.id, sha: review.commit.clone()? }));
+        let reviews =
+            reviews.filter_map(|review| Some(Observation::Review { id: review.id, sha: review.commit.clone()? }));
         let overrides = verdict.granted_overrides().filter(|(comment, _)| !record.overrides.contains_key(comment));
-        for seen in
-            reviews.chain(overrides.map(|(comment, findings)| Seen::Override { comment, findings })).collect_vec()
+        for seen in reviews
+            .chain(overrides.map(|(comment, findings)| Observation::Override { comment, findings }))
+            .collect_vec()
         {
-            self.store.note(pull, seen).await?;
+            self.store.record_observation(pull, seen).await?;
         }
         Ok(())
     }
 
     /// A draft or a closed pull request. The green of an abandoned one would pass to the next on its commit.
-    async fn leave_alone(self, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
+    async fn handle_inactive(self, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
         let is_abandoned = !info.open && info.merged_at.is_none();
         if is_abandoned && self.store.pulls_headed_by(&pull.repository, &info.head).await?.is_empty() {
             let why = format!("#{} was closed without a merge", pull.number);
-            self.overrule(&pull.repository, &info.head, Decision::Pending, &why).await?;
+            self.force_status(&pull.repository, &info.head, Decision::Pending, &why).await?;
         }
-        self.store.save_look(pull, &look::without_facts(info, String::new())).await
+        self.store.save_fingerprint(pull, &fingerprint::without_facts(info, String::new())).await
     }
 
     async fn follow_rename(self, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
-        self.store.retire(&pull.repository, Some(pull.number)).await?;
-        self.wake(&info.repository, [pull.number]).await
+        self.store.stop_tracking(&pull.repository, Some(pull.number)).await?;
+        self.enqueue_pulls(&info.repository, [pull.number]).await
     }
 
     /// Stores a verdict, and returns its id.
@@ -150,7 +157,11 @@ impl Task<'_> {
     }
 
     /// Queues pull requests for the same reason as this job.
-    pub(super) async fn wake(self, repository: &str, numbers: impl IntoIterator<Item = u64>) -> anyhow::Result<()> {
+    pub(super) async fn enqueue_pulls(
+        self,
+        repository: &str,
+        numbers: impl IntoIterator<Item = u64>,
+    ) -> anyhow::Result<()> {
         self.store.enqueue(&numbers.into_iter().map(|number| self.request_for(repository, number)).collect_vec()).await
     }
 
@@ -160,7 +171,7 @@ impl Task<'_> {
 
     /// A run of a fork's pull request names none, so runs are matched by our own record of heads.
     pub(super) async fn find_pulls(self, repository: &str, sha: &str, branch: &str) -> anyhow::Result<()> {
-        let mut numbers = self.store.pulls_that_had(repository, sha).await?;
+        let mut numbers = self.store.pulls_with_head_ever(repository, sha).await?;
         if numbers.is_empty() {
             let open = self.client.open_pulls(repository).await?.into_iter();
             numbers = open.filter(|pull| pull.head == sha || pull.head_ref == branch).map(|pull| pull.number).collect();

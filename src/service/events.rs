@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use super::lag::digest;
 use crate::github::PullRef;
-use crate::store::{Delivery, Hint, MergeGroup, Priority, Request, Seen, Sighting, Subject};
+use crate::store::{Delivery, Hint, MergeGroup, Observation, Priority, PullObservation, Request, Subject};
 
 /// The events that the App subscribes to.
 pub const EVENTS: [&str; 12] = [
@@ -135,8 +135,8 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
         }
     };
     let (Some(subject), Some(installation)) = (subject, &payload.installation) else { return Ok(None) };
-    let sighting = match &subject {
-        Subject::Pull(pull) => payload.seen(event).map(|of| Sighting { pull: pull.clone(), of }),
+    let observation = match &subject {
+        Subject::Pull(pull) => payload.seen(event).map(|of| PullObservation { pull: pull.clone(), of }),
         _ => None,
     };
     let request = Request {
@@ -147,7 +147,7 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
         delivery: Some(guid.to_owned()),
         hint: payload.hint(event),
     };
-    Ok(Some(Delivery { guid: guid.to_owned(), event: event.to_owned(), request, sighting }))
+    Ok(Some(Delivery { guid: guid.to_owned(), event: event.to_owned(), request, observation }))
 }
 
 impl Payload {
@@ -165,7 +165,7 @@ impl Payload {
             }
             "issue_comment" => {
                 let issue =
-                    self.issue.as_ref().filter(|issue| issue.pull_request.is_some() && !self.is_echo(app_id))?;
+                    self.issue.as_ref().filter(|issue| issue.pull_request.is_some() && !self.is_own_comment(app_id))?;
                 pull(issue.number).map(Subject::Pull)
             }
             "workflow_run" => {
@@ -206,7 +206,7 @@ impl Payload {
     }
 
     /// Whether GitHub is telling us of our own writing.
-    fn is_echo(&self, app_id: u64) -> bool {
+    fn is_own_comment(&self, app_id: u64) -> bool {
         fn login(user: &Option<User>) -> Option<&str> {
             user.as_ref()?.login.as_deref().filter(|login| login.ends_with("[bot]"))
         }
@@ -236,18 +236,18 @@ impl Payload {
         }
     }
 
-    fn seen(&self, event: &str) -> Option<Seen> {
+    fn seen(&self, event: &str) -> Option<Observation> {
         match (event, self.action()) {
             ("pull_request", "opened" | "synchronize") => {
                 let pull = self.pull_request.as_ref()?;
                 // The later of the two clocks: dating a push too early would let an older sign-off cover it.
                 let at = pull.updated_at.unwrap_or_default().max(Timestamp::now());
                 let before = Some(self.before.clone().unwrap_or_default());
-                Some(Seen::Head { sha: pull.head.as_ref()?.sha.clone(), before, at })
+                Some(Observation::Head { sha: pull.head.as_ref()?.sha.clone(), before, at })
             }
             ("pull_request_review", "submitted") => {
                 let review = self.review.as_ref()?;
-                Some(Seen::Review { id: review.id?, sha: review.commit_id.clone()? })
+                Some(Observation::Review { id: review.id?, sha: review.commit_id.clone()? })
             }
             _ => None,
         }

@@ -1,21 +1,21 @@
 //! The server: a webhook becomes a job, a job a verdict, and a verdict a status and a comment.
 
 mod conversation;
+mod errors;
 mod evaluate;
 mod events;
-mod intake;
+mod fingerprint;
 mod lag;
-mod look;
 mod merge_queue;
 mod metrics;
 mod publish;
 mod reconcile;
 mod redeliver;
-mod sequel;
+mod retry;
 mod server;
-mod setback;
 mod settings;
 mod shadow;
+mod webhook;
 mod worker;
 
 use std::sync::Arc;
@@ -47,7 +47,7 @@ pub struct Service {
 
 /// One run of a job, with its installation's client.
 #[derive(Clone, Copy)]
-struct Task<'a> {
+struct JobContext<'a> {
     service: &'a Service,
     store: &'a Store,
     client: &'a Client,

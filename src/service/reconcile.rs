@@ -10,14 +10,14 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use tokio::time::MissedTickBehavior;
 
-use super::look::{fingerprint, ownership_digest};
-use super::sequel::Progress;
-use super::{Service, Task};
+use super::fingerprint::{ownership_digest, pull_fingerprint};
+use super::retry::Progress;
+use super::{JobContext, Service};
 use crate::checks::Decision;
 use crate::github::reads::PullInfo;
 use crate::github::upstream::Public;
 use crate::github::{self, PullRef};
-use crate::store::{Hint, KnownPull, Priority, Request, Subject};
+use crate::store::{Hint, Priority, Request, Subject, TrackedPull};
 
 /// How many unchanged pull requests of a repository each pass looks at in full. Greens get all but one place.
 const REVISITS: usize = 4;
@@ -29,14 +29,15 @@ impl Service {
     }
 
     /// A pass at the start, and then one for each period, whichever replica comes first.
-    pub(super) async fn keep_reconciling(&self) {
+    pub(super) async fn run_reconciler(&self) {
         let mut clock = tokio::time::interval(self.settings.reconcile);
         clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut gap = Duration::ZERO;
         loop {
             clock.tick().await;
-            let pass =
-                async { if self.store.take_turn("reconcile", gap).await? { self.reconcile().await } else { Ok(()) } };
+            let pass = async {
+                if self.store.claim_periodic_task("reconcile", gap).await? { self.reconcile().await } else { Ok(()) }
+            };
             if let Err(error) = pass.await {
                 tracing::error!(error = format!("{error:#}"), "could not start the reconciler");
                 clock.reset_after(Duration::from_secs(1));
@@ -46,12 +47,12 @@ impl Service {
     }
 }
 
-impl Task<'_> {
-    pub(super) async fn sweep_app(self) -> anyhow::Result<()> {
+impl JobContext<'_> {
+    pub(super) async fn reconcile_app(self) -> anyhow::Result<()> {
         let installations = self.client.installations().await?;
         let ids = installations.iter().map(|installation| installation.id).collect_vec();
         self.store.keep_jobs_of(&ids).await?;
-        self.retire_repositories(|_, installation| !ids.contains(&installation)).await?;
+        self.stop_tracking_repositories(|_, installation| !ids.contains(&installation)).await?;
 
         let mut requests = Vec::new();
         for installation in installations.iter().filter(|installation| installation.suspended_at.is_none()) {
@@ -69,10 +70,10 @@ impl Task<'_> {
         self.redeliver().await
     }
 
-    pub(super) async fn sweep_installation(self, all: bool) -> anyhow::Result<()> {
+    pub(super) async fn reconcile_installation(self, all: bool) -> anyhow::Result<()> {
         let (listed, own) = (self.client.installed_repositories().await?, self.job.request.installation);
         let names: BTreeSet<_> = listed.iter().map(|repository| repository.full_name.as_str()).collect();
-        self.retire_repositories(|name, installation| installation == own && !names.contains(name)).await?;
+        self.stop_tracking_repositories(|name, installation| installation == own && !names.contains(name)).await?;
 
         let mut requests = Vec::new();
         for repository in &listed {
@@ -85,17 +86,17 @@ impl Task<'_> {
     }
 
     /// Those that were deleted, renamed or taken from the App. Their verdicts stay, behind the token.
-    async fn retire_repositories(self, is_gone: impl Fn(&str, u64) -> bool) -> anyhow::Result<()> {
+    async fn stop_tracking_repositories(self, is_gone: impl Fn(&str, u64) -> bool) -> anyhow::Result<()> {
         for (name, installation) in self.store.known_repositories().await? {
             if is_gone(&name, installation) {
                 self.store.set_private(&name, true).await?;
-                self.store.retire(&name, None).await?;
+                self.store.stop_tracking(&name, None).await?;
             }
         }
         Ok(())
     }
 
-    pub(super) async fn sweep_repository(self, repository: &str, all: bool) -> anyhow::Result<Progress> {
+    pub(super) async fn reconcile_repository(self, repository: &str, all: bool) -> anyhow::Result<Progress> {
         let known = self.store.unclosed_pulls(repository).await?;
         let listed = match self.client.open_pulls(repository).await {
             Err(error) if error.status() == Some(404) => return Ok(Progress::Done),
@@ -122,14 +123,14 @@ impl Task<'_> {
         let moved = self.moved_upstream(repository, &known).await?;
         let mut unchanged = Vec::new();
         for known in &known {
-            let look = &known.look;
+            let fingerprint = &known.fingerprint;
             let reason = match listed.get(&known.number) {
                 None => "closed",
-                Some(info) if fingerprint(info) != look.fingerprint => "changed",
+                Some(info) if pull_fingerprint(info) != fingerprint.pull => "changed",
                 Some(_) if !known.is_active => continue,
-                Some(_) if all || (look.main_sha != tip && look.main_sha != ownership) => "main",
-                Some(_) if look.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
-                Some(_) if look.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
+                Some(_) if all || (fingerprint.main_sha != tip && fingerprint.main_sha != ownership) => "main",
+                Some(_) if fingerprint.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
+                Some(_) if fingerprint.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
                 Some(_) => {
                     unchanged.push(known);
                     continue;
@@ -138,12 +139,12 @@ impl Task<'_> {
             requests.push(request(known.number, is_green(known), reason));
         }
         if !is_event {
-            requests.extend(in_turn(unchanged).map(|known| request(known.number, is_green(known), "revisit")));
+            requests.extend(next_to_revisit(unchanged).map(|known| request(known.number, is_green(known), "revisit")));
         }
         self.store.enqueue(&requests).await?;
 
         for (upstream, tip) in moved {
-            self.store.set_bookmark(&format!("{repository} reads {upstream}"), tip).await?;
+            self.store.set_checkpoint(&format!("{repository} reads {upstream}"), tip).await?;
         }
         Ok(if self.job.request.hint == Some(Hint::HeadLeft(tip)) { Progress::Lagging } else { Progress::Done })
     }
@@ -160,8 +161,8 @@ impl Task<'_> {
     }
 
     /// The recipe repositories whose main has moved since the last pass, each with a number for its tip.
-    async fn moved_upstream<'k>(self, home: &str, known: &'k [KnownPull]) -> anyhow::Result<BTreeMap<&'k str, i64>> {
-        let names: BTreeSet<_> = known.iter().flat_map(|known| &known.look.upstream).collect();
+    async fn moved_upstream<'k>(self, home: &str, known: &'k [TrackedPull]) -> anyhow::Result<BTreeMap<&'k str, i64>> {
+        let names: BTreeSet<_> = known.iter().flat_map(|known| &known.fingerprint.upstream).collect();
         let mut moved = BTreeMap::new();
         for repository in names {
             // One that has gone or refuses us has moved too.
@@ -173,7 +174,7 @@ impl Task<'_> {
                     continue;
                 }
             };
-            if self.store.bookmark(&format!("{home} reads {repository}")).await? != Some(tip) {
+            if self.store.checkpoint(&format!("{home} reads {repository}")).await? != Some(tip) {
                 moved.insert(repository.as_str(), tip);
             }
         }
@@ -181,12 +182,12 @@ impl Task<'_> {
     }
 }
 
-fn is_green(known: &KnownPull) -> bool {
+fn is_green(known: &TrackedPull) -> bool {
     matches!(known.verdict, Some((_, Decision::Pass)))
 }
 
 /// Whose turn it is, of those that are listed longest unseen first.
-fn in_turn(unchanged: Vec<&KnownPull>) -> impl Iterator<Item = &KnownPull> {
+fn next_to_revisit(unchanged: Vec<&TrackedPull>) -> impl Iterator<Item = &TrackedPull> {
     let (green, others): (Vec<_>, Vec<_>) = unchanged.into_iter().partition(|known| is_green(known));
     green.into_iter().take(REVISITS - usize::from(!others.is_empty())).chain(others).take(REVISITS)
 }
@@ -196,17 +197,17 @@ mod tests {
     use super::*;
 
     fn turn(decisions: &[Decision]) -> Vec<u64> {
-        let known = |(number, decision): (u64, &Decision)| KnownPull {
+        let known = |(number, decision): (u64, &Decision)| TrackedPull {
             number,
             author: String::new(),
             head: String::new(),
             is_active: true,
             verdict: Some((1, *decision)),
             is_outdated: false,
-            look: Default::default(),
+            fingerprint: Default::default(),
         };
         let pulls = (0..).zip(decisions).map(known).collect_vec();
-        in_turn(pulls.iter().collect()).map(|known| known.number).collect()
+        next_to_revisit(pulls.iter().collect()).map(|known| known.number).collect()
     }
 
     #[test]

@@ -6,24 +6,24 @@ use std::time::Duration;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Task, events};
+use super::{JobContext, events};
 
-const BOOKMARK: &str = "redelivery";
+const CHECKPOINT: &str = "redelivery";
 /// GitHub keeps deliveries for this long.
 const WINDOW: SignedDuration = SignedDuration::from_hours(72);
 /// A delivery can be listed minutes late.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
 /// What is beyond these two limits is left to the sweep of open pull requests, or to the next pass.
-const MOST_LISTED: usize = 3000;
-const MOST_ASKED: usize = 100;
+const MAX_LISTED: usize = 3000;
+const MAX_REDELIVERIES: usize = 100;
 /// GitHub's secondary limit allows three writes a second.
 const PACE: Duration = Duration::from_millis(350);
 
-impl Task<'_> {
+impl JobContext<'_> {
     pub(super) async fn redeliver(self) -> anyhow::Result<()> {
         let started = Timestamp::now();
-        let reached = Timestamp::from_millisecond(self.store.bookmark(BOOKMARK).await?.unwrap_or_default())?;
-        let attempts = match self.client.attempts_since((reached - OVERLAP).max(started - WINDOW), MOST_LISTED).await {
+        let reached = Timestamp::from_millisecond(self.store.checkpoint(CHECKPOINT).await?.unwrap_or_default())?;
+        let attempts = match self.client.attempts_since((reached - OVERLAP).max(started - WINDOW), MAX_LISTED).await {
             // An App whose webhook is switched off has no such list.
             Err(error) if error.status() == Some(404) => return Ok(()),
             attempts => attempts?,
@@ -39,7 +39,7 @@ impl Task<'_> {
             }
             match asked {
                 0 => {}
-                MOST_ASKED => return Ok(()),
+                MAX_REDELIVERIES => return Ok(()),
                 _ => tokio::time::sleep(PACE).await,
             }
             asked += 1;
@@ -49,6 +49,6 @@ impl Task<'_> {
                 Err(error) => return Err(error.into()),
             }
         }
-        self.store.set_bookmark(BOOKMARK, started.as_millisecond()).await
+        self.store.set_checkpoint(CHECKPOINT, started.as_millisecond()).await
     }
 }

@@ -14,8 +14,8 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::Service;
-use super::intake::{self, Intake};
-use super::worker::GRACE;
+use super::webhook::{self, WebhookReceiver};
+use super::worker::SHUTDOWN_GRACE;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -28,7 +28,7 @@ impl Service {
         tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
 
         let routes = Router::new()
-            .route("/webhook", post(intake::receive).with_state(Intake::start(self.clone())))
+            .route("/webhook", post(webhook::receive).with_state(WebhookReceiver::start(self.clone())))
             .route("/healthz", get("ok\n"))
             .route("/readyz", get(ready).with_state(self.clone()))
             .merge(pages);
@@ -37,7 +37,7 @@ impl Service {
         let http = async {
             tokio::select! {
                 served = http.into_future() => served,
-                () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
+                () = async { stop.cancelled().await; tokio::time::sleep(SHUTDOWN_GRACE).await } => Ok(()),
             }
         };
         // Judging and storing a verdict keep a thread busy for a while, and no webhook should queue behind that.
@@ -48,7 +48,7 @@ impl Service {
             let _stops_the_rest = stopping.clone().drop_guard();
             service.work(&stopping).await;
         });
-        let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.keep_reconciling()) });
+        let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.run_reconciler()) });
         let (served, worked, _) = tokio::join!(http, worked, background);
         // This waits for its threads, so that none is still running while the process exits.
         tokio::task::spawn_blocking(move || drop(workers)).await?;

@@ -14,7 +14,7 @@ use crate::store::{Backend, DEFAULT_DATABASE_URL};
 
 const PATH_VARIABLE: &str = "SIGNOFF_GATE_SETTINGS";
 const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
-const LONGEST_PERIOD: u64 = 7 * 24 * 60 * 60;
+const MAX_PERIOD_SECONDS: u64 = 7 * 24 * 60 * 60;
 
 /// Has no `Debug`, as the database's URL can hold a password.
 pub struct Settings {
@@ -52,8 +52,8 @@ impl Settings {
         let variables = Variables(variables);
         let text = |text: &str| Some(text.to_owned());
         let seconds = |name, default| {
-            let parse = |text: &str| text.parse().ok().filter(|seconds| (1..=LONGEST_PERIOD).contains(seconds));
-            let seconds = variables.optional(name, &format!("a whole number from 1 to {LONGEST_PERIOD}"), parse)?;
+            let parse = |text: &str| text.parse().ok().filter(|seconds| (1..=MAX_PERIOD_SECONDS).contains(seconds));
+            let seconds = variables.optional(name, &format!("a whole number from 1 to {MAX_PERIOD_SECONDS}"), parse)?;
             anyhow::Ok(Duration::from_secs(seconds.unwrap_or(default)))
         };
         let address = |text: &str| text.to_socket_addrs().ok()?.next();

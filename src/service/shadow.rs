@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Task;
+use super::JobContext;
 use crate::checks::Decision;
 use crate::github::PullRef;
 use crate::github::reads::{Comment, Permission, PullInfo};
 use crate::report::MARKER;
 use crate::store::OtherVerdict;
 
-impl Task<'_> {
+impl JobContext<'_> {
     pub(super) async fn record_other_gate(
         self,
         pull: &PullRef,

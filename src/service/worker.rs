@@ -12,8 +12,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
 use super::publish::Unconfirmed;
-use super::sequel::{FIRST_BACKOFF, Progress};
-use super::{Service, Task};
+use super::retry::{FIRST_BACKOFF, Progress};
+use super::{JobContext, Service};
 use crate::github;
 use crate::store::{Job, MAX_ATTEMPTS, Priority, Subject};
 
@@ -23,7 +23,7 @@ const BACKGROUND_WORKERS: usize = 4;
 /// For retries that have fallen due and leases that have run out. A new job wakes us at once.
 const POLL: Duration = Duration::from_millis(250);
 /// How long a stop waits for running jobs.
-pub const GRACE: Duration = Duration::from_secs(20);
+pub const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
 const JOB_TIMEOUT: Duration = Duration::from_secs(300);
 
 impl Service {
@@ -82,11 +82,11 @@ impl Service {
                 Ok(Err(_)) => interrupted("the job panicked"),
                 Err(_) => interrupted("the job ran for too long"),
             },
-            () = async { stop.cancelled().await; sleep(GRACE).await } => interrupted("the server stopped"),
+            () = async { stop.cancelled().await; sleep(SHUTDOWN_GRACE).await } => interrupted("the server stopped"),
             never = heartbeat => never,
         };
         // If this fails the lease runs out, and the job is taken over.
-        if let Err(error) = self.conclude(job, result).await {
+        if let Err(error) = self.finish_job(job, result).await {
             tracing::error!(error = format!("{error:#}"), "could not release the job");
         }
     }
@@ -103,14 +103,14 @@ impl Service {
         if let Some(wait) = client.quota().and_then(|quota| wait_for_quota(request.priority, quota)) {
             return Ok(Progress::Postponed(wait));
         }
-        let task = Task { service: self, store: &self.store, client: &client, job };
+        let worker = JobContext { service: self, store: &self.store, client: &client, job };
         match &request.subject {
-            Subject::Pull(pull) => return task.evaluate(pull).boxed().await,
-            Subject::Commit { repository, sha, branch } => task.find_pulls(repository, sha, branch).await?,
-            Subject::MergeGroup(group) => task.judge_group(group).boxed().await?,
-            Subject::Repository { name, all } => return task.sweep_repository(name, *all).boxed().await,
-            Subject::Installation { all } => task.sweep_installation(*all).await?,
-            Subject::App => task.sweep_app().await?,
+            Subject::Pull(pull) => return worker.evaluate(pull).boxed().await,
+            Subject::Commit { repository, sha, branch } => worker.find_pulls(repository, sha, branch).await?,
+            Subject::MergeGroup(group) => worker.evaluate_merge_group(group).boxed().await?,
+            Subject::Repository { name, all } => return worker.reconcile_repository(name, *all).boxed().await,
+            Subject::Installation { all } => worker.reconcile_installation(*all).await?,
+            Subject::App => worker.reconcile_app().await?,
         }
         Ok(Progress::Done)
     }
@@ -173,6 +173,6 @@ mod tests {
         service.supervise(&claim().await, async { panic!("a bug") }, &CancellationToken::new()).await;
         let job = store.jobs().await.unwrap().remove(0);
         assert!(job.state == "retrying" && job.error.as_ref().unwrap().ends_with("the job panicked"), "{job:?}");
-        assert!(claim().await.doubted_at.is_some());
+        assert!(claim().await.unconfirmed_write_at.is_some());
     }
 }

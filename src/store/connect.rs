@@ -13,7 +13,7 @@ use super::{Backend, Store, migrations};
 pub const DEFAULT_DATABASE_URL: &str = "sqlite://signoff-gate.db";
 
 const CONNECTIONS: u32 = 8;
-const INTAKE_CONNECTIONS: u32 = 2;
+const WEBHOOK_CONNECTIONS: u32 = 2;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_MIGRATION_TRIES: u32 = 5;
 
@@ -54,11 +54,12 @@ impl Store {
         // A webhook must survive a power cut. All else is derived again, so it need not wait for the disk.
         let pools = async {
             let pool = pool(&options, backend, CONNECTIONS, "PRAGMA synchronous = NORMAL").await?;
-            let intake = self::pool(&options, backend, INTAKE_CONNECTIONS, "PRAGMA synchronous = FULL").await?;
-            anyhow::Ok((pool, intake))
+            let webhook_pool = self::pool(&options, backend, WEBHOOK_CONNECTIONS, "PRAGMA synchronous = FULL").await?;
+            anyhow::Ok((pool, webhook_pool))
         };
-        let (pool, intake) = pools.await.with_context(|| format!("could not open {place} that DATABASE_URL names"))?;
-        Ok(Self { backend, pool, intake, arrivals: Default::default() })
+        let (pool, webhook_pool) =
+            pools.await.with_context(|| format!("could not open {place} that DATABASE_URL names"))?;
+        Ok(Self { backend, pool, webhook_pool, arrivals: Default::default() })
     }
 
     async fn migrate(&self) -> anyhow::Result<()> {

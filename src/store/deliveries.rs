@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use sqlx::AssertSqlSafe;
 
-use super::{Request, Sighting, Store, now, placeholders, queue};
+use super::{PullObservation, Request, Store, now, placeholders, queue};
 
 /// A webhook, reduced to what it asks of us. Its body is not kept, as events are only hints.
 #[derive(Debug)]
@@ -12,13 +12,13 @@ pub struct Delivery {
     pub guid: String,
     pub event: String,
     pub request: Request,
-    pub sighting: Option<Sighting>,
+    pub observation: Option<PullObservation>,
 }
 
 impl Store {
     /// Stores deliveries with their jobs in one transaction. One that is already stored changes nothing.
     pub async fn accept(&self, deliveries: &[Delivery]) -> anyhow::Result<()> {
-        let mut transaction = self.intake.begin().await?;
+        let mut transaction = self.webhook_pool.begin().await?;
         let mut insert = sqlx::query_scalar::<_, String>(AssertSqlSafe(format!(
             "INSERT INTO deliveries (guid, event, received_at) VALUES {} ON CONFLICT DO NOTHING RETURNING guid",
             placeholders(deliveries.len(), 3)
@@ -30,8 +30,8 @@ impl Store {
         let new: Vec<_> = deliveries.iter().filter(|delivery| new.remove(&delivery.guid)).collect();
 
         for delivery in &new {
-            if let Some(sighting) = &delivery.sighting {
-                sighting.insert(&mut transaction).await?;
+            if let Some(observation) = &delivery.observation {
+                observation.insert(&mut transaction).await?;
             }
         }
         let requests: Vec<_> = new.iter().map(|delivery| &delivery.request).collect();

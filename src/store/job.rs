@@ -89,7 +89,7 @@ pub struct Job {
     pub attempts: u32,
     pub queued_at: jiff::Timestamp,
     /// Since when a write of unknown fate may still land.
-    pub doubted_at: Option<jiff::Timestamp>,
+    pub unconfirmed_write_at: Option<jiff::Timestamp>,
     pub(super) token: String,
     pub(super) generation: i64,
     pub(super) events: i64,

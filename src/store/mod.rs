@@ -1,18 +1,18 @@
 //! SQL. Every statement runs on both SQLite and Postgres unless it asks for the [`Backend`].
 
+mod blob_store;
+mod completed_actions;
 mod connect;
-mod contents;
-mod deeds;
 mod deliveries;
 pub mod history;
 mod job;
+mod maintenance;
 mod migrations;
+mod observations;
 mod published;
 mod pulls;
 mod queue;
-mod record;
 mod row;
-mod upkeep;
 mod verdicts;
 
 use std::sync::Arc;
@@ -26,10 +26,10 @@ use tokio::sync::Notify;
 pub use connect::DEFAULT_DATABASE_URL;
 pub use deliveries::Delivery;
 pub use job::{Hint, Job, MergeGroup, Priority, Request, Subject};
-pub use published::{OtherVerdict, Standing, StatusLock};
-pub use pulls::{KnownPull, Look, Outlet};
-pub use queue::{Ending, MAX_ATTEMPTS, QueuedJob, Tenure};
-pub use record::{Seen, Sighting};
+pub use observations::{Observation, PullObservation};
+pub use published::{OtherVerdict, PostedComment, StatusLock};
+pub use pulls::{EvaluationFingerprint, PublishConfig, TrackedPull};
+pub use queue::{JobOutcome, LeaseState, MAX_ATTEMPTS, QueuedJob};
 pub use verdicts::{Inputs, NewVerdict, StoredVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Store {
     backend: Backend,
     pool: AnyPool,
     /// Kept for webhooks, so that busy workers and slow pages cannot starve them.
-    intake: AnyPool,
+    webhook_pool: AnyPool,
     arrivals: Arc<Notify>,
 }
 
@@ -58,7 +58,7 @@ impl Store {
 
     /// Whether a webhook could be stored now.
     pub async fn ping(&self) -> anyhow::Result<()> {
-        sqlx::query("SELECT 1 FROM bookmarks LIMIT 1").execute(&self.intake).await?;
+        sqlx::query("SELECT 1 FROM bookmarks LIMIT 1").execute(&self.webhook_pool).await?;
         Ok(())
     }
 }

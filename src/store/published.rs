@@ -10,13 +10,13 @@ use crate::github::PullRef;
 
 /// The verdict comment of a pull request.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Standing {
+pub struct PostedComment {
     pub comment_id: u64,
     pub verdict_id: i64,
     /// The verdict that this comment superseded.
     pub flipped_from: Option<i64>,
     /// The node ids of superseded comments, until they are folded.
-    pub to_fold: Vec<String>,
+    pub to_hide: Vec<String>,
 }
 
 /// The right to write one commit's status.
@@ -40,20 +40,20 @@ pub struct OtherVerdict<'a> {
 }
 
 impl Store {
-    pub async fn standing(&self, pull: &PullRef) -> anyhow::Result<Option<Standing>> {
+    pub async fn posted_comment(&self, pull: &PullRef) -> anyhow::Result<Option<PostedComment>> {
         let select = sqlx::query_as::<_, (i64, _, _, Option<String>)>(
             "SELECT comment_id, verdict_id, flipped_from, to_fold FROM comments WHERE repository = $1 AND number = $2",
         );
         let row = select.bind(&pull.repository).bind(pull.number.cast_signed()).fetch_optional(&self.pool).await?;
-        Ok(row.map(|(id, verdict_id, flipped_from, to_fold)| Standing {
+        Ok(row.map(|(id, verdict_id, flipped_from, to_hide)| PostedComment {
             comment_id: id.cast_unsigned(),
             verdict_id,
             flipped_from,
-            to_fold: to_fold.unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
+            to_hide: to_hide.unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
         }))
     }
 
-    pub async fn save_standing(&self, pull: &PullRef, standing: &Standing) -> anyhow::Result<()> {
+    pub async fn save_posted_comment(&self, pull: &PullRef, posted: &PostedComment) -> anyhow::Result<()> {
         sqlx::query(
             "INSERT INTO comments (repository, number, comment_id, verdict_id, flipped_from, to_fold)
              VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (repository, number) DO UPDATE
@@ -61,10 +61,10 @@ impl Store {
         )
         .bind(&pull.repository)
         .bind(pull.number.cast_signed())
-        .bind(standing.comment_id.cast_signed())
-        .bind(standing.verdict_id)
-        .bind(standing.flipped_from)
-        .bind(standing.to_fold.join(" "))
+        .bind(posted.comment_id.cast_signed())
+        .bind(posted.verdict_id)
+        .bind(posted.flipped_from)
+        .bind(posted.to_hide.join(" "))
         .execute(&self.pool)
         .await?;
         Ok(())

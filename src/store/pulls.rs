@@ -13,12 +13,12 @@ use crate::policy::{Mode, Policy};
 
 /// The part of a policy that says what may be written. It is kept for when the policy cannot be read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outlet {
+pub struct PublishConfig {
     pub mode: Mode,
     pub status_name: String,
 }
 
-impl From<&Policy> for Outlet {
+impl From<&Policy> for PublishConfig {
     fn from(policy: &Policy) -> Self {
         Self { mode: policy.mode, status_name: policy.status_name.clone() }
     }
@@ -26,8 +26,8 @@ impl From<&Policy> for Outlet {
 
 /// What a finished look saw, so that the reconciler can tell cheaply what has changed since.
 #[derive(Clone, Debug, Default)]
-pub struct Look {
-    pub fingerprint: String,
+pub struct EvaluationFingerprint {
+    pub pull: String,
     /// The tip of main, or a digest of just the files on it that can change this status.
     pub main_sha: String,
     /// The recipe repositories that the verdict read.
@@ -37,7 +37,7 @@ pub struct Look {
 }
 
 #[derive(Clone, Debug)]
-pub struct KnownPull {
+pub struct TrackedPull {
     pub number: u64,
     pub author: String,
     pub head: String,
@@ -46,7 +46,7 @@ pub struct KnownPull {
     pub verdict: Option<(i64, Decision)>,
     /// Whether something is known to have changed since that verdict.
     pub is_outdated: bool,
-    pub look: Look,
+    pub fingerprint: EvaluationFingerprint,
 }
 
 impl Store {
@@ -87,7 +87,7 @@ impl Store {
         Ok(())
     }
 
-    pub async fn save_look(&self, pull: &PullRef, look: &Look) -> anyhow::Result<()> {
+    pub async fn save_fingerprint(&self, pull: &PullRef, fingerprint: &EvaluationFingerprint) -> anyhow::Result<()> {
         sqlx::query(
             "UPDATE pulls SET looked_at = $3, fingerprint = $4, main_sha = $5, upstream = $6, expires_at = $7
              WHERE repository = $1 AND number = $2",
@@ -95,10 +95,10 @@ impl Store {
         .bind(&pull.repository)
         .bind(pull.number.cast_signed())
         .bind(now())
-        .bind(storable(&look.fingerprint))
-        .bind(&look.main_sha)
-        .bind(look.upstream.join(" "))
-        .bind(look.expires_at.map(Timestamp::as_millisecond))
+        .bind(storable(&fingerprint.pull))
+        .bind(&fingerprint.main_sha)
+        .bind(fingerprint.upstream.join(" "))
+        .bind(fingerprint.expires_at.map(Timestamp::as_millisecond))
         .execute(&self.pool)
         .await?;
         Ok(())
@@ -112,19 +112,19 @@ impl Store {
         Ok(())
     }
 
-    pub async fn last_seen(&self, pull: &PullRef) -> anyhow::Result<Option<KnownPull>> {
+    pub async fn tracked_pull(&self, pull: &PullRef) -> anyhow::Result<Option<TrackedPull>> {
         let select = sqlx::query(select_pulls("p.number = $2")).bind(&pull.repository).bind(pull.number.cast_signed());
         select.fetch_optional(&self.pool).await?.as_ref().map(read_pull).transpose()
     }
 
     /// Drafts included, the longest unseen first.
-    pub async fn unclosed_pulls(&self, repository: &str) -> anyhow::Result<Vec<KnownPull>> {
+    pub async fn unclosed_pulls(&self, repository: &str) -> anyhow::Result<Vec<TrackedPull>> {
         let select = sqlx::query(select_pulls("p.state IN ('open', 'draft') ORDER BY p.looked_at")).bind(repository);
         select.fetch_all(&self.pool).await?.iter().map(read_pull).collect()
     }
 
     /// The open pull requests, other than drafts, whose head is `sha`.
-    pub async fn pulls_headed_by(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<KnownPull>> {
+    pub async fn pulls_headed_by(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<TrackedPull>> {
         let select = sqlx::query(select_pulls("p.head_sha = $2 AND p.state = 'open' ORDER BY p.number"));
         select.bind(repository).bind(sha).fetch_all(&self.pool).await?.iter().map(read_pull).collect()
     }
@@ -136,12 +136,12 @@ impl Store {
     }
 
     /// Stops watching a pull request that GitHub no longer shows us, or with `None` a whole repository's.
-    pub async fn retire(&self, repository: &str, number: Option<u64>) -> anyhow::Result<()> {
-        let retire = sqlx::query(
+    pub async fn stop_tracking(&self, repository: &str, number: Option<u64>) -> anyhow::Result<()> {
+        let stop_tracking = sqlx::query(
             "UPDATE pulls SET state = 'closed'
              WHERE repository = $1 AND number = COALESCE($2, number) AND state IN ('open', 'draft')",
         );
-        retire.bind(repository).bind(number.map(u64::cast_signed)).execute(&self.pool).await?;
+        stop_tracking.bind(repository).bind(number.map(u64::cast_signed)).execute(&self.pool).await?;
         Ok(())
     }
 
@@ -151,20 +151,20 @@ impl Store {
         Ok(())
     }
 
-    pub async fn outlet(&self, repository: &str) -> anyhow::Result<Option<Outlet>> {
+    pub async fn publish_config(&self, repository: &str) -> anyhow::Result<Option<PublishConfig>> {
         let select = sqlx::query_as("SELECT mode, status_name FROM repositories WHERE name = $1 AND mode IS NOT NULL");
         let Some((mode, status_name)) = select.bind(repository).fetch_optional(&self.pool).await? else {
             return Ok(None);
         };
-        Ok(Some(Outlet { mode: parse_mode(mode)?, status_name }))
+        Ok(Some(PublishConfig { mode: parse_mode(mode)?, status_name }))
     }
 
-    pub async fn save_outlet(&self, repository: &str, outlet: &Outlet) -> anyhow::Result<()> {
+    pub async fn save_publish_config(&self, repository: &str, config: &PublishConfig) -> anyhow::Result<()> {
         let update = sqlx::query(
             "UPDATE repositories SET mode = $2, status_name = $3
              WHERE name = $1 AND (mode IS NULL OR mode <> $2 OR status_name <> $3)",
         );
-        let update = update.bind(repository).bind(outlet.mode.as_str()).bind(storable(&outlet.status_name));
+        let update = update.bind(repository).bind(config.mode.as_str()).bind(storable(&config.status_name));
         update.execute(&self.pool).await?;
         Ok(())
     }
@@ -203,17 +203,17 @@ fn select_pulls(condition: &'static str) -> AssertSqlSafe<String> {
     ))
 }
 
-fn read_pull(row: &AnyRow) -> anyhow::Result<KnownPull> {
+fn read_pull(row: &AnyRow) -> anyhow::Result<TrackedPull> {
     let decision = row.try_get::<Option<String>, _>("decision")?.map(|name| serde_json::from_value(name.into()));
-    Ok(KnownPull {
+    Ok(TrackedPull {
         number: row.try_get::<i64, _>("number")?.cast_unsigned(),
         author: row.try_get("author")?,
         head: row.try_get("head_sha")?,
         is_active: row.try_get::<String, _>("state")? == "open",
         verdict: row.try_get::<Option<i64>, _>("id")?.zip(decision.transpose()?),
         is_outdated: row.try_get::<i64, _>("outdated")? == 1,
-        look: Look {
-            fingerprint: row.try_get("fingerprint")?,
+        fingerprint: EvaluationFingerprint {
+            pull: row.try_get("fingerprint")?,
             main_sha: row.try_get("main_sha")?,
             upstream: row.try_get::<String, _>("upstream")?.split_whitespace().map(str::to_owned).collect(),
             expires_at: row.try_get::<Option<i64>, _>("expires_at")?.map(time),

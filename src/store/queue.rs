@@ -22,20 +22,20 @@ const IS_RESTING: &str = "jobs.last_error IS NULL AND jobs.run_at > excluded.run
 
 /// How a run of a job ended.
 #[derive(Debug, Default)]
-pub struct Ending {
+pub struct JobOutcome {
     /// When to run again. `None` removes the job, unless it was asked for meanwhile.
-    pub again_in: Option<Duration>,
+    pub retry_in: Option<Duration>,
     /// The attempts in a row that count against it. At [`MAX_ATTEMPTS`] it is dead.
     pub attempts: u32,
     /// Whether the requests that it ran for need nothing more.
-    pub is_answered: bool,
+    pub is_complete: bool,
     pub error: Option<String>,
-    pub doubted_at: Option<Timestamp>,
+    pub unconfirmed_write_at: Option<Timestamp>,
 }
 
 /// Where a job stands while it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tenure {
+pub enum LeaseState {
     Current,
     /// An event has arrived since it started.
     Superseded,
@@ -132,17 +132,17 @@ impl Store {
         Ok(())
     }
 
-    pub async fn tenure(&self, job: &Job) -> anyhow::Result<Tenure> {
+    pub async fn lease_state(&self, job: &Job) -> anyhow::Result<LeaseState> {
         let select = sqlx::query_scalar::<_, i64>("SELECT events FROM jobs WHERE name = $1 AND lease_token = $2");
         Ok(match select.bind(&job.name).bind(&job.token).fetch_optional(&self.pool).await? {
-            Some(events) if events == job.events => Tenure::Current,
-            Some(_) => Tenure::Superseded,
-            None => Tenure::Lost,
+            Some(events) if events == job.events => LeaseState::Current,
+            Some(_) => LeaseState::Superseded,
+            None => LeaseState::Lost,
         })
     }
 
-    pub async fn finish(&self, job: &Job, ending: &Ending) -> anyhow::Result<()> {
-        if ending.again_in.is_none() {
+    pub async fn finish(&self, job: &Job, outcome: &JobOutcome) -> anyhow::Result<()> {
+        if outcome.retry_in.is_none() {
             let delete = sqlx::query("DELETE FROM jobs WHERE name = $1 AND lease_token = $2 AND generation = $3");
             let delete = delete.bind(&job.name).bind(&job.token).bind(job.generation);
             if delete.execute(&self.pool).await?.rows_affected() == 1 {
@@ -159,14 +159,14 @@ impl Store {
         )
         .bind(&job.name)
         .bind(&job.token)
-        .bind(i64::from(ending.attempts))
-        .bind(i64::from(ending.attempts >= MAX_ATTEMPTS))
-        .bind(ending.error.as_deref().map(storable))
-        .bind(ending.doubted_at.map(Timestamp::as_millisecond))
+        .bind(i64::from(outcome.attempts))
+        .bind(i64::from(outcome.attempts >= MAX_ATTEMPTS))
+        .bind(outcome.error.as_deref().map(storable))
+        .bind(outcome.unconfirmed_write_at.map(Timestamp::as_millisecond))
         .bind(job.events)
-        .bind(after(ending.again_in.unwrap_or_default()))
+        .bind(after(outcome.retry_in.unwrap_or_default()))
         .bind(now())
-        .bind(i64::from(ending.is_answered))
+        .bind(i64::from(outcome.is_complete))
         .bind(job.generation);
         if released.execute(&self.pool).await?.rows_affected() == 0 {
             // The lease ran out, so what we wrote may have landed on top of a newer answer.
@@ -240,7 +240,7 @@ fn read_job(row: &AnyRow) -> anyhow::Result<Job> {
         request,
         attempts: row.try_get::<i64, _>("attempts")?.try_into()?,
         queued_at: time(row.try_get("queued_at")?),
-        doubted_at: row.try_get::<Option<i64>, _>("doubted_at")?.map(time),
+        unconfirmed_write_at: row.try_get::<Option<i64>, _>("doubted_at")?.map(time),
         token: row.try_get("lease_token")?,
         generation: row.try_get("generation")?,
         events: row.try_get("events")?,

@@ -51,7 +51,7 @@ impl Store {
         let number = verdict.pull_request.context("only a pull request's verdict is stored")?.cast_signed();
         let (text, mode) = (serde_json::to_string(verdict)?, new.mode.as_str());
         let inputs = match new.inputs {
-            Some((facts, policy)) => Some(self.put_contents(json!({ "facts": facts, "policy": policy })).await?),
+            Some((facts, policy)) => Some(self.put_json(json!({ "facts": facts, "policy": policy })).await?),
             None => None,
         };
         let (signoff, created_at) = (verdict.signoff.as_ref(), now());
@@ -103,7 +103,7 @@ impl Store {
     pub async fn inputs(&self, verdict_id: i64) -> anyhow::Result<Option<Inputs>> {
         let select = sqlx::query_scalar::<_, Option<String>>("SELECT inputs FROM verdicts WHERE id = $1");
         let Some(hash) = select.bind(verdict_id).fetch_optional(&self.pool).await?.flatten() else { return Ok(None) };
-        let inputs = async { anyhow::Ok(serde_path_to_error::deserialize(self.get_contents(&hash).await?)?) };
+        let inputs = async { anyhow::Ok(serde_path_to_error::deserialize(self.get_json(&hash).await?)?) };
         inputs.await.map(Some).with_context(|| format!("could not read the facts of verdict {verdict_id}"))
     }
 }

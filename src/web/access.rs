@@ -10,7 +10,7 @@ use maud::html;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 
-use super::visit::Visit;
+use super::request::PageRequest;
 use super::{Options, Site, layout};
 
 const COOKIE: &str = "signoff_gate_session";
@@ -29,7 +29,7 @@ pub fn authorised(headers: &HeaderMap, options: &Options) -> bool {
     let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, typed)) => is_token(typed, options),
-        None => sessions(headers).any(|session| is_live(session, options, Timestamp::now())),
+        None => sessions(headers).any(|session| is_valid_session(session, options, Timestamp::now())),
     }
 }
 
@@ -60,20 +60,25 @@ fn session(key: &hmac::Key, now: Timestamp) -> String {
     format!("{end}.{}", hex::encode(hmac::sign(key, end.as_bytes())))
 }
 
-fn is_live(session: &str, options: &Options, now: Timestamp) -> bool {
+fn is_valid_session(session: &str, options: &Options, now: Timestamp) -> bool {
     let (Some(key), Some((end, signature))) = (key(options), session.split_once('.')) else { return false };
     hex::decode(signature).is_ok_and(|signature| hmac::verify(&key, end.as_bytes(), &signature).is_ok())
         && end.parse().is_ok_and(|end: i64| now.as_second() < end)
 }
 
-pub async fn form(visit: Visit, Query(asked): Query<SignIn>) -> Response {
-    form_page(&visit, StatusCode::OK, &asked.next)
+pub async fn form(request: PageRequest, Query(params): Query<SignIn>) -> Response {
+    form_page(&request, StatusCode::OK, &params.next)
 }
 
-pub async fn sign_in(visit: Visit, State(site): State<Site>, headers: HeaderMap, Form(form): Form<SignIn>) -> Response {
+pub async fn sign_in(
+    request: PageRequest,
+    State(site): State<Site>,
+    headers: HeaderMap,
+    Form(form): Form<SignIn>,
+) -> Response {
     match key(&site.options).filter(|_| is_token(&form.token, &site.options)) {
         Some(key) => redirect(&headers, &session(&key, Timestamp::now()), SESSION_SECONDS, &form.next),
-        None => form_page(&visit, StatusCode::FORBIDDEN, &form.next),
+        None => form_page(&request, StatusCode::FORBIDDEN, &form.next),
     }
 }
 
@@ -86,24 +91,24 @@ fn redirect(headers: &HeaderMap, session: &str, seconds: i64, next: &str) -> Res
     // Lax, so that the link of a commit status opens signed in.
     let flags = if is_https { "HttpOnly; SameSite=Lax; Secure" } else { "HttpOnly; SameSite=Lax" };
     let cookie = format!("{COOKIE}={session}; Path=/; Max-Age={seconds}; {flags}");
-    ([(header::SET_COOKIE, cookie)], Redirect::to(own_page(next))).into_response()
+    ([(header::SET_COOKIE, cookie)], Redirect::to(local_path(next))).into_response()
 }
 
 /// `next`, unless a browser could read it as another host.
-fn own_page(next: &str) -> &str {
+fn local_path(next: &str) -> &str {
     let is_plain = next.chars().all(|letter| letter.is_ascii_graphic() && letter != '\\');
     if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
 }
 
-fn form_page(visit: &Visit, status: StatusCode, next: &str) -> Response {
+fn form_page(request: &PageRequest, status: StatusCode, next: &str) -> Response {
     let body = html! {
         section.card.narrow {
             h1 { "Sign in" }
-            @if visit.can_sign_in {
+            @if request.can_sign_in {
                 p.muted { "Private repositories and the metrics need this server's token." }
                 @if status != StatusCode::OK { p.notice.fail role="alert" { "That is not the token." } }
                 form method="post" action="/sign-in" {
-                    input type="hidden" name="next" value=(own_page(next));
+                    input type="hidden" name="next" value=(local_path(next));
                     label for="token" { "Token" }
                     input #token type="password" name="token" autocomplete="current-password" required autofocus;
                     button.primary { "Sign in" }
@@ -113,7 +118,7 @@ fn form_page(visit: &Visit, status: StatusCode, next: &str) -> Response {
             }
         }
     };
-    (status, layout::page(visit, "Sign in", body)).into_response()
+    (status, layout::page(request, "Sign in", body)).into_response()
 }
 
 #[cfg(test)]
@@ -145,15 +150,15 @@ mod tests {
     fn a_session_ends_with_its_time_or_its_token() {
         let (options, at) = (options("sesame"), |second| Timestamp::from_second(second).unwrap());
         let session = session(&key(&options).unwrap(), at(0));
-        assert!(is_live(&session, &options, at(SESSION_SECONDS - 1)));
-        assert!(!is_live(&session, &options, at(SESSION_SECONDS)));
-        assert!(!is_live(&format!("9{session}"), &options, at(0)));
-        assert!(!is_live(&session, &self::options("changed"), at(0)));
+        assert!(is_valid_session(&session, &options, at(SESSION_SECONDS - 1)));
+        assert!(!is_valid_session(&session, &options, at(SESSION_SECONDS)));
+        assert!(!is_valid_session(&format!("9{session}"), &options, at(0)));
+        assert!(!is_valid_session(&session, &self::options("changed"), at(0)));
     }
 
     #[test]
     fn signing_in_returns_only_to_our_own_pages() {
-        assert_eq!(own_page("/verdicts/3?a=b"), "/verdicts/3?a=b");
-        assert_eq!(["//other.test", "/\\other.test", "https://other.test", "/\t/x", ""].map(own_page), ["/"; 5]);
+        assert_eq!(local_path("/verdicts/3?a=b"), "/verdicts/3?a=b");
+        assert_eq!(["//other.test", "/\\other.test", "https://other.test", "/\t/x", ""].map(local_path), ["/"; 5]);
     }
 }

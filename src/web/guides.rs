@@ -6,11 +6,11 @@ use maud::{PreEscaped, html};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::layout;
-use super::visit::{Refusal, Visit};
+use super::request::{PageError, PageRequest};
 use crate::policy::CHECKS;
 use crate::report::guides::guide;
 
-pub async fn index(visit: Visit) -> Response {
+pub async fn index(request: PageRequest) -> Response {
     let body = html! {
         h1 { "Checks" }
         p.lead { "What each check wants, why, and how to mend a failure." }
@@ -20,16 +20,16 @@ pub async fn index(visit: Visit) -> Response {
             }
         }
     };
-    layout::page(&visit, "Checks", body).into_response()
+    layout::page(&request, "Checks", body).into_response()
 }
 
-pub async fn show(visit: Visit, Path(id): Path<String>) -> Response {
+pub async fn show(request: PageRequest, Path(id): Path<String>) -> Response {
     match CHECKS.iter().find(|check| check.id.as_str() == id) {
         Some(check) => {
-            layout::page(&visit, check.name, html! { article.card.prose { (PreEscaped(rendered(check.page))) } })
+            layout::page(&request, check.name, html! { article.card.prose { (PreEscaped(rendered(check.page))) } })
                 .into_response()
         }
-        _ => visit.refuse(Refusal::NotFound),
+        _ => request.error_response(PageError::NotFound),
     }
 }
 

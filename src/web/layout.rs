@@ -3,13 +3,13 @@
 use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 
-use super::parts::encoded;
-use super::visit::Visit;
+use super::components::encoded;
+use super::request::PageRequest;
 
 const SECTIONS: [(&str, &str); 3] = [("/pulls", "Pull requests"), ("/rejections", "Rejections"), ("/checks", "Checks")];
 
-pub fn page(visit: &Visit, title: &str, body: Markup) -> Html<String> {
-    let is_current = |section: &str| match visit.address.as_str() {
+pub fn page(request: &PageRequest, title: &str, body: Markup) -> Html<String> {
+    let is_current = |section: &str| match request.address.as_str() {
         address if address == "/" || address.starts_with("/verdicts/") => section == "/pulls",
         address => address.starts_with(section),
     };
@@ -32,10 +32,10 @@ pub fn page(visit: &Visit, title: &str, body: Markup) -> Html<String> {
                             a href=(address) aria-current=[is_current(address).then_some("page")] { (name) }
                         }
                     }
-                    @if visit.is_authorised {
+                    @if request.is_authorised {
                         form.session method="post" action="/sign-out" { button { "Sign out" } }
-                    } @else if visit.can_sign_in && !visit.address.starts_with("/sign-in") {
-                        a.session.button href=(sign_in_address(visit)) { "Sign in" }
+                    } @else if request.can_sign_in && !request.address.starts_with("/sign-in") {
+                        a.session.button href=(sign_in_address(request)) { "Sign in" }
                     }
                 } }
                 main { (body) }
@@ -45,6 +45,6 @@ pub fn page(visit: &Visit, title: &str, body: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-pub fn sign_in_address(visit: &Visit) -> String {
-    format!("/sign-in?next={}", encoded(&visit.address))
+pub fn sign_in_address(request: &PageRequest) -> String {
+    format!("/sign-in?next={}", encoded(&request.address))
 }

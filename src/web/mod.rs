@@ -1,11 +1,11 @@
 //! Read-only pages about what was decided. Each is also JSON, at the same path under `/api`.
 
 mod access;
+mod components;
 mod guides;
 mod layout;
 mod pages;
-mod parts;
-mod visit;
+mod request;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -21,7 +21,7 @@ use crate::store::Store;
 /// No script runs, and nothing comes from another host.
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const LARGEST_FORM: usize = 8 << 10;
+const MAX_FORM_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -54,13 +54,13 @@ pub fn router(store: Store, options: Options) -> Router {
         .route("/sign-out", post(access::sign_out))
         .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
-        .fallback(async |visit: visit::Visit| visit.refuse(visit::Refusal::NotFound))
-        .layer(DefaultBodyLimit::max(LARGEST_FORM))
-        .layer(axum::middleware::map_response(protect))
+        .fallback(async |request: request::PageRequest| request.error_response(request::PageError::NotFound))
+        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+        .layer(axum::middleware::map_response(add_security_headers))
         .with_state(Site { store, options })
 }
 
-async fn protect(mut response: Response) -> Response {
+async fn add_security_headers(mut response: Response) -> Response {
     let defaults = [
         (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

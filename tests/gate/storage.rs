@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use signoff_gate::github::PullRef;
-use signoff_gate::store::{Ending, Look, MAX_ATTEMPTS, Priority, Request, Store, Subject, Tenure};
+use signoff_gate::store::{
+    EvaluationFingerprint, JobOutcome, LeaseState, MAX_ATTEMPTS, Priority, Request, Store, Subject,
+};
 
 use crate::faults::{idle, nudge, serve_until, signed};
 use crate::support::{CommandOutput, Gate, postgres};
@@ -30,28 +32,31 @@ async fn exercise_queue(url: &str) -> anyhow::Result<()> {
     store.enqueue(&[request(2, Priority::Background), event[0].clone(), event[0].clone()]).await?;
     let job = claim(LEASE).await?.unwrap();
     assert_eq!(job.name, "a/b#1", "an event goes first");
-    store.finish(&claim(LEASE).await?.unwrap(), &Ending::default()).await?;
+    store.finish(&claim(LEASE).await?.unwrap(), &JobOutcome::default()).await?;
 
     store.enqueue(&revisit).await?;
-    assert_eq!(store.tenure(&job).await?, Tenure::Current, "the reconciler must not starve a slow job");
+    assert_eq!(store.lease_state(&job).await?, LeaseState::Current, "the reconciler must not starve a slow job");
     store.enqueue(&event).await?;
-    assert_eq!(store.tenure(&job).await?, Tenure::Superseded);
+    assert_eq!(store.lease_state(&job).await?, LeaseState::Superseded);
     assert!(claim(LEASE).await?.is_none(), "one run at a time");
-    store.finish(&job, &Ending::default()).await?;
+    store.finish(&job, &JobOutcome::default()).await?;
 
     let expired = claim(Duration::ZERO).await?.unwrap();
     let heir = claim(LEASE).await?.unwrap();
-    assert_eq!((store.tenure(&expired).await?, heir.attempts, heir.doubted_at.is_some()), (Tenure::Lost, 2, true));
-    store.finish(&heir, &Ending::default()).await?;
+    assert_eq!(
+        (store.lease_state(&expired).await?, heir.attempts, heir.unconfirmed_write_at.is_some()),
+        (LeaseState::Lost, 2, true)
+    );
+    store.finish(&heir, &JobOutcome::default()).await?;
     assert!(store.jobs().await?.is_empty());
-    store.finish(&expired, &Ending::default()).await?;
+    store.finish(&expired, &JobOutcome::default()).await?;
     assert_eq!(store.jobs().await?.len(), 1, "what a worker wrote without its lease is looked at again");
 
-    let rest = |error: Option<&str>| Ending {
-        again_in: Some(LEASE),
+    let rest = |error: Option<&str>| JobOutcome {
+        retry_in: Some(LEASE),
         attempts: 3,
         error: error.map(Into::into),
-        ..Ending::default()
+        ..JobOutcome::default()
     };
     store.finish(&claim(LEASE).await?.unwrap(), &rest(Some("an outage"))).await?;
     store.enqueue(&revisit).await?;
@@ -68,23 +73,29 @@ async fn exercise_queue(url: &str) -> anyhow::Result<()> {
     store.enqueue(&event).await?;
     let job = claim(LEASE).await?.unwrap();
     assert_eq!(job.attempts, 1, "looks at a lagging API are not held against the next event");
-    store.finish(&job, &Ending { again_in: Some(Duration::ZERO), ..Ending::default() }).await?;
+    store.finish(&job, &JobOutcome { retry_in: Some(Duration::ZERO), ..JobOutcome::default() }).await?;
 
     store.pause(1, LEASE).await?;
     assert!(claim(LEASE).await?.is_none());
     store.pause(1, Duration::ZERO).await?;
-    let death = Ending {
-        again_in: Some(Duration::ZERO),
+    let death = JobOutcome {
+        retry_in: Some(Duration::ZERO),
         attempts: MAX_ATTEMPTS,
         error: Some("\0 poison".into()),
-        ..Ending::default()
+        ..JobOutcome::default()
     };
     store.finish(&claim(LEASE).await?.unwrap(), &death).await?;
     assert!(claim(LEASE).await?.is_none());
 
     let pull = "a/b#1".parse().unwrap();
-    assert_eq!([store.once(&pull, "reminder").await?, store.once(&pull, "reminder").await?], [true, false]);
-    assert_eq!([store.take_turn("pass", LEASE).await?, store.take_turn("pass", LEASE).await?], [true, false]);
+    assert_eq!(
+        [store.record_action(&pull, "reminder").await?, store.record_action(&pull, "reminder").await?],
+        [true, false]
+    );
+    assert_eq!(
+        [store.claim_periodic_task("pass", LEASE).await?, store.claim_periodic_task("pass", LEASE).await?],
+        [true, false]
+    );
     Ok(())
 }
 
@@ -139,11 +150,12 @@ fn a_pass_looks_at_what_has_expired_and_at_a_few_more_and_prunes() {
 
     let url = gate.deployment.sqlite_url();
     let guid = gate.github.world().deliveries.last().unwrap().guid.clone();
-    let look: Look = block_on(async { Store::open(&url).await?.last_seen(&pull.name().parse().unwrap()).await })
-        .unwrap()
-        .unwrap()
-        .look;
-    let end = look.expires_at.unwrap().as_second();
+    let fingerprint: EvaluationFingerprint =
+        block_on(async { Store::open(&url).await?.tracked_pull(&pull.name().parse().unwrap()).await })
+            .unwrap()
+            .unwrap()
+            .fingerprint;
+    let end = fingerprint.expires_at.unwrap().as_second();
     assert!(end % 86_400 == 0 && (end - jiff::Timestamp::now().as_second()).abs() <= 86_400, "{end}");
     block_on(execute(
         &url,

@@ -6,16 +6,16 @@ mod status;
 
 use futures::join;
 
-pub use status::Wanted;
+pub use status::DesiredStatus;
 
-use super::Task;
-use super::setback::with_outcome;
+use super::JobContext;
+use super::errors::with_outcome;
 use crate::checks::{CheckContext, Decision, Verdict};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
 use crate::policy::Mode;
 use crate::report;
-use crate::store::{Outlet, Tenure};
+use crate::store::{LeaseState, PublishConfig};
 use status::CommitStatus;
 
 /// Marks the error of a write that GitHub may have applied, or may yet apply.
@@ -25,10 +25,10 @@ pub struct Unconfirmed;
 
 #[derive(Clone, Copy)]
 pub struct Publication<'a> {
-    pub task: Task<'a>,
+    pub worker: JobContext<'a>,
     pub pull: &'a PullRef,
     pub info: &'a PullInfo,
-    pub outlet: &'a Outlet,
+    pub config: &'a PublishConfig,
     pub verdict: &'a Verdict,
     /// An `error` has none.
     pub context: Option<&'a CheckContext>,
@@ -38,82 +38,84 @@ pub struct Publication<'a> {
 impl Publication<'_> {
     /// Stores the verdict and publishes it. False if it was overtaken, in which case the job runs again.
     pub async fn publish(self) -> anyhow::Result<bool> {
-        if self.outlet.mode == Mode::Shadow {
-            return self.task.save(self.verdict, self.context, Mode::Shadow).await.map(|_| true);
+        if self.config.mode == Mode::Shadow {
+            return self.worker.save(self.verdict, self.context, Mode::Shadow).await.map(|_| true);
         }
-        let status = CommitStatus::lock(self.task, self.outlet, &self.pull.repository, &self.info.head).await?;
-        let published = self.publish_under(&status).await;
+        let status = CommitStatus::lock(self.worker, self.config, &self.pull.repository, &self.info.head).await?;
+        let published = self.publish_locked(&status).await;
         status.unlock(published).await
     }
 
-    async fn publish_under(self, status: &CommitStatus<'_>) -> anyhow::Result<bool> {
+    async fn publish_locked(self, status: &CommitStatus<'_>) -> anyhow::Result<bool> {
         // One round trip, during which the verdict is stored.
-        let (shown, is_current, listed, id) = join!(
+        let (current, is_current, listed, id) = join!(
             status.read(),
             self.is_current(),
             self.listed_on_same_head(),
-            self.task.save(self.verdict, self.context, self.outlet.mode),
+            self.worker.save(self.verdict, self.context, self.config.mode),
         );
         let read = async {
             let id = id?;
-            anyhow::Ok((shown?, is_current?, id, self.worst_on_head(id, &listed?).await?))
+            anyhow::Ok((current?, is_current?, id, self.worst_on_head(id, &listed?).await?))
         };
-        let (shown, is_current, id, wanted) = match read.await {
+        let (current, is_current, id, desired) = match read.await {
             Ok(read) => read,
             Err(error) if self.verdict.decision != Decision::Pass && status.was_green() => {
-                let told = status.overrule(Decision::Pending, &report::status_description(self.verdict)).await;
-                return Err(with_outcome(error, told));
+                let reported = status.force_status(Decision::Pending, &report::status_description(self.verdict)).await;
+                return Err(with_outcome(error, reported));
             }
-            Err(error) => return Err(self.held_up(status, error).await),
+            Err(error) => return Err(self.report_publish_failure(status, error).await),
         };
-        let is_green = wanted.as_ref().is_some_and(|wanted| wanted.decision == Decision::Pass);
+        let is_green = desired.as_ref().is_some_and(|desired| desired.decision == Decision::Pass);
 
-        let tenure = self.task.store.tenure(self.task.job).await?;
-        let is_overtaken = tenure != Tenure::Current || !is_current;
-        self.task.store.set_outdated(self.pull, is_overtaken).await?;
-        if is_overtaken {
+        let lease_state = self.worker.store.lease_state(self.worker.job).await?;
+        let is_superseded = lease_state != LeaseState::Current || !is_current;
+        self.worker.store.set_outdated(self.pull, is_superseded).await?;
+        if is_superseded {
             // The next run will tell, but a green that may be wrong does not wait for it.
-            if let Some(wanted) = wanted.filter(|_| tenure != Tenure::Lost && !is_green && shown.is_green()) {
-                status.set(&shown, &wanted).await?;
+            if let Some(desired) =
+                desired.filter(|_| lease_state != LeaseState::Lost && !is_green && current.is_green())
+            {
+                status.set(&current, &desired).await?;
             }
-            if tenure == Tenure::Current {
-                self.task.wake(&self.pull.repository, [self.pull.number]).await?;
+            if lease_state == LeaseState::Current {
+                self.worker.enqueue_pulls(&self.pull.repository, [self.pull.number]).await?;
             }
             return Ok(false);
         }
 
-        if let Some(wanted) = wanted.as_ref().filter(|_| !is_green) {
-            status.set(&shown, wanted).await?;
+        if let Some(desired) = desired.as_ref().filter(|_| !is_green) {
+            status.set(&current, desired).await?;
         }
-        let standing = match self.comment(id).await {
-            Err(error) if is_green => return Err(self.held_up(status, error).await),
-            standing => standing?,
+        let posted = match self.comment(id).await {
+            Err(error) if is_green => return Err(self.report_publish_failure(status, error).await),
+            posted => posted?,
         };
         let grant = async {
             // The comment took a round trip, in which an event may have arrived.
-            match wanted.filter(|_| is_green) {
-                Some(_) if self.task.store.tenure(self.task.job).await? != Tenure::Current => Ok(false),
-                Some(wanted) => status.set(&shown, &wanted).await.map(|()| true),
+            match desired.filter(|_| is_green) {
+                Some(_) if self.worker.store.lease_state(self.worker.job).await? != LeaseState::Current => Ok(false),
+                Some(desired) => status.set(&current, &desired).await.map(|()| true),
                 None => Ok(true),
             }
         };
-        let (granted, folded) = join!(grant, self.fold_superseded(standing));
-        folded.and(granted)
+        let (granted, hidden) = join!(grant, self.hide_superseded(posted));
+        hidden.and(granted)
     }
 
     /// A status that cannot be brought up to date must not go on asking for what has been done.
-    async fn held_up(self, status: &CommitStatus<'_>, error: anyhow::Error) -> anyhow::Error {
-        if status.was_green() || !self.task.is_lasting(&error, false) {
+    async fn report_publish_failure(self, status: &CommitStatus<'_>, error: anyhow::Error) -> anyhow::Error {
+        if status.was_green() || !self.worker.is_persistent(&error, false) {
             return error;
         }
         let why = format!("Cannot publish the verdict: {}", error.root_cause());
-        let told = status.overrule(Decision::Error, &why).await;
-        with_outcome(error, told)
+        let reported = status.force_status(Decision::Error, &why).await;
+        with_outcome(error, reported)
     }
 
     /// Whether the pull request, and for a pass the rules, are still those that were judged.
     async fn is_current(self) -> Result<bool, github::Error> {
-        let client = self.task.client;
+        let client = self.worker.client;
         let same_rules = async {
             let Some(context) = self.context.filter(|_| self.verdict.decision == Decision::Pass) else {
                 return Ok(true);

@@ -11,53 +11,54 @@ use crate::checks::{Decision, Verdict};
 use crate::github::writes::{self, NewStatus, Status};
 use crate::policy::Mode;
 use crate::report;
-use crate::service::Task;
-use crate::store::{Outlet, Priority, StatusLock, Tenure};
+use crate::service::JobContext;
+use crate::store::{LeaseState, Priority, PublishConfig, StatusLock};
 
 /// GitHub refuses a commit's 1,001st status of one name, so a green granted near that could never be taken back.
-const MOST_STATUSES: usize = 900;
-const AT_THE_CAP: &str = "This commit has had too many statuses. Push an empty commit: the sign-off carries over";
+const MAX_STATUSES: usize = 900;
+const TOO_MANY_STATUSES: &str =
+    "This commit has had too many statuses. Push an empty commit: the sign-off carries over";
 const LOCK_POLL: Duration = Duration::from_millis(20);
 const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 const GREEN: &str = "success";
 
 /// What a status should say.
-pub struct Wanted {
+pub struct DesiredStatus {
     pub decision: Decision,
     description: String,
     verdict_id: Option<i64>,
 }
 
 /// What GitHub shows.
-pub struct Shown {
+pub struct CurrentStatus {
     newest: Option<Status>,
     is_ours: bool,
     count: usize,
 }
 
 pub struct CommitStatus<'a> {
-    task: Task<'a>,
-    outlet: &'a Outlet,
+    worker: JobContext<'a>,
+    config: &'a PublishConfig,
     lock: StatusLock,
     _heartbeat: AbortOnDropHandle<()>,
 }
 
-impl Wanted {
+impl DesiredStatus {
     pub fn of(verdict: &Verdict, verdict_id: Option<i64>) -> Self {
         Self { decision: verdict.decision, description: report::status_description(verdict), verdict_id }
     }
 
-    pub fn saying(decision: Decision, description: &str) -> Self {
+    pub fn new(decision: Decision, description: &str) -> Self {
         Self { decision, description: description.to_owned(), verdict_id: None }
     }
 
     /// Says which of several pull requests it is about.
-    pub fn naming(self, number: u64) -> Self {
+    pub fn for_pull(self, number: u64) -> Self {
         Self { description: format!("#{number}: {}", self.description), ..self }
     }
 
     /// Higher is worse. `None` is a pull request that is not judged yet.
-    pub fn gravity(decision: Option<Decision>) -> u8 {
+    pub fn severity(decision: Option<Decision>) -> u8 {
         match decision {
             Some(Decision::Pass) => 0,
             None => 1,
@@ -68,25 +69,30 @@ impl Wanted {
     }
 }
 
-impl Shown {
+impl CurrentStatus {
     pub fn is_green(&self) -> bool {
         self.newest.as_ref().is_some_and(|status| status.state == GREEN)
     }
 }
 
 impl<'a> CommitStatus<'a> {
-    pub async fn lock(task: Task<'a>, outlet: &'a Outlet, repository: &str, sha: &str) -> anyhow::Result<Self> {
-        let lease = task.service.settings.lease;
+    pub async fn lock(
+        worker: JobContext<'a>,
+        config: &'a PublishConfig,
+        repository: &str,
+        sha: &str,
+    ) -> anyhow::Result<Self> {
+        let lease = worker.service.settings.lease;
         let acquire = async {
             loop {
-                match task.store.lock_status(repository, sha, lease).await? {
+                match worker.store.lock_status(repository, sha, lease).await? {
                     Some(lock) => return anyhow::Ok(lock),
                     None => sleep(LOCK_POLL).await,
                 }
             }
         };
         let lock = timeout(LOCK_TIMEOUT, acquire).await.context("another worker is writing this commit's status")??;
-        let (store, held) = (task.store.clone(), lock.clone());
+        let (store, held) = (worker.store.clone(), lock.clone());
         let heartbeat = tokio::spawn(async move {
             loop {
                 sleep(lease / 3).await;
@@ -94,42 +100,42 @@ impl<'a> CommitStatus<'a> {
                 store.hold_status(&held, lease, None).await.ok();
             }
         });
-        Ok(Self { task, outlet, lock, _heartbeat: AbortOnDropHandle::new(heartbeat) })
+        Ok(Self { worker, config, lock, _heartbeat: AbortOnDropHandle::new(heartbeat) })
     }
 
     /// Passes on the result of the work done under the lock.
     pub async fn unlock<T>(self, result: anyhow::Result<T>) -> anyhow::Result<T> {
-        let unlocked = self.task.store.unlock_status(&self.lock).await;
+        let unlocked = self.worker.store.unlock_status(&self.lock).await;
         result.and_then(|value| unlocked.map(|()| value))
     }
 
-    pub async fn read(&self) -> anyhow::Result<Shown> {
-        let statuses = self.task.client.statuses(&self.lock.repository, &self.lock.sha, &self.outlet.status_name);
-        let (statuses, bot) = futures::join!(statuses, self.task.service.bot_login());
+    pub async fn read(&self) -> anyhow::Result<CurrentStatus> {
+        let statuses = self.worker.client.statuses(&self.lock.repository, &self.lock.sha, &self.config.status_name);
+        let (statuses, bot) = futures::join!(statuses, self.worker.service.bot_login());
         let (statuses, bot) = (statuses?, bot?);
         let (count, newest) = (statuses.len(), statuses.into_iter().next());
         let creator = newest.as_ref().and_then(|status| status.creator.as_ref());
-        Ok(Shown { is_ours: creator.is_some_and(|creator| creator.login == bot), newest, count })
+        Ok(CurrentStatus { is_ours: creator.is_some_and(|creator| creator.login == bot), newest, count })
     }
 
-    pub async fn set(&self, shown: &Shown, wanted: &Wanted) -> anyhow::Result<()> {
-        let status = match (self.outlet.mode, wanted.decision) {
-            (Mode::Enforce, _) if shown.count >= MOST_STATUSES => {
-                self.status(&Wanted::saying(Decision::Error, AT_THE_CAP))
+    pub async fn set(&self, current: &CurrentStatus, desired: &DesiredStatus) -> anyhow::Result<()> {
+        let status = match (self.config.mode, desired.decision) {
+            (Mode::Enforce, _) if current.count >= MAX_STATUSES => {
+                self.status(&DesiredStatus::new(Decision::Error, TOO_MANY_STATUSES))
             }
-            (_, _) if shown.count >= MOST_STATUSES => return Ok(()),
-            (Mode::Enforce, _) | (Mode::Advisory, Decision::Pass) => self.status(wanted),
+            (_, _) if current.count >= MAX_STATUSES => return Ok(()),
+            (Mode::Enforce, _) | (Mode::Advisory, Decision::Pass) => self.status(desired),
             // A status cannot be removed, so a green of ours that no longer holds says so in words.
-            (Mode::Advisory, decision) if shown.is_green() && shown.is_ours => {
-                let description = format!("Advisory only, {}: {}", decision.as_str(), wanted.description);
-                self.status(&Wanted { decision: Decision::Pass, description, verdict_id: wanted.verdict_id })
+            (Mode::Advisory, decision) if current.is_green() && current.is_ours => {
+                let description = format!("Advisory only, {}: {}", decision.as_str(), desired.description);
+                self.status(&DesiredStatus { decision: Decision::Pass, description, verdict_id: desired.verdict_id })
             }
             _ => return Ok(()),
         };
         let says_it = |newest: &Status| {
             newest.state == status.state && newest.description.as_deref().unwrap_or_default() == status.description
         };
-        let is_shown = shown.is_ours && shown.newest.as_ref().is_some_and(says_it);
+        let is_shown = current.is_ours && current.newest.as_ref().is_some_and(says_it);
         match self.lock.last_written.as_deref() {
             Some(last) if is_shown && last == status.state => Ok(()),
             None if is_shown => self.hold(Some(status.state)).await,
@@ -147,64 +153,67 @@ impl<'a> CommitStatus<'a> {
     }
 
     /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.
-    pub async fn overrule(&self, decision: Decision, why: &str) -> anyhow::Result<()> {
-        let (status, last) = (self.status(&Wanted::saying(decision, why)), self.lock.last_written.as_deref());
+    pub async fn force_status(&self, decision: Decision, why: &str) -> anyhow::Result<()> {
+        let (status, last) = (self.status(&DesiredStatus::new(decision, why)), self.lock.last_written.as_deref());
         let is_due = self.was_green() || (decision == Decision::Error && last != Some(status.state));
-        if is_due && self.outlet.mode == Mode::Enforce && self.task.store.tenure(self.task.job).await? != Tenure::Lost {
+        if is_due
+            && self.config.mode == Mode::Enforce
+            && self.worker.store.lease_state(self.worker.job).await? != LeaseState::Lost
+        {
             self.write(&status).await?;
             self.hold(Some(status.state)).await?;
         }
         Ok(())
     }
 
-    fn status(&self, wanted: &Wanted) -> NewStatus {
-        let page = self.task.service.settings.public_url.as_ref().zip(wanted.verdict_id);
+    fn status(&self, desired: &DesiredStatus) -> NewStatus {
+        let page = self.worker.service.settings.public_url.as_ref().zip(desired.verdict_id);
         NewStatus {
-            state: match wanted.decision {
+            state: match desired.decision {
                 Decision::Pass => GREEN,
                 Decision::Pending => "pending",
                 Decision::Rejected => "failure",
                 Decision::Error => "error",
             },
-            context: self.outlet.status_name.clone(),
-            description: writes::description(&wanted.description),
+            context: self.config.status_name.clone(),
+            description: writes::description(&desired.description),
             target_url: page.map(|(site, id)| format!("{site}/verdicts/{id}")),
         }
     }
 
     async fn hold(&self, state: Option<&str>) -> anyhow::Result<()> {
-        let is_held = self.task.store.hold_status(&self.lock, self.task.service.settings.lease, state).await?;
+        let is_held = self.worker.store.hold_status(&self.lock, self.worker.service.settings.lease, state).await?;
         ensure!(is_held, "another worker has taken over this commit's status");
         Ok(())
     }
 
     async fn write(&self, status: &NewStatus) -> anyhow::Result<()> {
-        written(self.task.client.set_status(&self.lock.repository, &self.lock.sha, status).await)?;
+        written(self.worker.client.set_status(&self.lock.repository, &self.lock.sha, status).await)?;
         tracing::info!(state = status.state, description = status.description, "set the status");
-        if self.task.job.request.priority == Priority::Event {
-            self.task.service.metrics.observe_status(self.task.job.queued_at);
+        if self.worker.job.request.priority == Priority::Event {
+            self.worker.service.metrics.observe_status(self.worker.job.queued_at);
         }
         Ok(())
     }
 }
 
-impl Task<'_> {
+impl JobContext<'_> {
     /// Sets the status of a commit that is no pull request's head, unless this job has been overtaken.
     pub(in crate::service) async fn publish_status(
         self,
-        outlet: &Outlet,
+        config: &PublishConfig,
         repository: &str,
         sha: &str,
-        wanted: &Wanted,
+        desired: &DesiredStatus,
     ) -> anyhow::Result<()> {
-        if outlet.mode == Mode::Shadow {
+        if config.mode == Mode::Shadow {
             return Ok(());
         }
-        let status = CommitStatus::lock(self, outlet, repository, sha).await?;
+        let status = CommitStatus::lock(self, config, repository, sha).await?;
         let set = async {
-            let shown = status.read().await?;
-            if self.store.tenure(self.job).await? == Tenure::Current {
-                status.set(&shown, wanted).await
+            let current = status.read().await?;
+            if self.store.lease_state(self.job).await? == LeaseState::Current {
+                status.set(&current, desired).await
             } else {
                 Ok(())
             }
@@ -214,17 +223,17 @@ impl Task<'_> {
     }
 
     /// [`CommitStatus::overrule`], for a caller that has no policy at hand.
-    pub(in crate::service) async fn overrule(
+    pub(in crate::service) async fn force_status(
         self,
         repository: &str,
         sha: &str,
         decision: Decision,
         why: &str,
     ) -> anyhow::Result<()> {
-        let outlet = self.store.outlet(repository).await?.filter(|outlet| outlet.mode == Mode::Enforce);
-        let Some(outlet) = outlet else { return Ok(()) };
-        let commit = CommitStatus::lock(self, &outlet, repository, sha).await?;
-        let result = commit.overrule(decision, why).await;
+        let config = self.store.publish_config(repository).await?.filter(|config| config.mode == Mode::Enforce);
+        let Some(config) = config else { return Ok(()) };
+        let commit = CommitStatus::lock(self, &config, repository, sha).await?;
+        let result = commit.force_status(decision, why).await;
         commit.unlock(result).await
     }
 }

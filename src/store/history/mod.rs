@@ -27,9 +27,9 @@ pub struct Filter {
 
 /// A time as the tables hold it. It is shown to the minute, and serialised as RFC 3339.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Moment(i64);
+pub struct StoredTime(i64);
 
-impl sqlx::Type<Any> for Moment {
+impl sqlx::Type<Any> for StoredTime {
     fn type_info() -> AnyTypeInfo {
         <i64 as sqlx::Type<Any>>::type_info()
     }
@@ -39,7 +39,7 @@ impl sqlx::Type<Any> for Moment {
     }
 }
 
-impl<'row> Decode<'row, Any> for Moment {
+impl<'row> Decode<'row, Any> for StoredTime {
     fn decode(value: AnyValueRef<'row>) -> Result<Self, BoxDynError> {
         <i64 as Decode<Any>>::decode(value).map(Self)
     }
@@ -54,7 +54,7 @@ row_struct! {
         pub author: String,
         pub state: String,
         pub head_sha: String,
-        pub merged_at: Option<Moment>,
+        pub merged_at: Option<StoredTime>,
         /// The newest.
         pub verdict_id: Option<i64>,
     }
@@ -62,7 +62,7 @@ row_struct! {
 
 row_struct! {
     #[derive(Clone, Debug, Serialize)]
-    pub struct Decided {
+    pub struct VerdictRow {
         pub verdict_id: i64,
         pub repository: String,
         pub pull_request: i64,
@@ -72,7 +72,7 @@ row_struct! {
         pub signer: Option<String>,
         pub triggered_by: String,
         pub mode: String,
-        pub decided_at: Moment,
+        pub decided_at: StoredTime,
         /// As `check --json` prints it.
         #[serde(skip)]
         pub json: String,
@@ -80,23 +80,23 @@ row_struct! {
 }
 
 const PULL_COLUMNS: &str = "repository, number AS pull_request, title, author, state, head_sha, merged_at, verdict_id";
-const DECIDED_COLUMNS: &str = "v.id AS verdict_id, v.repository, v.number AS pull_request, v.head_sha,
+const VERDICT_COLUMNS: &str = "v.id AS verdict_id, v.repository, v.number AS pull_request, v.head_sha,
     v.decision AS verdict, v.summary, v.signer, v.triggered_by, v.mode, v.created_at AS decided_at, v.verdict AS json";
 
 impl Store {
     /// Newest first, starting below the id `before`.
-    pub async fn decided(&self, filter: &Filter, before: Option<i64>) -> anyhow::Result<Vec<Decided>> {
+    pub async fn list_verdicts(&self, filter: &Filter, before: Option<i64>) -> anyhow::Result<Vec<VerdictRow>> {
         let (selected, before) = (filter.sql("v", "v.created_at"), before.unwrap_or(i64::MAX));
         let sql =
-            format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id < {before} ORDER BY v.id DESC");
+            format!("SELECT {VERDICT_COLUMNS} FROM verdicts v WHERE {selected} AND v.id < {before} ORDER BY v.id DESC");
         self.select(sql, filter).await
     }
 
     /// Those of `ids` that the filter lets through, in no order.
-    pub async fn decided_by_id(&self, filter: &Filter, ids: &[i64]) -> anyhow::Result<Vec<Decided>> {
+    pub async fn verdicts_by_id(&self, filter: &Filter, ids: &[i64]) -> anyhow::Result<Vec<VerdictRow>> {
         let ids: String = ids.iter().map(|id| format!(", {id}")).collect();
         let selected = filter.sql("v", "v.created_at");
-        self.select(format!("SELECT {DECIDED_COLUMNS} FROM verdicts v WHERE {selected} AND v.id IN (0{ids})"), filter)
+        self.select(format!("SELECT {VERDICT_COLUMNS} FROM verdicts v WHERE {selected} AND v.id IN (0{ids})"), filter)
             .await
     }
 
@@ -156,19 +156,19 @@ impl Filter {
     }
 }
 
-impl Moment {
+impl StoredTime {
     pub fn timestamp(self) -> Timestamp {
         time(self.0)
     }
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for StoredTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.timestamp().strftime("%Y-%m-%d %H:%M UTC"))
     }
 }
 
-impl Serialize for Moment {
+impl Serialize for StoredTime {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.timestamp().serialize(serializer)
     }

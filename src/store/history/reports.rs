@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Filter, Moment};
+use super::{Filter, StoredTime};
 use crate::store::Store;
 use crate::store::row::row_struct;
 
@@ -19,7 +19,7 @@ row_struct! {
         pub repository: String,
         pub pull_request: i64,
         pub title: String,
-        pub merged_at: Moment,
+        pub merged_at: StoredTime,
         pub pull_head_sha: String,
         pub verdict_id: Option<i64>,
         pub verdict: Option<String>,
@@ -45,7 +45,7 @@ row_struct! {
         pub check_id: String,
         pub repository: String,
         pub pull_request: i64,
-        pub first_at: Moment,
+        pub first_at: StoredTime,
     }
 }
 
@@ -59,7 +59,7 @@ row_struct! {
         pub override_reason: String,
         pub override_url: String,
         /// When it first changed a verdict.
-        pub decided_at: Moment,
+        pub decided_at: StoredTime,
     }
 }
 
@@ -69,8 +69,8 @@ row_struct! {
     pub struct TimeToGreen {
         pub repository: String,
         pub pull_request: i64,
-        pub signed_at: Moment,
-        pub green_at: Moment,
+        pub signed_at: StoredTime,
+        pub green_at: StoredTime,
         pub seconds: i64,
     }
 }
@@ -81,7 +81,7 @@ row_struct! {
         pub repository: String,
         pub pull_request: i64,
         pub head_sha: String,
-        pub written_at: Moment,
+        pub written_at: StoredTime,
         pub other_verdict: String,
         pub other_url: String,
         /// Ours. These are empty if we never judged that commit.

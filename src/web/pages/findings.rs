@@ -8,10 +8,10 @@ use crate::checks::{CheckResult, Finding, Level, Table, Verdict};
 use crate::facts::Files;
 use crate::syntax::Location;
 use crate::syntax::text::shorten;
-use crate::web::parts::{encoded, message, outside};
+use crate::web::components::{encoded, external_link, message};
 
 const CONTEXT_LINES: u32 = 3;
-const LONGEST_LINE: usize = 400;
+const MAX_LINE_LEN: usize = 400;
 const FINDINGS_SHOWN: usize = 20;
 const EXCERPTS_PER_FINDING: usize = 2;
 const LINKS_PER_FINDING: usize = 20;
@@ -30,7 +30,7 @@ pub fn excerpts(verdict: &Verdict, head: Files) -> Vec<Excerpt> {
         let text = head.read(&at.path).ok()?;
         let first_line = at.line.saturating_sub(CONTEXT_LINES).max(1);
         let lines = text.lines().take(at.line.saturating_add(CONTEXT_LINES) as usize).skip(first_line as usize - 1);
-        let lines = lines.map(|line| shorten(line, LONGEST_LINE)).collect_vec();
+        let lines = lines.map(|line| shorten(line, MAX_LINE_LEN)).collect_vec();
         (!lines.is_empty()).then(|| Excerpt { at: at.clone(), first_line, lines })
     };
     findings
@@ -74,7 +74,7 @@ impl Sources<'_> {
                 @if let Some(text) = &finding.suggestion { figure.excerpt { figcaption { "Text to add" } pre.plain tabindex="0" { (text) } } }
                 p.meta {
                     @for at in others.take(LINKS_PER_FINDING) { span { (self.line_link(at)) } }
-                    @for link in &finding.links { span { (outside(&link.url, message(&link.text))) } }
+                    @for link in &finding.links { span { (external_link(&link.url, message(&link.text))) } }
                 }
             }
         }
@@ -95,7 +95,7 @@ impl Sources<'_> {
 
     fn line_link(&self, at: &Location) -> Markup {
         let Verdict { repository_url, head_sha, .. } = self.verdict;
-        outside(&format!("{repository_url}/blob/{head_sha}/{}#L{}", encoded(&at.path), at.line), html! { (at) })
+        external_link(&format!("{repository_url}/blob/{head_sha}/{}#L{}", encoded(&at.path), at.line), html! { (at) })
     }
 }
 
@@ -105,7 +105,7 @@ fn table(table: &Table) -> Markup {
             thead { tr { @for heading in &table.headings { th scope="col" { (message(heading)) } } } }
             tbody { @for row in &table.rows { tr { @for cell in row { td {
                 (message(&cell.text))
-                @if let Some(link) = &cell.link { " " (outside(&link.url, message(&link.text))) }
+                @if let Some(link) = &cell.link { " " (external_link(&link.url, message(&link.text))) }
             } } } } }
         } }
     }

@@ -11,8 +11,8 @@ mod plot;
 use anyhow::Context;
 
 use crate::checks::Verdict;
-use crate::store::history::Decided;
+use crate::store::history::VerdictRow;
 
-fn whole(decided: &Decided) -> anyhow::Result<Verdict> {
+fn parse_verdict(decided: &VerdictRow) -> anyhow::Result<Verdict> {
     serde_json::from_str(&decided.json).with_context(|| format!("verdict {} is unreadable", decided.verdict_id))
 }

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::checks::evals::Score;
-use crate::web::parts::message;
+use crate::web::components::message;
 
 const SCORES_SHOWN: usize = 60;
 /// The axis is cut at multiples of one of these, in hundredths.
 const STEPS: [i32; 5] = [1, 2, 5, 10, 25];
-const MOST_STEPS: i32 = 5;
+const MAX_STEPS: i32 = 5;
 
 /// A part of the range from 0 to 1, in hundredths.
 #[derive(Debug, PartialEq)]
@@ -73,7 +73,7 @@ impl Axis {
         let (low, high) = ((low - 1).max(0), (high + 1).min(100));
         let cut = |step: i32| Self { start: low / step * step, end: (high + step - 1) / step * step, step };
         let mut axes = STEPS.into_iter().map(cut);
-        axes.find(|axis| axis.end - axis.start <= axis.step * MOST_STEPS).unwrap_or(Self {
+        axes.find(|axis| axis.end - axis.start <= axis.step * MAX_STEPS).unwrap_or(Self {
             start: 0,
             end: 100,
             step: 25,

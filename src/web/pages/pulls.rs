@@ -7,18 +7,18 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
-use super::whole;
+use super::parse_verdict;
 use crate::checks::Status;
 use crate::github::PullRef;
-use crate::store::history::{Decided, Filter, Pull};
-use crate::web::parts::{badge, encoded, mark, message, pager, pull_address, time};
-use crate::web::visit::{Page, Refusal, Visit};
+use crate::store::history::{Filter, Pull, VerdictRow};
+use crate::web::components::{badge, encoded, mark, message, pager, pull_address, time};
+use crate::web::request::{Page, PageError, PageRequest};
 
 const PAGE: u32 = 50;
 const BLOCKERS_SHOWN: usize = 4;
 
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct Params {
     after: Option<String>,
 }
 
@@ -35,7 +35,7 @@ struct OpenPulls {
 struct Open {
     #[serde(flatten)]
     pull: Pull,
-    newest: Option<Decided>,
+    newest: Option<VerdictRow>,
     blockers: Vec<Blocker>,
 }
 
@@ -47,23 +47,23 @@ struct Blocker {
     summary: String,
 }
 
-pub async fn show(visit: Visit, asked: Result<Query<Asked>, QueryRejection>) -> Response {
-    visit.answer(async { load(&visit, asked?.0).await }).await
+pub async fn show(request: PageRequest, params: Result<Query<Params>, QueryRejection>) -> Response {
+    request.answer(async { load(&request, params?.0).await }).await
 }
 
-async fn load(visit: &Visit, asked: Asked) -> Result<OpenPulls, Refusal> {
-    let after = asked.after.map(|after| after.parse::<PullRef>()).transpose().map_err(Refusal::BadQuery)?;
+async fn load(request: &PageRequest, params: Params) -> Result<OpenPulls, PageError> {
+    let after = params.after.map(|after| after.parse::<PullRef>()).transpose().map_err(PageError::BadQuery)?;
     let start = after.as_ref().map_or(("", 0), |after| (after.repository.as_str(), after.number.cast_signed()));
-    let mut pulls = visit.store.open_pull_page(&Filter { limit: Some(PAGE + 1), ..visit.filter() }, start).await?;
+    let mut pulls = request.store.open_pull_page(&Filter { limit: Some(PAGE + 1), ..request.filter() }, start).await?;
     let has_more = pulls.len() > PAGE as usize;
     pulls.truncate(PAGE as usize);
     let next = pulls.last().filter(|_| has_more).map(|last| format!("{}#{}", last.repository, last.pull_request));
 
     let ids = pulls.iter().filter_map(|pull| pull.verdict_id).collect_vec();
-    let verdicts = visit.store.decided_by_id(&visit.filter(), &ids).await?;
+    let verdicts = request.store.verdicts_by_id(&request.filter(), &ids).await?;
     let open = |pull: Pull| {
         let newest = verdicts.iter().find(|decided| Some(decided.verdict_id) == pull.verdict_id).cloned();
-        let rows = newest.as_ref().map(whole).transpose()?.into_iter().flat_map(|verdict| verdict.checks);
+        let rows = newest.as_ref().map(parse_verdict).transpose()?.into_iter().flat_map(|verdict| verdict.checks);
         let blocking = rows.filter(|row| row.status >= Status::Pending).sorted_by_key(|row| row.status != Status::Fail);
         let blockers =
             blocking.map(|row| Blocker { id: row.id, name: row.name, status: row.status, summary: row.summary });

@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::policy::CHECKS;
 use crate::store::history::{Filter, Rejection};
-use crate::web::parts::{encoded, pager};
-use crate::web::visit::{Page, Refusal, Visit};
+use crate::web::components::{encoded, pager};
+use crate::web::request::{Page, PageError, PageRequest};
 
 const WEEKS: i64 = 12;
 const SHADES: usize = 4;
 
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct Params {
     /// A day of the last week to show.
     until: Option<Date>,
 }
@@ -50,17 +50,17 @@ struct Counts {
     total: usize,
 }
 
-pub async fn show(visit: Visit, asked: Result<Query<Asked>, QueryRejection>) -> Response {
-    visit.answer(async { load(&visit, asked?.until).await }).await
+pub async fn show(request: PageRequest, params: Result<Query<Params>, QueryRejection>) -> Response {
+    request.answer(async { load(&request, params?.until).await }).await
 }
 
-async fn load(visit: &Visit, until: Option<Date>) -> Result<Rejections, Refusal> {
+async fn load(request: &PageRequest, until: Option<Date>) -> Result<Rejections, PageError> {
     let this_week = week_of(Timestamp::now());
     let last = until.map_or(this_week, monday).clamp(week_of(Timestamp::UNIX_EPOCH), this_week);
     let weeks = (0..WEEKS).rev().map(|back| last.saturating_sub(back.weeks())).collect_vec();
     let start = |day: Date| TimeZone::UTC.to_timestamp(day.into()).ok();
     let (since, until) = (weeks.first().copied().and_then(start), start(last.saturating_add(1.week())));
-    let rejections = visit.store.rejections(&Filter { since, until, ..visit.filter() }).await?;
+    let rejections = request.store.rejections(&Filter { since, until, ..request.filter() }).await?;
 
     let count = |rejections: &[&Rejection]| {
         let pulls = |week: Option<&Date>| {

@@ -7,18 +7,18 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
-use super::whole;
+use super::parse_verdict;
 use crate::checks::{CheckResult, Status, Verdict};
-use crate::store::history::{Decided, Filter, Pull};
-use crate::web::parts::{badge, commit, mark, message, outside, pager, pull_address, time};
-use crate::web::visit::{Page, Refusal, Visit};
+use crate::store::history::{Filter, Pull, VerdictRow};
+use crate::web::components::{badge, commit, external_link, mark, message, pager, pull_address, time};
+use crate::web::request::{Page, PageError, PageRequest};
 
 const PAGE: usize = 25;
 /// Older verdicts that are read only to be compared with. An `error` has no rows, so one may not be enough.
 const LOOK_BACK: usize = 5;
 
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct Params {
     before: Option<i64>,
 }
 
@@ -38,7 +38,7 @@ struct Timeline {
 #[derive(Serialize)]
 struct Step {
     #[serde(flatten)]
-    decided: Decided,
+    decided: VerdictRow,
     changes: Vec<Change>,
 }
 
@@ -51,24 +51,24 @@ enum Change {
 }
 
 pub async fn show(
-    visit: Visit,
+    request: PageRequest,
     path: Result<Path<(String, String, i64)>, PathRejection>,
-    asked: Result<Query<Asked>, QueryRejection>,
+    params: Result<Query<Params>, QueryRejection>,
 ) -> Response {
-    visit.answer(async { load(&visit, path?.0, asked?.before).await }).await
+    request.answer(async { load(&request, path?.0, params?.before).await }).await
 }
 
 async fn load(
-    visit: &Visit,
+    request: &PageRequest,
     (owner, name, number): (String, String, i64),
     before: Option<i64>,
-) -> Result<Timeline, Refusal> {
+) -> Result<Timeline, PageError> {
     let (repository, limit) = (Some(format!("{owner}/{name}")), Some((PAGE + LOOK_BACK) as u32));
-    let filter = Filter { repository, pull_request: Some(number), limit, ..visit.filter() };
-    let pull = visit.store.known_pull(&filter).await?.ok_or(Refusal::NotFound)?;
-    let decided = visit.store.decided(&filter, before).await?;
-    let verdicts: Vec<_> = decided.iter().map(whole).try_collect()?;
-    let step = |(index, (decided, verdict)): (usize, (Decided, &Verdict))| {
+    let filter = Filter { repository, pull_request: Some(number), limit, ..request.filter() };
+    let pull = request.store.known_pull(&filter).await?.ok_or(PageError::NotFound)?;
+    let decided = request.store.list_verdicts(&filter, before).await?;
+    let verdicts: Vec<_> = decided.iter().map(parse_verdict).try_collect()?;
+    let step = |(index, (decided, verdict)): (usize, (VerdictRow, &Verdict))| {
         let earlier = verdicts.iter().skip(index + 1).find(|earlier| !earlier.checks.is_empty());
         Step { decided, changes: changes(earlier, verdict) }
     };
@@ -98,12 +98,12 @@ fn changes(earlier: Option<&Verdict>, now: &Verdict) -> Vec<Change> {
     }
     let changed = |row: &CheckResult| {
         let old = earlier.and_then(|earlier| earlier.checks.iter().find(|old| old.id == row.id));
-        let is_news = match old {
+        let is_changed = match old {
             Some(old) => old.status != row.status || (row.status > Status::Pass && old.summary != row.summary),
             None => row.status > Status::Pass,
         };
         let CheckResult { id, name, summary, .. } = row.clone();
-        is_news.then(|| Change::Check { id, name, from: old.map(|old| old.status), to: row.status, summary })
+        is_changed.then(|| Change::Check { id, name, from: old.map(|old| old.status), to: row.status, summary })
     };
     changes.extend(now.checks.iter().filter_map(changed));
     changes
@@ -121,7 +121,7 @@ impl Page for Timeline {
             h1 { bdi { (pull.title) } }
             p.meta.lead {
                 (badge(&pull.state))
-                span { (outside(&format!("{}/pull/{}", self.repository_url, pull.pull_request), html! { (self.title()) })) }
+                span { (external_link(&format!("{}/pull/{}", self.repository_url, pull.pull_request), html! { (self.title()) })) }
                 span { "by " bdi { (pull.author) } }
                 @if let Some(merged) = pull.merged_at { span { "merged " (time(merged.timestamp())) } }
             }

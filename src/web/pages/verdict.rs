@@ -10,19 +10,19 @@ use maud::{Markup, html};
 use serde::Serialize;
 
 use super::findings::{Excerpt, Sources, excerpts};
-use super::{plot, whole};
+use super::{parse_verdict, plot};
 use crate::analysis::documents::Thresholds;
 use crate::checks::evals::{Score, scores};
 use crate::checks::{CheckResult, Status, Verdict};
 use crate::policy::CheckId;
-use crate::store::history::{Filter, Moment, Pull};
-use crate::web::parts::{badge, commit, encoded, mark, message, outside, pull_address, time};
-use crate::web::visit::{Page, Refusal, Visit};
+use crate::store::history::{Filter, Pull, StoredTime};
+use crate::web::components::{badge, commit, encoded, external_link, mark, message, pull_address, time};
+use crate::web::request::{Page, PageError, PageRequest};
 
 #[derive(Serialize)]
-struct Shown {
+struct VerdictPage {
     verdict_id: i64,
-    decided_at: Moment,
+    decided_at: StoredTime,
     triggered_by: String,
     mode: String,
     #[serde(flatten)]
@@ -33,16 +33,16 @@ struct Shown {
     pull: Option<Pull>,
 }
 
-pub async fn show(visit: Visit, id: Result<Path<i64>, PathRejection>) -> Response {
-    visit.answer(async { load(&visit, id?.0).await }).await
+pub async fn show(request: PageRequest, id: Result<Path<i64>, PathRejection>) -> Response {
+    request.answer(async { load(&request, id?.0).await }).await
 }
 
-async fn load(visit: &Visit, id: i64) -> Result<Shown, Refusal> {
-    let decided = visit.store.decided_by_id(&visit.filter(), &[id]).await?.pop().ok_or(Refusal::NotFound)?;
-    let verdict = whole(&decided)?;
+async fn load(request: &PageRequest, id: i64) -> Result<VerdictPage, PageError> {
+    let decided = request.store.verdicts_by_id(&request.filter(), &[id]).await?.pop().ok_or(PageError::NotFound)?;
+    let verdict = parse_verdict(&decided)?;
     let own =
-        Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..visit.filter() };
-    let (pull, inputs) = tokio::try_join!(visit.store.known_pull(&own), visit.store.inputs(id))?;
+        Filter { repository: Some(decided.repository), pull_request: Some(decided.pull_request), ..request.filter() };
+    let (pull, inputs) = tokio::try_join!(request.store.known_pull(&own), request.store.inputs(id))?;
     let derived = inputs.map(|inputs| {
         let sides = inputs.facts.snapshot.sides();
         let thresholds = Thresholds::read(sides.main, &inputs.policy).and_then(Result::ok);
@@ -51,10 +51,10 @@ async fn load(visit: &Visit, id: i64) -> Result<Shown, Refusal> {
     });
     let (scores, excerpts) = derived.unwrap_or_default();
     let (decided_at, triggered_by, mode) = (decided.decided_at, decided.triggered_by, decided.mode);
-    Ok(Shown { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
+    Ok(VerdictPage { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
 }
 
-impl Page for Shown {
+impl Page for VerdictPage {
     fn title(&self) -> String {
         format!("Verdict {}: {}", self.verdict_id, self.verdict.decision.as_str())
     }
@@ -88,7 +88,7 @@ impl Page for Shown {
     }
 }
 
-impl Shown {
+impl VerdictPage {
     fn heading(&self) -> Markup {
         let verdict = &self.verdict;
         let number = verdict.pull_request.unwrap_or_default().cast_signed();
@@ -106,13 +106,13 @@ impl Shown {
                     div { dt { "Sign-off" } dd {
                         @match &verdict.signoff {
                             Some(signed) => {
-                                (outside(&signed.url, html! { bdi { (signed.author) } }))
+                                (external_link(&signed.url, html! { bdi { (signed.author) } }))
                                 @if signed.commit != verdict.head_sha { ", carried from " (commit(&verdict.repository_url, &signed.commit)) }
                             },
                             None => "none",
                         }
                     } }
-                    div { dt { "Decided" } dd { (time(self.decided_at.timestamp())) } }
+                    div { dt { "VerdictRow" } dd { (time(self.decided_at.timestamp())) } }
                     div { dt { "After" } dd { code { (self.triggered_by) } } }
                     div { dt { "Mode" } dd { (self.mode) } }
                 }
@@ -133,7 +133,7 @@ impl Shown {
                 }
                 div.inside {
                     @if let Some(exception) = &row.overridden {
-                        p.notice { (outside(&exception.url, html! { "Overridden" })) " by " bdi { (exception.by) } ": " bdi { (exception.reason) } }
+                        p.notice { (external_link(&exception.url, html! { "Overridden" })) " by " bdi { (exception.by) } ": " bdi { (exception.reason) } }
                     }
                     (sources.findings(row))
                     (plot::scores(scores))

@@ -152,7 +152,7 @@ fn f06_a_paused_worker_that_has_lost_its_lease_grants_nothing() {
         paused.signal(Signal::STOP).unwrap();
         let url = gate.deployment.sqlite_url();
         let is_free =
-            gate.github.block_on(async move { Store::open(&url).await?.set_bookmark("free", 1).await }).is_ok();
+            gate.github.block_on(async move { Store::open(&url).await?.set_checkpoint("free", 1).await }).is_ok();
         if !is_free {
             paused.signal(Signal::CONT).unwrap();
         }

@@ -9,7 +9,7 @@ use reqwest::header::{HeaderMap, LINK};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 use url::Url;
 
-use super::exchange::Call;
+use super::transport::Call;
 use super::{Client, Error};
 
 const PAGE_SIZE: usize = 100;
@@ -95,8 +95,8 @@ impl Client {
 
     /// How many pages the cache suggests, counting the probe past a full last one.
     fn pages_expected(&self, first: &Url, may_hide_more: impl Fn(usize) -> bool) -> usize {
-        let kept = |number| self.kept_body(&Call::get(numbered(first, number)));
-        let Some((count, last)) = (1..MAX_PAGES).map_while(|number| Some((number, kept(number)?))).last() else {
+        let cached = |number| self.cached_body(&Call::get(numbered(first, number)));
+        let Some((count, last)) = (1..MAX_PAGES).map_while(|number| Some((number, cached(number)?))).last() else {
             return 1;
         };
         let length = serde_json::from_slice::<Vec<IgnoredAny>>(&last).map_or(0, |items| items.len());

@@ -32,14 +32,14 @@ pub fn message(text: &str) -> Markup {
 }
 
 /// A link to another site. Anything but a web address stays text.
-pub fn outside(url: &str, label: Markup) -> Markup {
+pub fn external_link(url: &str, label: Markup) -> Markup {
     html! {
         @if url.starts_with("https://") || url.starts_with("http://") { a href=(url) { (label) } } @else { (label) }
     }
 }
 
 pub fn commit(repository_url: &str, sha: &str) -> Markup {
-    outside(&format!("{repository_url}/commit/{}", encoded(sha)), html! { code { (short_sha(sha)) } })
+    external_link(&format!("{repository_url}/commit/{}", encoded(sha)), html! { code { (short_sha(sha)) } })
 }
 
 /// A verdict, or the state of a pull request, by its name.

@@ -41,12 +41,12 @@ impl Store {
         }
     }
 
-    pub async fn bookmark(&self, name: &str) -> anyhow::Result<Option<i64>> {
+    pub async fn checkpoint(&self, name: &str) -> anyhow::Result<Option<i64>> {
         let select = sqlx::query_scalar("SELECT reached FROM bookmarks WHERE name = $1");
         Ok(select.bind(name).fetch_optional(&self.pool).await?)
     }
 
-    pub async fn set_bookmark(&self, name: &str, reached: i64) -> anyhow::Result<()> {
+    pub async fn set_checkpoint(&self, name: &str, reached: i64) -> anyhow::Result<()> {
         let set = sqlx::query(
             "INSERT INTO bookmarks (name, reached) VALUES ($1, $2)
              ON CONFLICT (name) DO UPDATE SET reached = excluded.reached",
@@ -56,7 +56,7 @@ impl Store {
     }
 
     /// Whether no replica has taken this turn within `period`. If so, it is now taken.
-    pub async fn take_turn(&self, name: &str, period: Duration) -> anyhow::Result<bool> {
+    pub async fn claim_periodic_task(&self, name: &str, period: Duration) -> anyhow::Result<bool> {
         let take = sqlx::query(
             "INSERT INTO bookmarks (name, reached) VALUES ($1, $2)
              ON CONFLICT (name) DO UPDATE SET reached = excluded.reached WHERE bookmarks.reached + $3 <= $2",

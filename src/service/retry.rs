@@ -7,15 +7,15 @@ use jiff::Timestamp;
 use super::Service;
 use super::publish::Unconfirmed;
 use crate::github;
-use crate::store::{Ending, Job, MAX_ATTEMPTS};
+use crate::store::{Job, JobOutcome, MAX_ATTEMPTS};
 
 pub const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
+const MAX_BACKOFF: Duration = Duration::from_secs(10);
 const SUSPENSION_PAUSE: Duration = Duration::from_secs(60);
 /// How often we look again for an API that lags. That takes about half a minute.
 const LAG_ATTEMPTS: u32 = 7;
 /// How long we read back after a write of unknown fate.
-const DOUBT: Duration = Duration::from_secs(90);
+const READBACK_WINDOW: Duration = Duration::from_secs(90);
 
 /// How a job went, if it did not fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,44 +27,44 @@ pub enum Progress {
 }
 
 impl Service {
-    pub(super) async fn conclude(&self, job: &Job, result: anyhow::Result<Progress>) -> anyhow::Result<()> {
-        let mut ending = Ending { doubted_at: job.doubted_at, ..Ending::default() };
+    pub(super) async fn finish_job(&self, job: &Job, result: anyhow::Result<Progress>) -> anyhow::Result<()> {
+        let mut outcome = JobOutcome { unconfirmed_write_at: job.unconfirmed_write_at, ..JobOutcome::default() };
         let uncounted = job.attempts.saturating_sub(1);
         match result {
             Ok(Progress::Lagging) if job.attempts <= LAG_ATTEMPTS => {
-                (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
+                (outcome.retry_in, outcome.attempts) = (Some(backoff(job.attempts)), job.attempts);
             }
             Ok(Progress::Done | Progress::Lagging) => {
-                ending.again_in = job.doubted_at.and_then(next_read_back);
-                ending.is_answered = true;
+                outcome.retry_in = job.unconfirmed_write_at.and_then(next_read_back);
+                outcome.is_complete = true;
             }
-            Ok(Progress::Postponed(wait)) => (ending.again_in, ending.attempts) = (Some(wait), uncounted),
+            Ok(Progress::Postponed(wait)) => (outcome.retry_in, outcome.attempts) = (Some(wait), uncounted),
             Err(error) => {
                 if error.is::<Unconfirmed>() {
-                    ending.doubted_at = Some(Timestamp::now());
+                    outcome.unconfirmed_write_at = Some(Timestamp::now());
                 }
                 let message = format!("{error:#}");
-                if let Some(wait) = pause_asked_by(&error) {
+                if let Some(wait) = requested_pause(&error) {
                     tracing::warn!(error = message, "the installation is paused");
                     // The event that ends a suspension can be lost like any other.
                     let is_suspended = matches!(error.downcast_ref(), Some(github::Error::Suspended { .. }));
                     let wait = if is_suspended { wait.min(self.settings.reconcile) } else { wait };
                     self.store.pause(job.request.installation, wait).await?;
-                    (ending.again_in, ending.attempts) = (Some(Duration::ZERO), uncounted);
+                    (outcome.retry_in, outcome.attempts) = (Some(Duration::ZERO), uncounted);
                 } else {
                     let is_dead = job.attempts >= MAX_ATTEMPTS;
                     tracing::warn!(error = message, job = job.name, attempt = job.attempts, is_dead, "the job failed");
-                    (ending.again_in, ending.attempts) = (Some(backoff(job.attempts)), job.attempts);
+                    (outcome.retry_in, outcome.attempts) = (Some(backoff(job.attempts)), job.attempts);
                 }
-                ending.error = Some(message);
+                outcome.error = Some(message);
             }
         }
-        self.store.finish(job, &ending).await
+        self.store.finish(job, &outcome).await
     }
 }
 
 /// The wait of a throttled or suspended installation. Neither is the job's fault.
-pub fn pause_asked_by(error: &anyhow::Error) -> Option<Duration> {
+pub fn requested_pause(error: &anyhow::Error) -> Option<Duration> {
     match error.downcast_ref()? {
         github::Error::RateLimited { wait } => Some(*wait),
         github::Error::Suspended { .. } => Some(SUSPENSION_PAUSE),
@@ -74,11 +74,11 @@ pub fn pause_asked_by(error: &anyhow::Error) -> Option<Duration> {
 
 fn backoff(attempts: u32) -> Duration {
     let wait = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)));
-    wait.min(LONGEST_BACKOFF).mul_f64(0.8 + 0.2 * fastrand::f64())
+    wait.min(MAX_BACKOFF).mul_f64(0.8 + 0.2 * fastrand::f64())
 }
 
 /// Often at first, as most late writes are only a little late.
-fn next_read_back(doubted_at: Timestamp) -> Option<Duration> {
-    let elapsed = Timestamp::now().duration_since(doubted_at).unsigned_abs();
-    (elapsed < DOUBT).then(|| (elapsed / 2).max(Duration::from_secs(1)))
+fn next_read_back(unconfirmed_write_at: Timestamp) -> Option<Duration> {
+    let elapsed = Timestamp::now().duration_since(unconfirmed_write_at).unsigned_abs();
+    (elapsed < READBACK_WINDOW).then(|| (elapsed / 2).max(Duration::from_secs(1)))
 }

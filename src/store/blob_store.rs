@@ -17,7 +17,7 @@ use super::{Store, placeholders};
 const PIECE: &str = "\0piece";
 const ENTRIES: &str = "\0entries";
 
-const LONGEST_INLINE_TEXT: usize = 512;
+const MAX_INLINE_TEXT_LEN: usize = 512;
 const ENTRIES_PER_PIECE: usize = 64;
 const HASHES_PER_QUERY: usize = 500;
 const PIECES_PER_INSERT: usize = 32;
@@ -36,7 +36,7 @@ impl Pieces {
 
     fn cut(&mut self, value: Value) -> Value {
         match value {
-            Value::String(ref text) if text.len() > LONGEST_INLINE_TEXT => json!({ PIECE: self.add(&value) }),
+            Value::String(ref text) if text.len() > MAX_INLINE_TEXT_LEN => json!({ PIECE: self.add(&value) }),
             Value::Array(items) => items.into_iter().map(|item| self.cut(item)).collect(),
             Value::Object(entries) => {
                 // An object that looks like a reference is cut too, which escapes it.
@@ -90,7 +90,7 @@ fn join(value: &Value, pieces: &HashMap<String, Value>) -> Option<Value> {
 
 impl Store {
     /// Stores the pieces that are new, and returns the hash of the whole.
-    pub(super) async fn put_contents(&self, value: Value) -> anyhow::Result<String> {
+    pub(super) async fn put_json(&self, value: Value) -> anyhow::Result<String> {
         let mut pieces = Pieces::default();
         let root = pieces.cut(value);
         let hash = pieces.add(&root);
@@ -109,7 +109,7 @@ impl Store {
         Ok(hash)
     }
 
-    pub(super) async fn get_contents(&self, hash: &str) -> anyhow::Result<Value> {
+    pub(super) async fn get_json(&self, hash: &str) -> anyhow::Result<Value> {
         let mut pieces = HashMap::new();
         let mut wanted = vec![hash.to_owned()];
         while !wanted.is_empty() {

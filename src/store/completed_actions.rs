@@ -7,7 +7,7 @@ use crate::github::PullRef;
 
 impl Store {
     /// True the first time that it is asked for this name, on any replica.
-    pub async fn once(&self, pull: &PullRef, name: &str) -> anyhow::Result<bool> {
+    pub async fn record_action(&self, pull: &PullRef, name: &str) -> anyhow::Result<bool> {
         let sql =
             "INSERT INTO deeds (repository, number, name, done_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
         let insert = sqlx::query(sql).bind(&pull.repository).bind(pull.number.cast_signed()).bind(storable(name));
@@ -15,7 +15,7 @@ impl Store {
     }
 
     /// All that `once` has granted for this pull request, and when.
-    pub async fn deeds(&self, pull: &PullRef) -> anyhow::Result<Vec<(String, Timestamp)>> {
+    pub async fn completed_actions(&self, pull: &PullRef) -> anyhow::Result<Vec<(String, Timestamp)>> {
         let select = sqlx::query_as("SELECT name, done_at FROM deeds WHERE repository = $1 AND number = $2");
         let rows = select.bind(&pull.repository).bind(pull.number.cast_signed()).fetch_all(&self.pool).await?;
         Ok(rows.into_iter().map(|(name, at)| (name, super::time(at))).collect())

@@ -11,13 +11,13 @@ use crate::facts::{HeadObservation, PullHistory};
 use crate::github::PullRef;
 
 #[derive(Debug, PartialEq)]
-pub struct Sighting {
+pub struct PullObservation {
     pub pull: PullRef,
-    pub of: Seen,
+    pub of: Observation,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Seen {
+pub enum Observation {
     /// `before` is what a webhook says that it replaced; `None` if we read the head from the API.
     Head {
         sha: String,
@@ -34,24 +34,24 @@ pub enum Seen {
     },
 }
 
-impl Sighting {
+impl PullObservation {
     pub(super) async fn insert(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
         let insert = |sql| sqlx::query(sql).bind(storable(&self.pull.repository)).bind(self.pull.number.cast_signed());
         let insert = match &self.of {
-            Seen::Head { sha, before, at } => insert(
+            Observation::Head { sha, before, at } => insert(
                 "INSERT INTO heads (repository, number, seen_at, sha, before_sha) VALUES ($1, $2, $3, $4, $5)
                  ON CONFLICT DO NOTHING",
             )
             .bind(at.as_millisecond())
             .bind(storable(sha))
             .bind(before.as_deref().map(storable)),
-            Seen::Review { id, sha } => insert(
+            Observation::Review { id, sha } => insert(
                 "INSERT INTO reviews (repository, number, review_id, sha) VALUES ($1, $2, $3, $4)
                  ON CONFLICT DO NOTHING",
             )
             .bind(id.cast_signed())
             .bind(storable(sha)),
-            Seen::Override { comment, findings } => insert(
+            Observation::Override { comment, findings } => insert(
                 "INSERT INTO overrides (repository, number, comment_id, findings) VALUES ($1, $2, $3, $4)
                  ON CONFLICT DO NOTHING",
             )
@@ -64,11 +64,11 @@ impl Sighting {
 }
 
 impl Store {
-    pub async fn note(&self, pull: &PullRef, of: Seen) -> anyhow::Result<()> {
-        Sighting { pull: pull.clone(), of }.insert(&mut *self.pool.acquire().await?).await
+    pub async fn record_observation(&self, pull: &PullRef, of: Observation) -> anyhow::Result<()> {
+        PullObservation { pull: pull.clone(), of }.insert(&mut *self.pool.acquire().await?).await
     }
 
-    pub async fn record(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {
+    pub async fn pull_history(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {
         let heads = "SELECT sha, before_sha, seen_at FROM heads WHERE repository = $1 AND number = $2 ORDER BY seen_at";
         let heads = sqlx::query_as(heads).bind(&pull.repository).bind(pull.number.cast_signed());
         let (heads, reviews, overrides) = try_join!(
@@ -86,7 +86,7 @@ impl Store {
     }
 
     /// The pull requests, not known to be closed, whose head this commit is or was.
-    pub async fn pulls_that_had(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<u64>> {
+    pub async fn pulls_with_head_ever(&self, repository: &str, sha: &str) -> anyhow::Result<Vec<u64>> {
         let select = sqlx::query_scalar::<_, i64>(
             "SELECT DISTINCT number FROM heads LEFT JOIN pulls USING (repository, number)
              WHERE repository = $1 AND sha = $2 AND COALESCE(state, 'open') IN ('open', 'draft')",
@@ -98,9 +98,9 @@ impl Store {
 
 /// The heads in turn. A webhook that does not continue from the last head came late or out of order, and is left out:
 /// the evaluation that it causes reads the true head.
-fn chain(sightings: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> {
+fn chain(observations: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> {
     let mut heads: Vec<HeadObservation> = Vec::new();
-    for (commit, before, at) in sightings {
+    for (commit, before, at) in observations {
         let follows =
             |last: &HeadObservation| last.commit != commit && before.is_none_or(|before| before == last.commit);
         if heads.last().is_none_or(follows) {
@@ -114,8 +114,8 @@ fn chain(sightings: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> 
 mod tests {
     use super::*;
 
-    fn heads(sightings: &[(&str, Option<&str>)]) -> String {
-        let rows = sightings.iter().map(|(sha, before)| ((*sha).to_owned(), before.map(str::to_owned), 0));
+    fn heads(observations: &[(&str, Option<&str>)]) -> String {
+        let rows = observations.iter().map(|(sha, before)| ((*sha).to_owned(), before.map(str::to_owned), 0));
         chain(rows.collect()).into_iter().map(|seen| seen.commit).collect()
     }
 

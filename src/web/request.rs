@@ -16,7 +16,7 @@ use super::{Site, access, layout};
 use crate::store::Store;
 use crate::store::history::Filter;
 
-pub struct Visit {
+pub struct PageRequest {
     pub store: Store,
     /// The path and query that were asked for.
     pub address: String,
@@ -31,7 +31,7 @@ pub trait Page: Serialize {
     fn body(&self) -> Markup;
 }
 
-pub enum Refusal {
+pub enum PageError {
     /// Also for what is private, so that its existence is not told.
     NotFound,
     BadQuery(String),
@@ -39,7 +39,7 @@ pub enum Refusal {
     Outage(anyhow::Error),
 }
 
-impl FromRequestParts<Site> for Visit {
+impl FromRequestParts<Site> for PageRequest {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Infallible> {
@@ -55,7 +55,7 @@ impl FromRequestParts<Site> for Visit {
     }
 }
 
-impl Visit {
+impl PageRequest {
     /// All that this visitor may see.
     pub fn filter(&self) -> Filter {
         Filter { with_private: self.is_authorised, ..Filter::default() }
@@ -65,28 +65,28 @@ impl Visit {
         self.address.starts_with("/api/")
     }
 
-    pub async fn answer<P: Page>(&self, load: impl Future<Output = Result<P, Refusal>>) -> Response {
+    pub async fn answer<P: Page>(&self, load: impl Future<Output = Result<P, PageError>>) -> Response {
         // A script with a mistyped token would otherwise take the public part for the whole.
         if self.has_wrong_token && self.wants_json() {
-            return self.refuse(Refusal::WrongToken);
+            return self.error_response(PageError::WrongToken);
         }
         match load.await {
             Ok(page) if self.wants_json() => Json(page).into_response(),
             Ok(page) => layout::page(self, &page.title(), page.body()).into_response(),
-            Err(refusal) => self.refuse(refusal),
+            Err(error) => self.error_response(error),
         }
     }
 
-    pub fn refuse(&self, refusal: Refusal) -> Response {
-        let may_be_private = matches!(refusal, Refusal::NotFound) && !self.is_authorised;
-        let (status, message) = match refusal {
-            Refusal::NotFound if may_be_private => {
+    pub fn error_response(&self, error: PageError) -> Response {
+        let may_be_private = matches!(error, PageError::NotFound) && !self.is_authorised;
+        let (status, message) = match error {
+            PageError::NotFound if may_be_private => {
                 (StatusCode::NOT_FOUND, "There is nothing here, or it is private and needs the token.".to_owned())
             }
-            Refusal::NotFound => (StatusCode::NOT_FOUND, "There is nothing here.".to_owned()),
-            Refusal::BadQuery(cause) => (StatusCode::BAD_REQUEST, cause),
-            Refusal::WrongToken => (StatusCode::UNAUTHORIZED, "That is not this server's token.".to_owned()),
-            Refusal::Outage(error) => {
+            PageError::NotFound => (StatusCode::NOT_FOUND, "There is nothing here.".to_owned()),
+            PageError::BadQuery(cause) => (StatusCode::BAD_REQUEST, cause),
+            PageError::WrongToken => (StatusCode::UNAUTHORIZED, "That is not this server's token.".to_owned()),
+            PageError::Outage(error) => {
                 tracing::error!(address = self.address, "could not read the history: {error:#}");
                 (
                     StatusCode::SERVICE_UNAVAILABLE,
@@ -109,19 +109,19 @@ impl Visit {
     }
 }
 
-impl From<anyhow::Error> for Refusal {
+impl From<anyhow::Error> for PageError {
     fn from(error: anyhow::Error) -> Self {
         Self::Outage(error)
     }
 }
 
-impl From<PathRejection> for Refusal {
+impl From<PathRejection> for PageError {
     fn from(_: PathRejection) -> Self {
         Self::NotFound
     }
 }
 
-impl From<QueryRejection> for Refusal {
+impl From<QueryRejection> for PageError {
     fn from(rejection: QueryRejection) -> Self {
         Self::BadQuery(rejection.body_text())
     }

@@ -20,15 +20,15 @@ use crate::store::{Delivery, Store};
 
 const MAX_BODY_BYTES: usize = 25 << 20;
 /// Anyone can send a body, so only a few larger than this are held at once.
-const USUAL_BODY_BYTES: usize = 1 << 20;
+const SMALL_BODY_BYTES: usize = 1 << 20;
 const LARGE_BODIES: usize = 2;
-const LONGEST_GUID: usize = 200;
+const MAX_GUID_LEN: usize = 200;
 
 /// GitHub gives up after ten seconds.
 const DEADLINE: Duration = Duration::from_secs(8);
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(6);
-const LARGEST_BATCH: usize = 64;
-const MOST_WAITING: usize = 4096;
+const MAX_BATCH_LEN: usize = 64;
+const MAX_WAITING: usize = 4096;
 
 type Answer = (StatusCode, &'static str);
 const UNAVAILABLE: Answer = (StatusCode::SERVICE_UNAVAILABLE, "the delivery could not be stored; redeliver it\n");
@@ -36,23 +36,23 @@ const UNAVAILABLE: Answer = (StatusCode::SERVICE_UNAVAILABLE, "the delivery coul
 /// A delivery, and where to say that it is stored.
 type Waiting = (Delivery, oneshot::Sender<()>);
 
-pub struct Intake {
+pub struct WebhookReceiver {
     service: Arc<Service>,
     key: hmac::Key,
     large_bodies: Semaphore,
     waiting: mpsc::Sender<Waiting>,
 }
 
-pub async fn receive(State(intake): State<Arc<Intake>>, headers: HeaderMap, body: Body) -> Answer {
-    let answer = timeout(DEADLINE, intake.take(&headers, body)).instrument(log_span()).await;
+pub async fn receive(State(webhook): State<Arc<WebhookReceiver>>, headers: HeaderMap, body: Body) -> Answer {
+    let answer = timeout(DEADLINE, webhook.take(&headers, body)).instrument(log_span()).await;
     let (Ok(answer) | Err(answer)) = answer.unwrap_or(Err(UNAVAILABLE));
-    intake.service.metrics.count_webhook(answer.0);
+    webhook.service.metrics.count_webhook(answer.0);
     answer
 }
 
-impl Intake {
+impl WebhookReceiver {
     pub fn start(service: Arc<Service>) -> Arc<Self> {
-        let (waiting, queue) = mpsc::channel(MOST_WAITING);
+        let (waiting, queue) = mpsc::channel(MAX_WAITING);
         tokio::spawn(commit_in_batches(service.store.clone(), queue));
         let key = hmac::Key::new(hmac::HMAC_SHA256, service.settings.webhook_secret.expose_secret().as_bytes());
         Arc::new(Self { service, key, large_bodies: Semaphore::new(LARGE_BODIES), waiting })
@@ -66,7 +66,7 @@ impl Intake {
             return Err((StatusCode::UNAUTHORIZED, "X-Hub-Signature-256 does not match the webhook secret\n"));
         }
         let (guid, event) = (header("x-github-delivery"), header("x-github-event"));
-        if guid.is_empty() || guid.len() > LONGEST_GUID || event.is_empty() {
+        if guid.is_empty() || guid.len() > MAX_GUID_LEN || event.is_empty() {
             return Err((StatusCode::BAD_REQUEST, "X-GitHub-Delivery and X-GitHub-Event are needed\n"));
         }
         Span::current().record("delivery", guid);
@@ -92,7 +92,7 @@ impl Intake {
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body was cut short\n"))?;
             length += chunk.len();
-            if length > USUAL_BODY_BYTES && room.is_none() {
+            if length > SMALL_BODY_BYTES && room.is_none() {
                 room = self.large_bodies.acquire().await.ok();
             }
             if length <= MAX_BODY_BYTES {
@@ -120,7 +120,7 @@ fn json_of(body: &[u8]) -> Cow<'_, [u8]> {
 /// Whatever arrives during one commit shares the next, so a lone delivery waits for nothing and a burst is cheap.
 async fn commit_in_batches(store: Store, mut queue: mpsc::Receiver<Waiting>) {
     let mut batch = Vec::new();
-    while queue.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
+    while queue.recv_many(&mut batch, MAX_BATCH_LEN).await > 0 {
         let (deliveries, senders): (Vec<_>, Vec<_>) = batch.drain(..).filter(|(_, sender)| !sender.is_closed()).unzip();
         if deliveries.is_empty() {
             continue;

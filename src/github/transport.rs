@@ -27,10 +27,10 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(40);
 /// Five of these, doubling, outlast the seconds for which GitHub may refuse a new token.
 const FIRST_TOKEN_BACKOFF: Duration = Duration::from_millis(200);
 /// No attempt starts later than this after the first, which bounds a call to a silent host at about 25 s.
-const PATIENCE: Duration = Duration::from_secs(15);
+const RETRY_DEADLINE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effect {
+pub(super) enum RequestKind {
     Read,
     Write,
 }
@@ -41,7 +41,7 @@ pub(super) struct Call<'a> {
     pub url: Url,
     pub accept: &'a str,
     pub body: Option<Bytes>,
-    pub effect: Effect,
+    pub kind: RequestKind,
     pub resource: Resource,
     pub max_bytes: usize,
     pub expects_json: bool,
@@ -55,7 +55,7 @@ pub(super) struct Reply {
 }
 
 /// A failed attempt, by whether another is safe.
-enum Setback {
+enum AttemptError {
     /// The request never left, or was turned away unread.
     Unsent(Error),
     /// GitHub refused an installation's token, which the next attempt may replace.
@@ -70,7 +70,7 @@ impl Call<'_> {
             url,
             accept: "application/vnd.github+json",
             body: None,
-            effect: Effect::Read,
+            kind: RequestKind::Read,
             resource: Resource::Rest,
             max_bytes: MAX_JSON_BYTES,
             expects_json: true,
@@ -78,9 +78,9 @@ impl Call<'_> {
         }
     }
 
-    pub fn with_json(method: Method, url: Url, body: &impl Serialize, effect: Effect) -> Result<Self, Error> {
+    pub fn with_json(method: Method, url: Url, body: &impl Serialize, kind: RequestKind) -> Result<Self, Error> {
         let body = serde_json::to_vec(body).map_err(|error| Error::Invalid(format!("unwritable request: {error}")))?;
-        Ok(Self { method, body: Some(body.into()), effect, ..Self::get(url) })
+        Ok(Self { method, body: Some(body.into()), kind, ..Self::get(url) })
     }
 
     /// How errors name the request.
@@ -113,20 +113,22 @@ impl Client {
     /// Boxed, because minting a token is itself a call, and so that callers' futures stay small.
     pub(super) fn send<'a>(&'a self, call: &'a Call<'_>) -> BoxFuture<'a, Result<Reply, Error>> {
         Box::pin(async move {
-            let (started, is_read) = (Instant::now(), call.effect == Effect::Read);
+            let (started, is_read) = (Instant::now(), call.kind == RequestKind::Read);
             let mut failures = 0;
             loop {
                 let backoff = |first: Duration| first.mul_f64(f64::from(1 << failures) * (0.8 + 0.4 * fastrand::f64()));
                 let (error, wait) = match self.attempt(call).await {
                     Ok(reply) => return Ok(reply),
-                    Err(Setback::Unsent(error @ Error::RateLimited { wait })) if is_read => (error, wait),
-                    Err(Setback::Unsent(error @ Error::Unavailable(_))) => (error, backoff(FIRST_BACKOFF)),
-                    Err(Setback::Sent(error @ Error::Unavailable(_))) if is_read => (error, backoff(FIRST_BACKOFF)),
-                    Err(Setback::Token(error)) => (error, backoff(FIRST_TOKEN_BACKOFF)),
-                    Err(Setback::Unsent(error) | Setback::Sent(error)) => return Err(error),
+                    Err(AttemptError::Unsent(error @ Error::RateLimited { wait })) if is_read => (error, wait),
+                    Err(AttemptError::Unsent(error @ Error::Unavailable(_))) => (error, backoff(FIRST_BACKOFF)),
+                    Err(AttemptError::Sent(error @ Error::Unavailable(_))) if is_read => {
+                        (error, backoff(FIRST_BACKOFF))
+                    }
+                    Err(AttemptError::Token(error)) => (error, backoff(FIRST_TOKEN_BACKOFF)),
+                    Err(AttemptError::Unsent(error) | AttemptError::Sent(error)) => return Err(error),
                 };
                 failures += 1;
-                if failures == ATTEMPTS || started.elapsed() + wait > PATIENCE {
+                if failures == ATTEMPTS || started.elapsed() + wait > RETRY_DEADLINE {
                     return Err(error);
                 }
                 tracing::debug!(%error, ?wait, "trying again");
@@ -135,18 +137,18 @@ impl Client {
         })
     }
 
-    async fn attempt(&self, call: &Call<'_>) -> Result<Reply, Setback> {
+    async fn attempt(&self, call: &Call<'_>) -> Result<Reply, AttemptError> {
         let (authorization, token) = match &self.identity.credentials {
             Credentials::Anonymous => (None, None),
             Credentials::Token(header) => (Some(header.clone()), None),
-            Credentials::App(key) => (Some(key.authorization().map_err(Setback::Unsent)?), None),
+            Credentials::App(key) => (Some(key.authorization().map_err(AttemptError::Unsent)?), None),
             Credentials::Installation(installation) => {
-                let token = installation.token().await.map_err(Setback::Unsent)?;
+                let token = installation.token().await.map_err(AttemptError::Unsent)?;
                 (Some(token.authorization.clone()), Some(token))
             }
         };
-        let keep_reserve = token.is_some() && call.effect == Effect::Read;
-        let _slot = self.identity.limits.admit(call.resource, keep_reserve).await.map_err(Setback::Unsent)?;
+        let keep_reserve = token.is_some() && call.kind == RequestKind::Read;
+        let _slot = self.identity.limits.admit(call.resource, keep_reserve).await.map_err(AttemptError::Unsent)?;
 
         let result = self.follow(call, authorization).await.and_then(|reply| self.interpret(call, reply));
         self.shared.counters.count(match &result {
@@ -159,15 +161,15 @@ impl Client {
         match (result, token) {
             (Ok(reply), token) => {
                 token.inspect(|token| token.note_accepted());
-                self.identity.limits.relax();
+                self.identity.limits.reset_backoff();
                 Ok(reply)
             }
             (Err(error), Some(token)) if error.status() == Some(401) => {
                 token.note_refused();
-                Err(Setback::Token(error))
+                Err(AttemptError::Token(error))
             }
-            (Err(error @ Error::RateLimited { .. }), _) => Err(Setback::Unsent(error)),
-            (Err(error), _) => Err(Setback::Sent(error)),
+            (Err(error @ Error::RateLimited { .. }), _) => Err(AttemptError::Unsent(error)),
+            (Err(error), _) => Err(AttemptError::Sent(error)),
         }
     }
 
@@ -237,7 +239,7 @@ impl Client {
                     _ => call.refused(status, &reason),
                 })
             }
-            _ if reply.headers.contains_key(reqwest::header::RETRY_AFTER) && call.effect == Effect::Read => {
+            _ if reply.headers.contains_key(reqwest::header::RETRY_AFTER) && call.kind == RequestKind::Read => {
                 Err(throttled())
             }
             _ => Err(call.unavailable(reply.status)),

@@ -1,0 +1,30 @@
+//! The reminder, and the links to a sweep's results.
+
+use super::{CompletedActions, Conversation};
+use crate::checks::Decision;
+use crate::report::replies;
+
+const REMINDER: &str = "reminder";
+const RUN_LINKS: &str = "run-links";
+
+impl Conversation<'_> {
+    /// Only a pull request that still waits for a sign-off needs telling how to get one.
+    pub(super) async fn remind(&self, actions: &mut CompletedActions) -> anyhow::Result<()> {
+        if actions.has(REMINDER) || self.verdict.decision != Decision::Pending || self.verdict.signoff.is_some() {
+            return Ok(());
+        }
+        self.post_or_update(REMINDER, &replies::reminder(self.context)).await?;
+        self.record(REMINDER.to_owned(), actions).await
+    }
+
+    pub(super) async fn link_run(&self, actions: &mut CompletedActions) -> anyhow::Result<()> {
+        let Some(run) = self.context.facts.sweeps.last_finished else { return Ok(()) };
+        // While the newest run is re-run, an older one is the last that has finished.
+        let mut linked = actions.0.iter().filter_map(|(name, _)| name.strip_prefix(RUN_LINKS)?.strip_prefix(':'));
+        if linked.any(|id| id.parse().is_ok_and(|id: u64| id >= run)) {
+            return Ok(());
+        }
+        self.post_or_update(RUN_LINKS, &replies::run_links(self.context, run)).await?;
+        self.record(format!("{RUN_LINKS}:{run}"), actions).await
+    }
+}
