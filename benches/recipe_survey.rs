@@ -42,7 +42,7 @@ fn main() -> anyhow::Result<()> {
     tree.files.retain(|path, _| repository.is_recipe(path));
     let mut library = recipe::read(Files { tree: &tree, source: &clone }, &tree.files.keys().cloned().collect_vec());
     for recipe in &mut library.recipes {
-        (recipe.repository, recipe.commit) = (repository.name.clone(), revision.commit.clone());
+        (recipe.repository, recipe.commit) = (repository.name.clone(), revision.commit.to_string());
     }
     describe(&library);
 
@@ -65,7 +65,7 @@ fn main() -> anyhow::Result<()> {
         let link = Link {
             address: Address { label: page.path.clone(), url: String::new() },
             repository: repository.name.clone(),
-            state: State::Published { commit: revision.commit.clone(), paths: vec![page.path.clone()] },
+            state: State::Published { commit: revision.commit.to_string(), paths: vec![page.path.clone()] },
         };
         let context = CheckContext {
             facts: Facts::local("", None, policy.today(), Snapshot::default()),

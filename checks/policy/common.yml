@@ -41,6 +41,38 @@ lanes:
   benchmark: [single-node *k*k, multi-node *k*k, agentic, multi-node agentic, canary, multi-node canary]
   eval: [eval, agentic eval, multi-node eval, multi-node agentic eval]
 
+signoff:
+  opening: As a PR reviewer and CODEOWNER
+  opening-suffix: ", I have reviewed this and have"
+  accept-retired-recipe-links: true
+
+# A job's name ends like this: p4.250 | dsv4 fp4 gb200 dyn-sgl TP8/EP8/DPA mtp c64
+sweep:
+  label: full-sweep-fail-fast
+  job-names:
+    frameworks: {sglang: sgl, dynamo-sglang: dyn-sgl, sglang-disagg: sgl-disagg}
+    sizes: {tp: TP, pp: PP, dcp-size: DCP, pcp-size: PCP, ep: EP}
+    concurrency: c
+  results: {artifact: results_bmk, file: agg_bmk.json}
+
+evals:
+  input-length: 8192
+  output-length: 1024
+  min-concurrency: 16
+  agentic-lane: agentic eval
+  multi-node-agentic-lane: multi-node agentic eval
+  default-threshold: 0.85
+  below-sibling: "off"
+  results: {artifact: eval_results_all, file: agg_eval_all.json}
+
+reuse:
+  command: /reuse-sweep-run
+  pin-commands: []
+  missing: fail
+
+pareto:
+  min-points: 5
+
 hardware:
   established: [h100, h200, b200, b300, gb200, gb300, mi300x, mi325x, mi355x]
   new: [mi455x, vr200, rubin*, tpuv8*]

@@ -17,3 +17,12 @@ scripts: {deletion-retires: false}
 srt-recipes: {require-eval-recipe: true}
 launcher: {sets-chat-template: true, sets-acceptance: true}
 scope: {multi-node-recipes: true, quantised-all-reduce: true}
+signoff:
+  accept-retired-recipe-links: false
+
+evals:
+  below-sibling: fail
+
+reuse:
+  pin-commands: [/use]
+  missing: warn

@@ -94,7 +94,8 @@ fn link(item: &Item, context: &CheckContext) -> Option<Finding> {
     }
     let parts = link.text().strip_prefix("https://github.com/").and_then(|path| path.split_once("/pull/"));
     let is_this = parts.is_some_and(|(repository, linked)| {
-        let mut names = context.analysis.changelog.repository_before.iter().chain([&context.facts.repository]);
+        let mut names =
+            context.analysis.changelog.repository_before.as_deref().into_iter().chain([&*context.facts.repository]);
         let is_number = context
             .facts
             .number

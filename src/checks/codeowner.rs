@@ -41,14 +41,14 @@ fn unmet(requirement: &OwnerRequirement, facts: &Facts, signers: &str) -> Option
         Finding::new(Level::Pending, format!("waiting for {owners} to sign for {paths}"))
     } else if let Some(answer) = unreadable {
         let message = format!(
-            "GitHub will not say whether {} is in {}, which owns {paths}",
+            "GitHub does not let the App check whether {} is in {}, which owns {paths}",
             code(&answer.login),
             code(&answer.team)
         );
         Finding::new(Level::Pending, message)
             .fix("let the App read the organisation's members, or ask a named owner to sign")
     } else {
-        Finding::fail(format!("{signers} may not sign for {paths}; that takes {owners}"))
+        Finding::fail(format!("{signers} may not sign for {paths}; the owners are {owners}"))
             .fix("ask one of those owners to sign off")
     };
     Some(
@@ -64,6 +64,6 @@ fn rule_changes(context: &CheckContext) -> Option<Finding> {
     let changed = paths.filter(|path| is_rule_file(path, &context.policy)).collect_vec();
     (!changed.is_empty()).then(|| {
         Finding::warn(format!("this pull request changes the gate's own rules in {}", code_list(&changed)))
-            .fix("read that change: it is judged by the old rules, and binds later pull requests")
+            .fix("read that change: it is judged by the old rules, and applies to later pull requests")
     })
 }

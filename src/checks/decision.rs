@@ -1,9 +1,8 @@
 //! From rows to the verdict, and the sentence that explains it.
 
 use super::{CheckContext, CheckResult, Decision, Status, code, code_list};
-use crate::facts::checklist::OPENING;
 use crate::facts::ownership::{is_guarded, owner_requirements};
-use crate::facts::{Facts, InvalidReason, InvalidSignoff};
+use crate::facts::{InvalidReason, InvalidSignoff};
 use crate::syntax::text::counted;
 
 /// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
@@ -15,7 +14,8 @@ pub fn needs_signoff(context: &CheckContext) -> bool {
             .is_some_and(|requirements| requirements.iter().any(|requirement| requirement.specific))
 }
 
-pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Decision, String) {
+pub fn decide(context: &CheckContext, needs_signoff: bool, rows: &[CheckResult]) -> (Decision, String) {
+    let facts = &context.facts;
     let with = |status| rows.iter().filter(move |row| row.status == status);
     if !needs_signoff {
         return (
@@ -26,7 +26,9 @@ pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Deci
     let Some(signoff) = facts.signoff() else {
         return (
             Decision::Pending,
-            facts.invalid_signoff.as_ref().map_or("Waiting for a CODEOWNER's sign-off.".into(), explain_invalid),
+            facts.invalid_signoff.as_ref().map_or("Waiting for a CODEOWNER's sign-off.".into(), |invalid| {
+                explain_invalid(invalid, &context.policy.signoff.opening)
+            }),
         );
     };
     if let Some(row) = with(Status::Fail).next() {
@@ -49,12 +51,12 @@ pub fn decide(facts: &Facts, needs_signoff: bool, rows: &[CheckResult]) -> (Deci
     (Decision::Pass, format!("The sign-off by {} is verified{warnings}.", code(&signoff.author)))
 }
 
-/// The remedy comes early, as a status shows only 140 characters.
-fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff) -> String {
-    let author = code(author);
+/// The fix comes early, as a status shows only 140 characters.
+fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff, opening: &str) -> String {
+    let (author, opening) = (code(author), code(opening));
     match reason {
         InvalidReason::Malformed => format!(
-            "Waiting for a sign-off: one starts a line with `{OPENING}`, unquoted, and has the checklist. {author}'s does not."
+            "Waiting for a sign-off: one starts a line with {opening}, unquoted, and has the checklist. {author}'s does not."
         ),
         InvalidReason::NoWriteAccess => {
             format!("Waiting for a sign-off: {author} has no write access, so theirs does not count.")
@@ -65,10 +67,10 @@ fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff) -> String
             format!("Waiting for a sign-off: {author}'s was last edited by someone else.")
         }
         InvalidReason::Undated => {
-            format!("Waiting for a sign-off: signing as a review will do. Nothing shows which commit {author} signed.")
+            format!("Cannot tell which commit {author} signed. Post the checklist again as a PR review.")
         }
         InvalidReason::ForcePushed => {
-            format!("Waiting for a sign-off: signing as a review will do. A force-push came after {author}'s.")
+            format!("A force-push came after {author} signed. Post the checklist again as a PR review.")
         }
         InvalidReason::Outdated(files) => {
             let names = files.iter().filter_map(|path| path.rsplit('/').next());

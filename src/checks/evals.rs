@@ -9,13 +9,10 @@ use crate::analysis::documents::Thresholds;
 use crate::facts::Facts;
 use crate::facts::sweep::{EvalRow, JobKind, Results, Sweep};
 use crate::launch::config::hardware_of;
-use crate::policy::Profile;
+use crate::policy::Policy;
 use crate::syntax::text::counted;
 
-/// InferenceX's bar for a task that the thresholds file does not list.
-const DEFAULT_THRESHOLD: f64 = 0.85;
-
-/// One result beside its bar, for the verdict's page.
+/// One result beside its threshold, for the verdict's page.
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub label: String,
@@ -38,7 +35,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         (Ok(sweep), Some(Ok(thresholds))) => (sweep, thresholds),
     };
     let linked = |finding: Finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id));
-    let all = match rows(&sweep.evals, "eval_results_all", sweep.id) {
+    let all = match rows(&sweep.evals, &context.policy.evals.results.artifact, sweep.id) {
         Ok(rows) => rows,
         Err(finding) => return Outcome::from(linked(finding)).with(other_images(context, sweep)),
     };
@@ -55,15 +52,14 @@ pub fn check(context: &CheckContext) -> Outcome {
         Finding::fail(format!("run {} has no eval score for {models}", sweep.id))
             .fix("run a full sweep, evals included")
     });
-    let low = rows.iter().filter_map(|row| shortfall(row, threshold(&thresholds, row)));
-    let compared = rows.iter().filter(|_| context.policy.profile == Profile::E2e);
-    let weak = compared.filter_map(|row| behind_sibling(row, &rows));
-    Outcome::pass(report(&rows, &thresholds))
+    let low = rows.iter().filter_map(|row| shortfall(row, threshold(&thresholds, row, &context.policy)));
+    let weak = rows.iter().filter_map(|row| behind_sibling(row, &rows, Level::of(context.policy.evals.below_sibling)?));
+    Outcome::pass(report(&rows, &thresholds, &context.policy))
         .with(other_images(context, sweep))
         .with(absent.into_iter().chain(low).chain(weak).map(linked))
 }
 
-pub fn scores(facts: &Facts, thresholds: &Thresholds) -> Vec<Score> {
+pub fn scores(facts: &Facts, thresholds: &Thresholds, policy: &Policy) -> Vec<Score> {
     let Some(Sweep { evals: Results::Rows(rows), .. }) = &facts.sweeps.judged else {
         return Vec::new();
     };
@@ -72,7 +68,7 @@ pub fn scores(facts: &Facts, thresholds: &Thresholds) -> Vec<Score> {
         task: row.task.clone(),
         score: lowest(row),
         error: standard_error(row),
-        threshold: threshold(thresholds, row),
+        threshold: threshold(thresholds, row, policy),
     };
     rows.iter().map(score).collect()
 }
@@ -86,14 +82,14 @@ pub fn rows<'a, Row>(results: &'a Results<Row>, artifact: &str, run: u64) -> Res
         Results::Expired => "has expired".to_owned(),
         Results::Unreadable(cause) => format!("is unreadable: {}", code(cause)),
     };
-    Err(Finding::fail(format!("the `{artifact}` artifact of run {run} {why}")).fix("sweep again"))
+    Err(Finding::fail(format!("the {} artifact of run {run} {why}", code(artifact))).fix("sweep again"))
 }
 
-fn threshold(thresholds: &Thresholds, row: &EvalRow) -> f64 {
-    thresholds.get(&row.model_prefix, &row.task).unwrap_or(DEFAULT_THRESHOLD)
+fn threshold(thresholds: &Thresholds, row: &EvalRow, policy: &Policy) -> f64 {
+    thresholds.get(&row.model_prefix, &row.task).unwrap_or(policy.evals.default_threshold)
 }
 
-/// Every exact-match metric must clear the bar.
+/// Every exact-match metric must meet the threshold.
 fn lowest(row: &EvalRow) -> Option<f64> {
     [row.em_strict, row.em_flexible].into_iter().flatten().chain([row.score?]).reduce(f64::min)
 }
@@ -124,7 +120,7 @@ fn shortfall(row: &EvalRow, threshold: f64) -> Option<Finding> {
     Some(Finding::fail(message).fix("find the cause in the eval job's log, then sweep again"))
 }
 
-fn behind_sibling(row: &EvalRow, rows: &[&EvalRow]) -> Option<Finding> {
+fn behind_sibling(row: &EvalRow, rows: &[&EvalRow], level: Level) -> Option<Finding> {
     let family = |row: &EvalRow| {
         [&row.model_prefix, &row.task, &row.precision, &row.framework, &hardware_of(&row.hw.to_lowercase())]
             .map(String::clone)
@@ -134,7 +130,7 @@ fn behind_sibling(row: &EvalRow, rows: &[&EvalRow]) -> Option<Finding> {
     let (best, best_score) = siblings.max_by(|left, right| left.1.total_cmp(&right.1))?;
     let margin = 2.0 * standard_error(row)?.hypot(standard_error(best)?);
     (best_score - score > margin).then(|| {
-        Finding::fail(format!(
+        Finding::new(level, format!(
             "{} scored {score:.4} on {}, more than two standard errors ({margin:.4}) below the {best_score:.4} of {}",
             code(label(row)),
             code(&row.task),
@@ -156,7 +152,7 @@ fn other_images<'a>(context: &'a CheckContext, sweep: &'a Sweep) -> impl Iterato
     })
 }
 
-fn report(rows: &[&EvalRow], thresholds: &Thresholds) -> String {
+fn report(rows: &[&EvalRow], thresholds: &Thresholds, policy: &Policy) -> String {
     let tasks = rows.iter().map(|row| &row.task).unique().take(4);
     let mut parts = tasks.map(|task| {
         let of_task = || rows.iter().filter(|row| row.task == *task);
@@ -168,7 +164,7 @@ fn report(rows: &[&EvalRow], thresholds: &Thresholds) -> String {
             "{} {} against {} ({}, n = {})",
             code(task),
             range(of_task().filter_map(|row| row.score).collect(), 4),
-            range(of_task().map(|row| threshold(thresholds, row)).collect(), 2),
+            range(of_task().map(|row| threshold(thresholds, row, policy)).collect(), 2),
             counted(of_task().count(), "result"),
             range(of_task().filter_map(|row| row.n_eff).collect(), 0),
         )

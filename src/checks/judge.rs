@@ -25,9 +25,9 @@ pub fn judge(context: &CheckContext) -> Verdict {
         author: signoff.author.clone(),
         url: signoff.url.clone(),
         written_at: signoff.written_at,
-        commit: signoff.commit.clone(),
+        commit: signoff.commit.to_string(),
     });
-    let (decision, summary) = decide(&context.facts, is_needed, &rows);
+    let (decision, summary) = decide(context, is_needed, &rows);
     let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(context) } else { Vec::new() };
     Verdict { signoff, left_to_reviewer, overrides, ..verdict(context, decision, summary, rows) }
 }

@@ -10,8 +10,6 @@ use crate::launch::Scenario;
 use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
 use crate::syntax::text::counted;
 
-const MIN_POINTS: usize = 5;
-
 /// Topology and KV offload do not split a curve.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Curve {
@@ -26,7 +24,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         Ok(sweep) => sweep,
         Err(outcome) => return outcome,
     };
-    let results = match rows(&sweep.benchmarks, "results_bmk", sweep.id) {
+    let results = match rows(&sweep.benchmarks, &context.policy.sweep.results.artifact, sweep.id) {
         Ok(results) => results,
         Err(finding) => return finding.fix("count the frontier points on the run's page").into(),
     };
@@ -45,9 +43,10 @@ pub fn check(context: &CheckContext) -> Outcome {
         .map(|(curve, at)| (curve.frontier(results), curve, at))
         .collect_vec();
     let Some(least) = counts.iter().map(|(count, ..)| count).min() else { return Outcome::na("no curve is affected") };
-    let thin = counts.iter().filter(|(count, ..)| *count < MIN_POINTS).map(|(count, curve, at)| {
+    let min_points = context.policy.pareto.min_points;
+    let thin = counts.iter().filter(|(count, ..)| *count < min_points).map(|(count, curve, at)| {
         Finding::fail(format!(
-            "the curve {} has {}, fewer than {MIN_POINTS}",
+            "the curve {} has {}, fewer than {min_points}",
             code(curve.name()),
             counted(*count, "frontier point")
         ))

@@ -2,16 +2,12 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::markdown::{code_blocks, spoken_lines};
 use crate::syntax::text::without_bom;
-
-/// A sign-off has a line that starts with these words.
-pub const OPENING: &str = "As a PR reviewer and CODEOWNER";
-
-pub const FULL_OPENING: &str = "As a PR reviewer and CODEOWNER, I have reviewed this and have";
 
 /// People type `[x]`, `[X]`, `[ x]`, `**[x ]**`, `[N/A]` or only an emoji, with any bullet or none. `[x](…)` is a link.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,14 +33,14 @@ pub struct Item {
 }
 
 impl Checklist {
-    /// `None` unless the opening stands outside quotes and code, with items after it.
-    pub fn parse(text: &str) -> Option<Self> {
+    /// `None` unless the opening is outside quotes and code, with items after it.
+    pub fn parse(text: &str, opening: &str) -> Option<Self> {
         let text = without_bom(text);
-        if !mentions_opening(text) {
+        if !mentions_opening(text, opening) {
             return None;
         }
         let lines = spoken_lines(text);
-        let after_opening = lines.iter().skip_while(|line| !opens(line.text)).skip(1);
+        let after_opening = lines.iter().skip_while(|line| !starts_with_opening(line.text, opening)).skip(1);
         let mut items: Vec<Item> = Vec::new();
         let (mut boxed, mut detail_start, mut parent, mut continues) = (0, 0, None, false);
         let mut has_brackets = false;
@@ -64,7 +60,7 @@ impl Checklist {
                 has_brackets |= found.name("bare").is_none();
                 (boxed, detail_start, parent, continues) = (items.len(), line.end, Some((indent, checked)), true);
             } else if let Some(found) = BULLET.captures(line.text) {
-                // A sub-item with no box of its own is ticked with its parent, and may be the parent's reason.
+                // A sub-item with no box of its own is checked with its parent, and may be the parent's reason.
                 continues = is_nested;
                 match (continues, parent, items.last_mut()) {
                     (true, Some((_, false)), Some(item)) => item.text.extend([" - ", &found[1]]),
@@ -82,15 +78,17 @@ impl Checklist {
 }
 
 /// The template in a checklist page: its block of code that holds a checklist, or else the page itself.
-pub fn template_text(page: &str) -> Option<String> {
-    code_blocks(without_bom(page)).into_iter().chain([page.to_owned()]).find(|text| Checklist::parse(text).is_some())
+pub fn template_text(page: &str, opening: &str) -> Option<String> {
+    code_blocks(without_bom(page))
+        .into_iter()
+        .chain([page.to_owned()])
+        .find(|text| Checklist::parse(text, opening).is_some())
 }
 
-/// A quick test that spares most comments the Markdown parser.
-pub fn mentions_opening(text: &str) -> bool {
-    static WORDS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!("(?i){}", OPENING.replace(' ', r"\s+"))).expect("a valid pattern"));
-    WORDS.is_match(text)
+/// A quick test that avoids parsing most comments as Markdown.
+pub fn mentions_opening(text: &str, opening: &str) -> bool {
+    let normalized = |text: &str| text.split_whitespace().join(" ").to_lowercase();
+    normalized(text).contains(&normalized(opening))
 }
 
 pub fn is_detail_heading(line: &str) -> bool {
@@ -101,10 +99,10 @@ fn undecorated(line: &str) -> &str {
     line.trim_start_matches(|letter: char| letter.is_whitespace() || "#*_\u{200b}".contains(letter))
 }
 
-fn opens(line: &str) -> bool {
+fn starts_with_opening(line: &str, opening: &str) -> bool {
     let mut words = undecorated(line).split_whitespace();
-    OPENING
-        .split(' ')
+    opening
+        .split_whitespace()
         .all(|wanted| words.next().is_some_and(|word| word.to_lowercase().starts_with(&wanted.to_lowercase())))
 }
 
@@ -114,8 +112,14 @@ mod tests {
 
     use super::*;
 
+    const OPENING: &str = "As a PR reviewer and CODEOWNER";
+
+    fn parse(text: &str) -> Option<Checklist> {
+        Checklist::parse(text, OPENING)
+    }
+
     fn boxes_of(text: &str) -> Option<Vec<bool>> {
-        Checklist::parse(text).map(|list| list.items.iter().map(|item| item.checked).collect())
+        parse(text).map(|list| list.items.iter().map(|item| item.checked).collect())
     }
 
     #[test]
@@ -128,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_box_may_be_bold_an_emoji_or_its_own_reason() {
-        let items = |lines| Checklist::parse(&format!("\u{200b}{OPENING}\n{lines}")).unwrap().items;
+        let items = |lines| parse(&format!("\u{200b}{OPENING}\n{lines}")).unwrap().items;
         let boxes_of = |lines| items(lines).iter().map(|item| item.checked).collect::<Vec<_>>();
         assert_eq!(boxes_of("- **[x]** a\n- - [x] b\n- [-] c\n\n✅ a remark"), [true, true, false]);
         assert_eq!(boxes_of("- ✅ a\n☑️ b\n☐ c"), [true, true, false]);
@@ -139,7 +143,7 @@ mod tests {
     fn an_item_runs_on_through_wrapped_lines_and_indented_paragraphs() {
         let text =
             format!("{OPENING}\n- [x] a in the\n  additional detail section\n- [ ] b\n\n  why\n\nremark\n- [x] c");
-        let texts: Vec<_> = Checklist::parse(&text).unwrap().items.into_iter().map(|item| item.text).collect();
+        let texts: Vec<_> = parse(&text).unwrap().items.into_iter().map(|item| item.text).collect();
         assert_eq!(texts, ["a in the additional detail section", "b why", "c"]);
     }
 
@@ -158,14 +162,14 @@ mod tests {
 
     #[test]
     fn the_detail_section_follows_the_last_item_with_or_without_its_heading() {
-        let detail = |tail| Checklist::parse(&format!("{OPENING}\n- [x] a\n{tail}")).unwrap().detail;
+        let detail = |tail| parse(&format!("{OPENING}\n- [x] a\n{tail}")).unwrap().detail;
         assert_eq!(detail("see the link"), "see the link");
         assert_eq!(detail("### Additional detail section:\n- [x] link"), "### Additional detail section:\n- [x] link");
     }
 
     #[test]
     fn a_sub_item_without_a_box_follows_its_parent() {
-        let list = Checklist::parse(&format!("{OPENING}\n- [x] a\n  - b\n- [ ] c\n  wrapped\n  - why\n")).unwrap();
+        let list = parse(&format!("{OPENING}\n- [x] a\n  - b\n- [ ] c\n  wrapped\n  - why\n")).unwrap();
         let items: Vec<_> = list.items.iter().map(|item| (item.checked, item.text.as_str())).collect();
         assert_eq!(items, [(true, "a"), (true, "b"), (false, "c wrapped - why")]);
     }

@@ -1,6 +1,6 @@
 //! The commands that people type in comments.
 
-use crate::policy::Profile;
+use crate::policy::ReuseSettings;
 use crate::syntax::markdown::spoken_lines;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,12 +60,12 @@ fn split_word(text: &str) -> (&str, &str) {
 
 /// The last reuse command of a comment, with the run that it pins. InferenceX's merge tooling reads these lines
 /// too, code fences included, so we read them as it does.
-pub fn reuse_command(body: &str, profile: Profile) -> Option<Option<u64>> {
+pub fn reuse_command(body: &str, settings: &ReuseSettings) -> Option<Option<u64>> {
     body.lines().rev().find_map(|line| {
         let (name, id) = split_word(line);
-        let pins = name == "/reuse-sweep-run" || (name == "/use" && profile == Profile::E2e);
+        let pins = name == settings.command || settings.pin_commands.iter().any(|command| command == name);
         match id {
-            "" => (name == "/reuse-sweep-run").then_some(None),
+            "" => (name == settings.command).then_some(None),
             // An id too long for any run still pins, and is then not found.
             _ => (pins && id.bytes().all(|byte| byte.is_ascii_digit())).then(|| Some(id.parse().unwrap_or(u64::MAX))),
         }
@@ -75,18 +75,20 @@ pub fn reuse_command(body: &str, profile: Profile) -> Option<Option<u64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::{Policy, Profile};
 
     #[test]
     fn a_reuse_command_is_a_whole_line() {
-        let flat = |body| reuse_command(body, Profile::Flat);
+        let flat = |body| reuse_command(body, &Policy::builtin(Profile::Flat).reuse);
+        let e2e = |body| reuse_command(body, &Policy::builtin(Profile::E2e).reuse);
         assert_eq!(flat("Fine.\r\n /reuse-sweep-run 12 \r\nThanks"), Some(Some(12)));
         assert_eq!(flat("/reuse-sweep-run 1\n/reuse-sweep-run\n2"), Some(None));
         assert_eq!([flat("post /reuse-sweep-run"), flat("/reuse-sweep-run soon"), flat("/use 3")], [None; 3]);
-        assert_eq!([reuse_command("/use 3", Profile::E2e), reuse_command("/use", Profile::E2e)], [Some(Some(3)), None]);
+        assert_eq!([e2e("/use 3"), e2e("/use")], [Some(Some(3)), None]);
     }
 
     #[test]
-    fn signoff_commands_are_spoken_lines() {
+    fn signoff_commands_are_outside_quotes_and_code() {
         let granted = Command::Override { check: "9".into(), reason: "agreed with the maintainers".into() };
         assert_eq!(Command::parse("/signoff override Check 9: agreed with the maintainers"), Some(granted));
         assert_eq!(Command::parse("Hello\n\n/signoff Explain\n"), Some(Command::Explain));

@@ -1,4 +1,4 @@
-//! All that a verdict depends on, as plain data. It is stored with the verdict, so every later release must read it.
+//! Everything that a verdict depends on, as plain data. It is stored with the verdict, so later releases must read it.
 
 pub mod checklist;
 pub mod command;
@@ -18,8 +18,7 @@ pub use signoff::{HeadObservation, InvalidReason, InvalidSignoff, OverrideReques
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
-    /// `owner/name`.
-    pub repository: String,
+    pub repository: RepoName,
     /// The repository's page.
     pub repository_url: String,
     /// Unknown for a local checkout that has no pull request yet.
@@ -39,15 +38,15 @@ pub struct Facts {
     pub overrides: Vec<OverrideRequest>,
     pub sweeps: sweep::Sweeps,
     pub upstream: upstream::Upstream,
-    /// Rule files that main once had and has lost.
+    /// Rule files that existed on main and are now missing.
     pub lost_rules: Vec<String>,
 }
 
 impl Facts {
-    /// What can be known without GitHub.
+    /// The facts that need no GitHub access.
     pub fn local(repository: &str, number: Option<u64>, date: Date, snapshot: Snapshot) -> Self {
         Self {
-            repository: repository.to_owned(),
+            repository: repository.into(),
             repository_url: format!("https://github.com/{repository}"),
             number,
             date,

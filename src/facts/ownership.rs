@@ -33,7 +33,7 @@ pub struct OwnerRequirement {
     pub at: Location,
 }
 
-/// The duties that main's CODEOWNERS sets. `None` if there is no such file.
+/// The requirements that main's CODEOWNERS sets. `None` if there is no such file.
 pub fn owner_requirements(snapshot: &Snapshot) -> Option<Vec<OwnerRequirement>> {
     let main = snapshot.sides().main;
     let place = codeowners::PATHS.iter().find(|path| main.exists(path))?;
@@ -61,7 +61,7 @@ pub fn owner_requirements(snapshot: &Snapshot) -> Option<Vec<OwnerRequirement>> 
     Some(requirements)
 }
 
-/// The duties whose owners count as the owners of the change: `*` only where no path has a specific owner.
+/// The requirements whose owners count as the owners of the change: `*` only where no path has a specific owner.
 pub fn primary(requirements: &[OwnerRequirement]) -> impl Iterator<Item = &OwnerRequirement> {
     let any_specific = requirements.iter().any(|requirement| requirement.specific);
     requirements.iter().filter(move |requirement| requirement.specific == any_specific)
@@ -77,7 +77,7 @@ impl OwnerRequirement {
         self.owners.iter().any(named) || self.answers(login, memberships).any(|answer| answer.active == Some(true))
     }
 
-    /// What is known of `login` and this duty's teams.
+    /// What is known of `login` and this requirement's teams.
     pub fn answers<'a>(
         &'a self,
         login: &'a str,

@@ -1,10 +1,11 @@
-//! What people said on the pull request, once it is known to count.
+//! Valid sign-offs, overrides and reuse commands.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::CommitSha;
 use super::checklist::Item;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -14,7 +15,7 @@ pub struct Signoff {
     /// When its author last wrote it.
     pub written_at: Timestamp,
     /// The head at that time.
-    pub commit: String,
+    pub commit: CommitSha,
     pub items: Vec<Item>,
     /// All that follows the last checklist item.
     pub detail: String,
@@ -37,7 +38,7 @@ pub enum InvalidReason {
     Dismissed,
     ChangesRequested,
     EditedByAnother,
-    /// Nothing on GitHub's clock says which commit it was written for.
+    /// No timestamp from GitHub shows which commit it was written for.
     Undated,
     /// A force-push came after it, and we have no record of the commit signed.
     ForcePushed,
@@ -66,19 +67,19 @@ pub struct OverrideRequest {
     pub findings: Option<Vec<String>>,
 }
 
-/// What the server saw for itself. `check` has none.
+/// What the server recorded about a pull request. Empty for the `check` command.
 #[derive(Clone, Debug, Default)]
 pub struct PullHistory {
     /// Oldest first.
     pub heads: Vec<HeadObservation>,
     /// The commit that each review named when first seen, as GitHub moves it after some rebases.
-    pub reviews: BTreeMap<u64, String>,
+    pub reviews: BTreeMap<u64, CommitSha>,
     /// By comment, the failures that an override was granted for.
     pub overrides: BTreeMap<u64, Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeadObservation {
-    pub commit: String,
+    pub commit: CommitSha,
     pub at: Timestamp,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::CommitSha;
 pub use super::results::{BenchmarkRow, EvalRow};
 use crate::policy::Lanes;
 use crate::syntax::text::wildcard_match;
@@ -16,7 +17,7 @@ pub struct Sweeps {
     pub last_finished: Option<u64>,
     /// Why the pinned run is no sweep of this pull request.
     pub bad_pin: Option<RunProblem>,
-    /// Runs that the sign-off links in vain.
+    /// Runs linked in the sign-off that failed or belong elsewhere.
     pub bad_links: BTreeMap<u64, RunProblem>,
 }
 
@@ -32,7 +33,7 @@ pub enum RunProblem {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sweep {
     pub id: u64,
-    pub commit: String,
+    pub commit: CommitSha,
     pub finished: bool,
     /// The newest attempt of each benchmark and eval job that was not skipped.
     pub jobs: Vec<Job>,
@@ -49,7 +50,32 @@ pub struct Job {
     pub name: String,
     pub kind: JobKind,
     /// `None` while it runs.
-    pub conclusion: Option<String>,
+    pub conclusion: Option<Conclusion>,
+}
+
+/// How a run or a job ended.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    Success,
+    Failure,
+    Cancelled,
+    Skipped,
+    /// Such as `timed_out`. The text is kept, so that it can be shown and stored.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl Conclusion {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::Cancelled => "cancelled",
+            Self::Skipped => "skipped",
+            Self::Other(text) => text,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +112,7 @@ impl Sweep {
 
 impl Job {
     pub fn succeeded(&self) -> bool {
-        self.conclusion.as_deref() == Some("success")
+        self.conclusion == Some(Conclusion::Success)
     }
 }
 
@@ -96,12 +122,26 @@ pub fn lane(job_name: &str) -> &str {
 }
 
 impl JobKind {
-    /// `None` for aggregators and other plumbing.
+    /// `None` for aggregators and setup jobs.
     pub fn of(job_name: &str, lanes: &Lanes) -> Option<Self> {
         let within = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, lane(job_name)));
         [(Self::Eval, &lanes.eval), (Self::Benchmark, &lanes.benchmark)]
             .into_iter()
             .find(|(_, names)| within(names))
             .map(|(kind, _)| kind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_conclusion_survives_storage() {
+        for text in ["success", "failure", "cancelled", "skipped", "timed_out", "added_next_year"] {
+            let conclusion: Conclusion = serde_json::from_value(text.into()).unwrap();
+            assert_eq!((conclusion.as_str(), serde_json::to_value(&conclusion).unwrap()), (text, text.into()));
+        }
+        assert_eq!(serde_json::from_value::<Conclusion>("success".into()).unwrap(), Conclusion::Success);
     }
 }

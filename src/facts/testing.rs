@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Blob, Blobs, Facts, Revision, Snapshot, Tree};
+use super::{Blob, BlobId, Blobs, Facts, Revision, Snapshot, Tree};
 
-/// Main holds `base`; the head holds those files with `changed` laid over them. An empty text removes a file.
+/// Main holds `base`; the head holds those files overridden by `changed`. An empty text removes a file.
 pub fn snapshot(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Snapshot {
     let mut blobs = Blobs::new();
     let mut revision = |digit: &str, files: BTreeMap<&str, &str>| {
@@ -14,11 +14,11 @@ pub fn snapshot(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Snapshot {
         for (path, text) in files.into_iter().filter(|(_, text)| !text.is_empty()) {
             let mut hasher = DefaultHasher::new();
             text.hash(&mut hasher);
-            let id = format!("{:040x}", hasher.finish());
+            let id = BlobId::from(format!("{:040x}", hasher.finish()));
             blobs.insert(id.clone(), Blob::from_bytes(text.as_bytes()));
             tree.files.insert(path.to_owned(), id);
         }
-        Revision { commit: digit.repeat(40), tree: Arc::new(tree) }
+        Revision { commit: digit.repeat(40).into(), tree: Arc::new(tree) }
     };
     let main = revision("a", base.iter().copied().collect());
     let head = revision("b", base.iter().chain(changed).copied().collect());

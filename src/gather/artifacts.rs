@@ -1,4 +1,4 @@
-//! A run's results. A pull request's own code made them, so they are read under caps.
+//! A run's results. A pull request's own code made them, so their size is limited.
 
 use std::io::{Cursor, Read};
 
@@ -8,8 +8,10 @@ use zip::ZipArchive;
 use super::Cause;
 use super::cache::ByteCache;
 use super::repository::Repository;
+use crate::facts::RepoName;
 use crate::facts::sweep::Results;
 use crate::github;
+use crate::policy::ResultFile;
 
 const MAX_ARCHIVE_BYTES: usize = 8 << 20;
 const MAX_UNPACKED_BYTES: u64 = 32 << 20;
@@ -17,28 +19,31 @@ const MAX_ROWS: usize = 20_000;
 
 /// One kind of artifact, with the contents already read.
 pub struct Artifacts<Row> {
-    name: &'static str,
-    file: &'static str,
-    read: ByteCache<(String, u64), Results<Row>>,
+    read: ByteCache<(RepoName, u64, String), Results<Row>>,
 }
 
 impl<Row: DeserializeOwned + Clone + Send + 'static> Artifacts<Row> {
-    pub fn new(name: &'static str, file: &'static str) -> Self {
+    pub fn new() -> Self {
         let size = |results: &Results<Row>| if let Results::Rows(rows) = results { 400 * rows.len() } else { 0 };
-        Self { name, file, read: ByteCache::new(8, size) }
+        Self { read: ByteCache::new(8, size) }
     }
 
-    pub async fn of_run(&self, repository: Repository<'_>, run: u64) -> Result<Results<Row>, Cause> {
-        let artifact = match repository.client.artifact(repository.name, run, self.name).await? {
+    pub async fn of_run(
+        &self,
+        repository: Repository<'_>,
+        run: u64,
+        place: &ResultFile,
+    ) -> Result<Results<Row>, Cause> {
+        let artifact = match repository.client.artifact(repository.name, run, &place.artifact).await? {
             None => return Ok(Results::Missing),
             Some(artifact) if artifact.expired => return Ok(Results::Expired),
             Some(artifact) => artifact,
         };
-        let file = self.file;
+        let file = place.file.clone();
         let download = async {
             match repository.client.artifact_archive(repository.name, artifact.id, MAX_ARCHIVE_BYTES).await {
                 Ok(archive) => {
-                    let unpacked = tokio::task::spawn_blocking(move || unpack(&archive, file)).await;
+                    let unpacked = tokio::task::spawn_blocking(move || unpack(&archive, &file)).await;
                     Ok(unpacked
                         .map_err(|error| Cause::Outage(error.into()))?
                         .map_or_else(Results::Unreadable, Results::Rows))
@@ -50,7 +55,7 @@ impl<Row: DeserializeOwned + Clone + Send + 'static> Artifacts<Row> {
                 Err(error) => Err(error.into()),
             }
         };
-        self.read.get((repository.name.to_owned(), artifact.id), download).await
+        self.read.get((repository.name.to_owned(), artifact.id, place.file.clone()), download).await
     }
 }
 

@@ -1,4 +1,4 @@
-//! The comments that could decide something, with who may have written them.
+//! The comments that can affect a verdict, with their authors' permissions and their edit history.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,12 @@ use jiff::Timestamp;
 
 use crate::facts::checklist::mentions_opening;
 use crate::facts::command::{Command, reuse_command};
-use crate::facts::{InvalidReason, Reuse};
-use crate::github::reads::{Comment, CommentKind, Edit, Permission};
+use crate::facts::{InvalidReason, RepoName, Reuse};
+use crate::github::reads::{Comment, CommentKind, Edit, Permission, ReviewState};
 use crate::github::{self, Client};
-use crate::policy::Profile;
+use crate::policy::{Policy, ReuseSettings};
 
-/// A comment by a person, as it stands now.
+/// A comment by a person, with its current text.
 pub struct AuthoredComment<'a> {
     pub comment: &'a Comment,
     pub author: &'a str,
@@ -26,17 +26,28 @@ pub struct AuthoredComment<'a> {
     pub edited_by_another: bool,
 }
 
-/// The sign-offs, overrides and reuse commands among `comments`, the last written first.
+/// Whether a comment may be a sign-off or an override, which count only if nobody else edited them.
+fn needs_edit_history(body: &str, policy: &Policy) -> bool {
+    mentions_opening(body, &policy.signoff.opening) || matches!(Command::parse(body), Some(Command::Override { .. }))
+}
+
+/// Whether [`read`] under `guess` finds every comment that it would find under `policy`.
+pub fn finds_all(guess: &Policy, policy: &Policy) -> bool {
+    guess.signoff.opening == policy.signoff.opening
+        && guess.reuse.command == policy.reuse.command
+        && policy.reuse.pin_commands.iter().all(|command| guess.reuse.pin_commands.contains(command))
+}
+
+/// The sign-offs, overrides and reuse commands among `comments`, most recently written first.
 pub async fn read<'a>(
     client: &Client,
-    repository: &str,
+    repository: &RepoName,
     comments: &'a [Comment],
+    policy: &Policy,
 ) -> Result<Vec<AuthoredComment<'a>>, github::Error> {
-    let needs_edit_history =
-        |body: &str| mentions_opening(body) || matches!(Command::parse(body), Some(Command::Override { .. }));
-    // The policy is not known yet, and e2e's commands include flat's.
+    let needs_edit_history = |body: &str| needs_edit_history(body, policy);
     let matters =
-        |comment: &&Comment| needs_edit_history(&comment.body) || reuse_command(&comment.body, Profile::E2e).is_some();
+        |comment: &&Comment| needs_edit_history(&comment.body) || reuse_command(&comment.body, &policy.reuse).is_some();
     let relevant = comments.iter().filter(|comment| comment.person().is_some()).filter(matters).collect_vec();
 
     let logins = relevant.iter().filter_map(|comment| comment.person()).unique().collect_vec();
@@ -75,36 +86,39 @@ impl<'a> AuthoredComment<'a> {
 
     /// Why this cannot be a sign-off, whatever it says and whichever commit it was for.
     pub fn invalid_reason(&self, comments: &[Comment]) -> Option<InvalidReason> {
-        // A dismissal revives no earlier approval. A review that only comments was never one.
-        let is_approval = self.comment.state.as_deref() == Some("APPROVED");
+        // A dismissal does not restore an earlier approval. A review that only comments was never one.
+        let is_approval = self.comment.state == Some(ReviewState::Approved);
         let is_later_review = |review: &&Comment| {
             review.person() == Some(self.author)
                 && (review.created_at > Some(self.written_at) || review.id == self.comment.id)
-                && matches!(review.state.as_deref(), Some("APPROVED" | "CHANGES_REQUESTED" | "DISMISSED"))
+                && matches!(
+                    review.state,
+                    Some(ReviewState::Approved | ReviewState::ChangesRequested | ReviewState::Dismissed)
+                )
         };
-        let last_review = comments.iter().rev().find(is_later_review).and_then(|review| review.state.as_deref());
+        let last_review = comments.iter().rev().find(is_later_review).and_then(|review| review.state);
         match last_review {
             _ if self.permission < Permission::Write => Some(InvalidReason::NoWriteAccess),
             _ if self.edited_by_another => Some(InvalidReason::EditedByAnother),
-            _ if matches!(self.comment.state.as_deref(), Some("DISMISSED" | "PENDING")) => {
+            _ if matches!(self.comment.state, Some(ReviewState::Dismissed | ReviewState::Pending)) => {
                 Some(InvalidReason::Dismissed)
             }
-            Some("DISMISSED") if is_approval => Some(InvalidReason::Dismissed),
-            Some("CHANGES_REQUESTED") => Some(InvalidReason::ChangesRequested),
+            Some(ReviewState::Dismissed) if is_approval => Some(InvalidReason::Dismissed),
+            Some(ReviewState::ChangesRequested) => Some(InvalidReason::ChangesRequested),
             _ => None,
         }
     }
 }
 
 /// The newest reuse command. Like the merge tooling, this goes by when comments were posted.
-pub fn reuse(authored: &[AuthoredComment], profile: Profile) -> Option<Reuse> {
+pub fn reuse(authored: &[AuthoredComment], settings: &ReuseSettings) -> Option<Reuse> {
     let allowed = |authored: &&AuthoredComment| {
         authored.permission >= Permission::Write && authored.comment.kind == CommentKind::Conversation
     };
     let commands = authored
         .iter()
         .filter(allowed)
-        .filter_map(|authored| Some((authored, reuse_command(&authored.body, profile)?)));
+        .filter_map(|authored| Some((authored, reuse_command(&authored.body, settings)?)));
     let (authored, pinned) = commands.max_by_key(|(authored, _)| (authored.comment.created_at, authored.comment.id))?;
     Some(Reuse { author: authored.author.to_owned(), url: authored.comment.html_url.clone(), pinned })
 }

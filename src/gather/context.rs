@@ -1,4 +1,4 @@
-//! One look at one pull request, from the point at which its commits and the rules are known.
+//! The state of one evaluation, once the commits and the rules are known.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::rules::MainRules;
 use super::{Cause, Gatherer};
 use crate::analysis::Analysis;
 use crate::facts::ownership::{is_doc, is_guarded, is_under};
-use crate::facts::{Blobs, Snapshot};
+use crate::facts::{Blobs, CommitSha, RepoName, Snapshot};
 use crate::github::PullRef;
 use crate::github::reads::Run;
 use crate::policy::{POLICY_PATHS, Policy};
@@ -24,12 +24,19 @@ pub struct GatherContext<'a> {
     /// Its only contents so far are the policy file and CODEOWNERS.
     pub snapshot: &'a Snapshot,
     /// The commits that are in the pull request now.
-    pub commits: &'a [String],
+    pub commits: &'a [CommitSha],
     /// The runs of its branch, newest first.
     pub runs: &'a [Run],
 }
 
-/// All that follows from main and the head alone.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct AnalysisKey {
+    repository: RepoName,
+    main: CommitSha,
+    head: CommitSha,
+}
+
+/// Everything that depends only on main and the head.
 #[derive(Clone)]
 pub struct CachedAnalysis {
     pub analysis: Arc<Analysis>,
@@ -38,8 +45,9 @@ pub struct CachedAnalysis {
 }
 
 impl GatherContext<'_> {
-    fn key(&self) -> [String; 3] {
-        [self.repository.name, &self.snapshot.main.commit, &self.snapshot.head.commit].map(Into::into)
+    fn key(&self) -> AnalysisKey {
+        let Snapshot { main, head, .. } = self.snapshot;
+        AnalysisKey { repository: self.repository.name.clone(), main: main.commit.clone(), head: head.commit.clone() }
     }
 
     pub fn touches_benchmarks(&self) -> bool {
@@ -91,8 +99,8 @@ impl GatherContext<'_> {
     }
 
     /// The files in which the pull request's own change at `earlier` differs from that at the head.
-    pub async fn differences(&self, earlier: &str, purpose: Purpose) -> Result<Vec<String>, Cause> {
-        if earlier == self.snapshot.head.commit {
+    pub async fn differences(&self, earlier: &CommitSha, purpose: Purpose) -> Result<Vec<String>, Cause> {
+        if *earlier == self.snapshot.head.commit {
             return Ok(Vec::new());
         }
         let find =

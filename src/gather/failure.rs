@@ -1,4 +1,4 @@
-//! Why facts could not be had.
+//! Why the data for a verdict could not be fetched.
 
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
-//! The order in which a pull request is read. Whatever can be asked at once is.
+//! The order in which a pull request is read. Independent requests run concurrently.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt, join, try_join};
@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use tokio::sync::oneshot;
 
 use super::cache::ByteCache;
-use super::context::{CachedAnalysis, GatherContext};
+use super::context::{AnalysisKey, CachedAnalysis, GatherContext};
 use super::interdiff::Purpose;
 use super::repository::{Objects, Repository, blob_bytes};
 use super::rules::{self, MainRules};
@@ -21,19 +21,22 @@ use crate::analysis::Analysis;
 use crate::checks::CheckContext;
 use crate::facts::checklist::Checklist;
 use crate::facts::sweep::Sweeps;
-use crate::facts::{Facts, PullHistory, Snapshot};
+use crate::facts::{CommitSha, Facts, PullHistory, RepoName, Snapshot};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{Client, PullRef};
 use crate::policy::{Policy, Profile};
+
+/// Comments are read under this policy while the real one is being fetched, which saves two round trips.
+static LIKELY_POLICY: LazyLock<Policy> = LazyLock::new(|| Policy::builtin(Profile::E2e));
 
 /// Holds the caches, which are bounded. One serves every pull request.
 pub struct Gatherer {
     pub sandbox: Sandbox,
     pub resolver: upstream::Resolver,
     objects: Objects,
-    rules: ByteCache<[String; 2], Arc<MainRules>>,
-    pub(super) analyses: ByteCache<([String; 3], String), CachedAnalysis>,
-    pub(super) differences: ByteCache<([String; 3], String, Purpose), Vec<String>>,
+    rules: ByteCache<(RepoName, CommitSha), Arc<MainRules>>,
+    pub(super) analyses: ByteCache<(AnalysisKey, String), CachedAnalysis>,
+    pub(super) differences: ByteCache<(AnalysisKey, CommitSha, Purpose), Vec<String>>,
     pub(super) runs: RunCache,
 }
 
@@ -42,7 +45,7 @@ pub struct Options {
     /// The review date, if not today.
     pub as_of: Option<Date>,
     pub history: PullHistory,
-    /// Whether to leave drafts and closed pull requests alone.
+    /// Whether to skip drafts and closed pull requests.
     pub skip_inactive: bool,
 }
 
@@ -51,13 +54,13 @@ pub enum Gathered {
     Ready { pull: PullInfo, context: Box<CheckContext>, comments: Vec<Comment> },
 }
 
-/// What the first round of reading gives.
+/// The results of the first round of requests.
 struct InitialReads<'a> {
     repository: Repository<'a>,
     pull: &'a PullRef,
     info: &'a PullInfo,
     comments: &'a [Comment],
-    tip: &'a str,
+    tip: &'a CommitSha,
     options: &'a Options,
 }
 
@@ -85,7 +88,8 @@ impl Gatherer {
         options: &'a Options,
     ) -> BoxFuture<'a, Result<Gathered, Failure>> {
         Box::pin(async move {
-            let repository = Repository { client, name: &pull.repository, objects: &self.objects };
+            let name = RepoName::from(pull.repository.as_str());
+            let repository = Repository { client, name: &name, objects: &self.objects };
             let (info, comments, tip) =
                 join!(client.pull(pull), client.all_comments(pull), client.default_tip(repository.name));
             let info = info.map_err(|error| Failure { pull: None, policy: None, cause: error.into() })?;
@@ -94,7 +98,7 @@ impl Gatherer {
             }
             let policy = OnceLock::new();
             let read = async {
-                let (comments, tip) = (comments?, tip?);
+                let (comments, tip) = (comments?, CommitSha::from(tip?));
                 let initial = InitialReads { repository, pull, info: &info, comments: &comments, tip: &tip, options };
                 let context = self.context(&initial, &policy).await?;
                 Ok((Box::new(context), comments))
@@ -113,7 +117,11 @@ impl Gatherer {
             self.resolver.resolve(initial.repository.client, &self.sandbox, detail, &thread, analysis)
         };
         // The newest checklist is nearly always the one judged, so its links are followed before that is known.
-        let likely = thread.iter().rev().find_map(|body| Checklist::parse(body)).map(|checklist| checklist.detail);
+        let likely = thread
+            .iter()
+            .rev()
+            .find_map(|body| Checklist::parse(body, &LIKELY_POLICY.signoff.opening))
+            .map(|checklist| checklist.detail);
         let (analysed, analysis) = oneshot::channel();
         let guess = resolve(likely.as_deref(), analysis.map(Result::ok).boxed()).map(Ok);
         let ((mut facts, policy, analysis), guess) = try_join!(self.facts(initial, policy, analysed).boxed(), guess)?;
@@ -135,21 +143,25 @@ impl Gatherer {
         let rules = async {
             let rules = self
                 .rules
-                .get([repository.name, tip].map(Into::into), rules::read(repository, tip).map_ok(Arc::new))
+                .get((repository.name.clone(), tip.clone()), rules::read(repository, tip).map_ok(Arc::new))
                 .await?;
             known_policy.get_or_init(|| rules.policy.clone());
             rules.require_layout(repository).await.map(|()| rules)
         };
+        let head = CommitSha::from(info.head.as_str());
         let others = async {
             try_join!(
-                repository.branch(tip, &info.head),
+                repository.branch(tip, &head),
                 repository.client.branch_runs(repository.name, info).err_into(),
-                comments::read(repository.client, repository.name, comments).err_into(),
+                comments::read(repository.client, repository.name, comments, &LIKELY_POLICY).err_into(),
             )
         };
         // The policy says whether a failure may be published, so it is awaited whatever else fails.
         let (rules, others) = join!(rules, others.boxed());
-        let (rules, (branch, runs, authored)) = (rules?, others?);
+        let (rules, (branch, runs, mut authored)) = (rules?, others?);
+        if !comments::finds_all(&LIKELY_POLICY, &rules.policy) {
+            authored = comments::read(repository.client, repository.name, comments, &rules.policy).await?;
+        }
 
         let changes = branch.base.tree.changes_to(&branch.head.tree, &branch.comparison.renames);
         let snapshot = Snapshot {
@@ -172,7 +184,7 @@ impl Gatherer {
         };
         context.require_current_layout()?;
 
-        let reuse = comments::reuse(&authored, policy.profile);
+        let reuse = comments::reuse(&authored, &policy.reuse);
         let is_swept = policy.profile != Profile::Generic && context.touches_benchmarks();
         let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
         let (cached, signed, mut sweeps) = try_join!(

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::facts::{HeadObservation, InvalidReason, PullHistory};
+use crate::facts::{CommitSha, HeadObservation, InvalidReason, PullHistory};
 
-/// Every sighting of a head, oldest first.
+/// Every observation of a head, oldest first.
 pub struct HeadTimeline(Vec<HeadObservation>);
 
 impl HeadTimeline {
@@ -35,8 +35,12 @@ impl HeadTimeline {
         self.0.iter().rev().find(|seen| seen.at < moment)
     }
 
-    /// The head at `moment` for one who has no record of it. A force-push can hide a commit that started no run.
-    pub fn unrecorded_at(&self, moment: Timestamp, force_pushes: &[HeadObservation]) -> Result<String, InvalidReason> {
+    /// The head at `moment` when the server has no record of it. A force-push can hide a commit that started no run.
+    pub fn unrecorded_at(
+        &self,
+        moment: Timestamp,
+        force_pushes: &[HeadObservation],
+    ) -> Result<CommitSha, InvalidReason> {
         if force_pushes.iter().any(|push| push.at >= moment) {
             return Err(InvalidReason::ForcePushed);
         }
@@ -54,14 +58,11 @@ mod tests {
     }
 
     fn seen(observations: &[(&str, i64)]) -> Vec<HeadObservation> {
-        observations
-            .iter()
-            .map(|(commit, at)| HeadObservation { commit: (*commit).to_owned(), at: second(*at) })
-            .collect()
+        observations.iter().map(|(commit, at)| HeadObservation { commit: (*commit).into(), at: second(*at) }).collect()
     }
 
     fn head_at(heads: &HeadTimeline, moment: i64) -> Option<&str> {
-        heads.at(second(moment)).map(|seen| seen.commit.as_str())
+        heads.at(second(moment)).map(|seen| &*seen.commit)
     }
 
     #[test]
@@ -71,7 +72,7 @@ mod tests {
     }
 
     #[test]
-    fn a_late_webhook_or_a_stale_review_brings_nothing_back() {
+    fn a_late_webhook_or_a_stale_review_restores_no_old_head() {
         let history = PullHistory { heads: seen(&[("a", 30)]), ..PullHistory::default() };
         let heads = HeadTimeline::new(seen(&[("a", 10), ("b", 20)]), &history, seen(&[("a", 35)]));
         assert_eq!(head_at(&heads, 40), Some("b"));

@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::Cause;
 use super::repository::Repository;
 use crate::facts::ownership::is_doc;
-use crate::facts::{BlobId, Blobs, Snapshot, Tree};
+use crate::facts::{BlobId, Blobs, CommitSha, Snapshot, Tree};
 use crate::launch::config::changelog::new_entries;
 use crate::syntax::comments;
 
@@ -56,7 +56,7 @@ impl<T: PartialEq + Copy> Versions<T> {
 pub async fn differences(
     repository: Repository<'_>,
     snapshot: &Snapshot,
-    earlier: &str,
+    earlier: &CommitSha,
     changelog: &str,
     purpose: Purpose,
 ) -> Result<Vec<String>, Cause> {
@@ -82,7 +82,7 @@ pub async fn differences(
 }
 
 /// The files that blob ids alone do not show to be the same. A symbolic link or a submodule has no id here that could
-/// be read, so it is settled by this test or not at all.
+/// be read, so it is decided by this test or not at all.
 fn undecided(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>>> {
     let touched = |base: &Tree, head: &Tree| -> BTreeSet<String> {
         base.changes_to(head, &BTreeMap::new()).into_iter().map(|change| change.path).collect()
@@ -136,7 +136,7 @@ fn merges_to_head(texts: &Versions<Arc<str>>) -> bool {
         && diffy::merge(&texts.old_base, &texts.old, &texts.new_base).is_ok_and(|merged| merged == *texts.new)
 }
 
-/// A conflict does not spoil a sweep if it was resolved to what was swept, or to the same edits beside main's.
+/// A conflict does not make a sweep stale if it was resolved to what was swept, or to the same edits beside main's.
 fn runs_the_same(texts: &Versions<Arc<str>>) -> bool {
     if !is_small(texts) {
         return texts.old == texts.new;
@@ -177,7 +177,7 @@ mod tests {
 
     #[test]
     fn a_file_that_main_moved_is_followed() {
-        let tree = |path: &str, id: &str| Tree { files: [(path.to_owned(), id.to_owned())].into(), ..Tree::default() };
+        let tree = |path: &str, id: &str| Tree { files: [(path.to_owned(), id.into())].into(), ..Tree::default() };
         let (old_base, old, new_base) = (&tree("a/x.sh", "1"), &tree("a/x.sh", "2"), &tree("b/x.sh", "1"));
         assert!(undecided(Versions { old_base, old, new_base, new: &tree("b/x.sh", "2") }).is_empty());
         assert!(undecided(Versions { old_base, old, new_base, new: &tree("b/x.sh", "3") }).contains_key("b/x.sh"));

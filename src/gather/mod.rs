@@ -1,4 +1,4 @@
-//! Building `Facts`: all the reading that a verdict needs, in as few dependent rounds as it allows.
+//! Building `Facts`: all the I/O that a verdict needs, in as few dependent rounds as possible.
 
 pub mod cache;
 pub mod local;

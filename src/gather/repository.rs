@@ -8,17 +8,17 @@ use futures::{FutureExt, try_join};
 use super::Cause;
 use super::cache::ByteCache;
 use super::sandbox::BlobFetch;
-use crate::facts::{Blob, BlobId, Blobs, Revision, Tree};
+use crate::facts::{Blob, BlobId, Blobs, CommitSha, RepoName, Revision, Tree};
 use crate::github::reads::Comparison;
 use crate::github::{self, Client};
 use crate::syntax::text::short_sha;
 
 /// Keys start with the repository's name, so that one installation never reads another's files by guessing an id.
 pub struct Objects {
-    blobs: ByteCache<[String; 2], Blob>,
-    trees: ByteCache<[String; 2], Arc<Tree>>,
-    comparisons: ByteCache<[String; 3], Arc<Comparison>>,
-    pasts: ByteCache<[String; 3], bool>,
+    blobs: ByteCache<(RepoName, BlobId), Blob>,
+    trees: ByteCache<(RepoName, CommitSha), Arc<Tree>>,
+    comparisons: ByteCache<(RepoName, CommitSha, CommitSha), Arc<Comparison>>,
+    pasts: ByteCache<(RepoName, CommitSha, String), bool>,
 }
 
 impl Default for Objects {
@@ -43,8 +43,7 @@ pub fn tree_bytes(tree: &Tree) -> usize {
 #[derive(Clone, Copy)]
 pub struct Repository<'a> {
     pub client: &'a Client,
-    /// `owner/name`.
-    pub name: &'a str,
+    pub name: &'a RepoName,
     pub objects: &'a Objects,
 }
 
@@ -56,18 +55,19 @@ pub struct Branch {
 }
 
 impl Repository<'_> {
-    pub async fn revision(&self, commit: &str) -> Result<Revision, Cause> {
-        let tree = self.objects.trees.get([self.name, commit].map(Into::into), async {
+    pub async fn revision(&self, commit: &CommitSha) -> Result<Revision, Cause> {
+        let tree = self.objects.trees.get((self.name.clone(), commit.clone()), async {
             let tree = self.client.whole_tree(self.name, commit).await?.map(Arc::new);
             tree.ok_or_else(|| Cause::Blocked(format!("GitHub cannot list every file of {}", short_sha(commit))))
         });
         Ok(Revision { commit: commit.to_owned(), tree: tree.await? })
     }
 
-    pub async fn branch(&self, main: &str, commit: &str) -> Result<Branch, Cause> {
+    pub async fn branch(&self, main: &CommitSha, commit: &CommitSha) -> Result<Branch, Cause> {
         let base = async {
             let compare = async { self.client.compare(self.name, main, commit).await.map(Arc::new) };
-            let comparison = self.objects.comparisons.get([self.name, main, commit].map(Into::into), compare).await?;
+            let comparison =
+                self.objects.comparisons.get((self.name.clone(), main.clone(), commit.clone()), compare).await?;
             Ok((self.revision(&comparison.merge_base).await?, comparison))
         };
         let ((base, comparison), head) = try_join!(base, self.revision(commit))?;
@@ -77,16 +77,16 @@ impl Repository<'_> {
     pub async fn blobs(&self, ids: Vec<BlobId>) -> Result<Blobs, github::Error> {
         let read = ids.into_iter().map(|id| async move {
             let blob =
-                self.objects.blobs.get([self.name, &id].map(Into::into), self.client.blob(self.name, &id)).await?;
+                self.objects.blobs.get((self.name.clone(), id.clone()), self.client.blob(self.name, &id)).await?;
             Ok((id, blob))
         });
         try_join_all(read).await.map(Blobs::from_iter)
     }
 
-    pub async fn ever_had(&self, commit: &str, path: &str) -> Result<bool, github::Error> {
+    pub async fn ever_had(&self, commit: &CommitSha, path: &str) -> Result<bool, github::Error> {
         self.objects
             .pasts
-            .get([self.name, commit, path].map(Into::into), self.client.ever_had(self.name, commit, path))
+            .get((self.name.clone(), commit.clone(), path.to_owned()), self.client.ever_had(self.name, commit, path))
             .await
     }
 }

@@ -1,4 +1,4 @@
-//! The default branch's side of a verdict: its policy, its rule files, and those that it has lost.
+//! What a verdict reads from the default branch: the policy, the rule files, and which of them are now missing.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 
 use super::Cause;
 use super::repository::Repository;
-use crate::facts::{Blobs, Files, Revision};
+use crate::facts::{Blobs, CommitSha, Files, Revision};
 use crate::policy::{self, CHECKS, POLICY_PATHS, Policy, Profile};
 use crate::syntax::codeowners;
 
@@ -17,7 +17,7 @@ pub struct MainRules {
     pub blobs: Blobs,
 }
 
-pub async fn read(repository: Repository<'_>, tip: &str) -> Result<MainRules, Cause> {
+pub async fn read(repository: Repository<'_>, tip: &CommitSha) -> Result<MainRules, Cause> {
     let main = repository.revision(tip).await?;
     let ids = main.tree.ids(POLICY_PATHS.iter().chain(&codeowners::PATHS));
     let blobs = repository.blobs(ids).await?;

@@ -11,7 +11,7 @@ use super::{Cause, GatherContext};
 use crate::facts::checklist::{Checklist, mentions_opening};
 use crate::facts::command::Command;
 use crate::facts::ownership::{self, Membership, OwnerRequirement};
-use crate::facts::{HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Signoff};
+use crate::facts::{CommitSha, HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Signoff};
 use crate::github::reads::{Comment, CommentKind, Permission};
 
 pub struct SignoffState {
@@ -34,10 +34,11 @@ pub async fn read(
     comments: &[Comment],
     authored: &[AuthoredComment<'_>],
 ) -> Result<SignoffState, Cause> {
+    let opening = &context.policy.signoff.opening;
     let coverage = SignoffCoverage::new(context, history, comments);
     let requirements = ownership::owner_requirements(context.snapshot).unwrap_or_default();
     let valid = authored.iter().filter(|authored| authored.invalid_reason(comments).is_none());
-    let checklists = valid.filter_map(|authored| Some((authored, Checklist::parse(&authored.body)?)));
+    let checklists = valid.filter_map(|authored| Some((authored, Checklist::parse(&authored.body, opening)?)));
     let mut newest_of_each = checklists.unique_by(|(authored, _)| authored.author).collect_vec();
 
     let signers = newest_of_each.iter().map(|(authored, _)| authored.author).collect_vec();
@@ -67,10 +68,10 @@ pub async fn read(
     }
 
     let stale = judged.zip(commits.into_iter().next().and_then(Result::err));
-    let invalid = authored.iter().filter(|authored| mentions_opening(&authored.body)).find_map(|authored| {
+    let invalid = authored.iter().filter(|authored| mentions_opening(&authored.body, opening)).find_map(|authored| {
         let problem = authored
             .invalid_reason(comments)
-            .or(Checklist::parse(&authored.body).is_none().then_some(InvalidReason::Malformed))?;
+            .or(Checklist::parse(&authored.body, opening).is_none().then_some(InvalidReason::Malformed))?;
         Some((authored, problem))
     });
     let newest = stale.into_iter().chain(invalid).max_by_key(|(authored, _)| authored.written_at);
@@ -121,7 +122,7 @@ impl<'a> SignoffCoverage<'a> {
     }
 
     /// The commit that a comment was written for, if the head's own change is still the same.
-    async fn commit(&self, authored: &AuthoredComment<'_>) -> Result<Result<String, InvalidReason>, Cause> {
+    async fn commit(&self, authored: &AuthoredComment<'_>) -> Result<Result<CommitSha, InvalidReason>, Cause> {
         let commit = match self.written_for(authored).await? {
             Ok(commit) => commit,
             invalid => return Ok(invalid),
@@ -135,11 +136,10 @@ impl<'a> SignoffCoverage<'a> {
         }
     }
 
-    async fn written_for(&self, authored: &AuthoredComment<'_>) -> Result<Result<String, InvalidReason>, Cause> {
+    async fn written_for(&self, authored: &AuthoredComment<'_>) -> Result<Result<CommitSha, InvalidReason>, Cause> {
         let reviewed = reviewed_commit(authored.comment, self.history).filter(|_| !authored.edited);
-        let recorded = |commit: &&str| self.history.heads.iter().any(|seen| seen.commit == *commit);
-        if let Some(commit) =
-            reviewed.or(self.heads.at(authored.written_at).map(|seen| seen.commit.as_str()).filter(recorded))
+        let recorded = |commit: &&CommitSha| self.history.heads.iter().any(|seen| seen.commit == **commit);
+        if let Some(commit) = reviewed.or(self.heads.at(authored.written_at).map(|seen| &seen.commit).filter(recorded))
         {
             return Ok(Ok(commit.to_owned()));
         }
@@ -172,7 +172,7 @@ impl<'a> SignoffCoverage<'a> {
     }
 }
 
-fn reviewed_commit<'a>(comment: &'a Comment, history: &'a PullHistory) -> Option<&'a str> {
+fn reviewed_commit<'a>(comment: &'a Comment, history: &'a PullHistory) -> Option<&'a CommitSha> {
     let commit = history.reviews.get(&comment.id).or(comment.commit.as_ref());
-    commit.filter(|_| comment.kind == CommentKind::Review).map(String::as_str)
+    commit.filter(|_| comment.kind == CommentKind::Review)
 }

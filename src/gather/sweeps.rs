@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use futures::future::{OptionFuture, try_join_all};
-use futures::join;
+use futures::future::try_join_all;
+use futures::try_join;
 use itertools::Itertools;
 use jiff::Timestamp;
 use regex::Regex;
@@ -15,17 +15,18 @@ use super::interdiff::Purpose;
 use super::repository::Repository;
 use super::{Cause, GatherContext};
 use crate::analysis::Analysis;
-use crate::facts::sweep::{BenchmarkRow, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
+use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
+use crate::facts::{CommitSha, RepoName};
 use crate::github::reads::{self, Run};
 use crate::launch::config::entry_in;
-use crate::policy::{Lanes, Profile};
+use crate::policy::Lanes;
 
 /// Most runs are started by a label or a push and skip everything, so jobs are read a few runs at a time.
 const RUNS_PER_ROUND: usize = 4;
 /// Telling whether a run is fresh costs several calls, and a run behind so many stale ones will hardly be.
 const MAX_STALE_RUNS: usize = 4;
 
-type RunState = (String, u64, Option<u32>, Option<String>, Option<Timestamp>);
+type RunState = (RepoName, u64, Option<u32>, Option<Conclusion>, Option<Timestamp>);
 
 pub struct RunCache {
     finished_jobs: ByteCache<RunState, Vec<reads::Job>>,
@@ -37,8 +38,8 @@ impl Default for RunCache {
     fn default() -> Self {
         Self {
             finished_jobs: ByteCache::new(8, |jobs| 200 * jobs.len()),
-            evals: Artifacts::new("eval_results_all", "agg_eval_all.json"),
-            benchmarks: Artifacts::new("results_bmk", "agg_bmk.json"),
+            evals: Artifacts::new(),
+            benchmarks: Artifacts::new(),
         }
     }
 }
@@ -48,8 +49,8 @@ impl RunCache {
     pub async fn jobs(&self, repository: Repository<'_>, run: &Run, lanes: &Lanes) -> Result<Vec<Job>, Cause> {
         let read = repository.client.jobs(repository.name, run.id);
         let state = (repository.name.to_owned(), run.id, run.run_attempt, run.conclusion.clone(), run.updated_at);
-        let jobs = match run.conclusion.as_deref() {
-            Some("skipped") => Vec::new(),
+        let jobs = match run.conclusion {
+            Some(Conclusion::Skipped) => Vec::new(),
             _ if run.is_finished() => {
                 let jobs = self.finished_jobs.get(state.clone(), read).await?;
                 // The list of jobs can lag behind its run.
@@ -62,7 +63,7 @@ impl RunCache {
         };
         let newest = jobs.iter().map(|job| (&job.name, job.run_attempt)).into_grouping_map().max();
         let current = jobs.iter().filter(|job| newest.get(&job.name) == Some(&job.run_attempt));
-        let ran = current.filter(|job| job.conclusion.as_deref() != Some("skipped")).filter_map(|job| {
+        let ran = current.filter(|job| job.conclusion != Some(Conclusion::Skipped)).filter_map(|job| {
             Some(Job {
                 name: job.name.clone(),
                 kind: JobKind::of(&job.name, lanes)?,
@@ -91,10 +92,10 @@ pub async fn read(context: &GatherContext<'_>, pinned: Option<u64>) -> Result<Sw
         },
     };
     if let Some(sweep) = judged.as_mut().filter(|sweep| !sweep.is_running()) {
-        let has_curves = context.policy.profile == Profile::E2e;
-        let benchmarks = OptionFuture::from(has_curves.then(|| gatherer.runs.benchmarks.of_run(*repository, sweep.id)));
-        let (evals, benchmarks) = join!(gatherer.runs.evals.of_run(*repository, sweep.id), benchmarks);
-        (sweep.evals, sweep.benchmarks) = (evals?, benchmarks.transpose()?.unwrap_or_default());
+        (sweep.evals, sweep.benchmarks) = try_join!(
+            gatherer.runs.evals.of_run(*repository, sweep.id, &context.policy.evals.results),
+            gatherer.runs.benchmarks.of_run(*repository, sweep.id, &context.policy.sweep.results),
+        )?;
     }
     Ok(Sweeps { judged, last_finished, ..Sweeps::default() })
 }
@@ -164,7 +165,9 @@ pub fn bad_links(context: &GatherContext<'_>, text: &str, judged: Option<u64>) -
     let ids = LINK.captures_iter(text).filter_map(|found| found[1].parse().ok()).filter(|id| Some(*id) != judged);
     let flaw_of = |id| match context.runs.iter().find(|run| run.id == id) {
         Some(run) if !context.commits.contains(&run.head_sha) => Some(RunProblem::OtherCommit),
-        Some(run) => run.conclusion.as_ref().is_some_and(|end| end != "success").then_some(RunProblem::Failed),
+        Some(run) => {
+            run.conclusion.as_ref().is_some_and(|end| *end != Conclusion::Success).then_some(RunProblem::Failed)
+        }
         None => Some(RunProblem::Unknown),
     };
     ids.filter_map(|id| Some((id, flaw_of(id)?))).collect()
@@ -173,7 +176,7 @@ pub fn bad_links(context: &GatherContext<'_>, text: &str, judged: Option<u64>) -
 /// The affected entries whose image was another at the swept commit.
 pub async fn other_images(
     context: &GatherContext<'_>,
-    swept: &str,
+    swept: &CommitSha,
     analysis: &Analysis,
 ) -> Result<BTreeMap<String, Option<String>>, Cause> {
     let (tree, head) = (context.repository.revision(swept).await?.tree, &context.snapshot.head.tree);

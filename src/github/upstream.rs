@@ -77,7 +77,9 @@ impl Public<'_> {
     pub async fn files(self, commit: &str, folder: &str) -> Result<Tree, Error> {
         let name = format!("{commit}:{folder}");
         let name = name.trim_end_matches([':', '/']);
-        let tree = self.read(|client| async move { client.whole_tree(self.repository, name).await }).await?;
+        let tree = self
+            .read(|client| async move { client.whole_tree(&self.repository.into(), &(*name).into()).await })
+            .await?;
         let cut_short = || Error::Unavailable(format!("the list of files in {} is cut short", self.repository));
         let Tree { files, symlinks, submodules } = tree.unwrap_or(Some(Tree::default())).ok_or_else(cut_short)?;
         let plain = files.into_iter().filter(|(path, _)| !symlinks.contains(path) && !submodules.contains(path));
@@ -85,7 +87,7 @@ impl Public<'_> {
     }
 
     pub async fn blob(self, id: &str) -> Result<Blob, Error> {
-        let blob = self.read(|client| async move { client.blob(self.repository, id).await }).await?;
+        let blob = self.read(|client| async move { client.blob(&self.repository.into(), &id.into()).await }).await?;
         blob.ok_or_else(|| Error::Unavailable(format!("{} lists the file {id} but does not serve it", self.repository)))
     }
 

@@ -1,7 +1,7 @@
 //! What a pull request affects.
 
-use super::Analysis;
 use super::testing::{FIXED, KEY, Submission, analysis_of, changelog_entry};
+use crate::analysis::Analysis;
 use crate::syntax::Location;
 
 const MASTER: &str = "configs/amd-master.yaml";

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Severity;
+
 /// Ordered from harmless to blocking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -10,4 +12,15 @@ pub enum Level {
     Warn,
     Pending,
     Fail,
+}
+
+impl Level {
+    /// The level that a setting of the policy asks for. `None` if the setting is off.
+    pub fn of(severity: Severity) -> Option<Self> {
+        match severity {
+            Severity::Fail => Some(Self::Fail),
+            Severity::Warn => Some(Self::Warn),
+            Severity::Off => None,
+        }
+    }
 }

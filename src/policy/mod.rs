@@ -7,6 +7,7 @@ mod model;
 mod overlay;
 mod pattern;
 mod registry;
+mod review;
 mod rule;
 mod schema;
 mod suggest;
@@ -22,6 +23,7 @@ pub use model::*;
 pub use pattern::Pattern;
 pub(crate) use registry::define_run;
 pub use registry::{CHECKS, Check, CheckId, Fixer, Needs};
+pub use review::*;
 pub use rule::{Rule, Subject};
 pub use schema::schema;
 

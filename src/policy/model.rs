@@ -37,6 +37,16 @@ pub struct Policy {
     pub checks: BTreeMap<String, Severity>,
     /// The sweep's jobs, by their names up to the first ` /`. `*` stands for any text.
     pub lanes: Lanes,
+    /// How a sign-off is recognised.
+    pub signoff: super::SignoffSettings,
+    /// How sweeps are started, and how their jobs and results are read.
+    pub sweep: super::SweepSettings,
+    /// Which points the sweep evaluates, and how the scores are judged.
+    pub evals: super::EvalSettings,
+    /// The command that makes the merge publish a sweep.
+    pub reuse: super::ReuseSettings,
+    /// The Pareto frontier check.
+    pub pareto: super::ParetoSettings,
     /// GPU SKUs, such as `mi355x`.
     pub hardware: Hardware,
     /// For each framework, the Docker Hub owners whose images it may run.

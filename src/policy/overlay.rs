@@ -90,6 +90,7 @@ fn scalar(key: &str, node: &Node, schema: &Json) -> Result<Json, String> {
     let value = match (schema["type"].as_str(), node.scalar()) {
         (Some("integer"), _) => node.as_u64().map(Json::from),
         (Some("boolean"), Some(text)) => switch(&text).map(Json::from),
+        (Some("number"), Some(text)) => text.trim().parse().ok().and_then(serde_json::Number::from_f64).map(Json::from),
         (Some("string"), Some(text)) if !choices.is_empty() => {
             let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text));
             let refusal =
@@ -146,6 +147,7 @@ fn expected(schema: &Json, choices: &[&str]) -> String {
         Some("object") => "a map of keys to values".to_owned(),
         Some("boolean") => "true or false".to_owned(),
         Some("integer") => "a whole number".to_owned(),
+        Some("number") => "a number".to_owned(),
         Some("string") => "text".to_owned(),
         _ => "a list".to_owned(),
     }

@@ -21,6 +21,7 @@ impl Policy {
             let dependent = [
                 ("exact-reduce-models", !self.scope.quantised_all_reduce, "while scope.quantised-all-reduce is false"),
                 ("launcher.injector", self.launcher.sets_acceptance, "while launcher.sets-acceptance is true"),
+                ("pareto", self.profile != Profile::E2e, &in_profile),
             ];
             let idle = dependent.into_iter().filter(|(_, is_unused, _)| *is_unused);
             unused.extend(idle.map(|(key, _, why)| (key.to_owned(), why)));

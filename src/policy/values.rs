@@ -51,6 +51,7 @@ pub fn normalize(policy: &mut Policy) -> Vec<ValueError> {
     errors.extend(
         names.filter_map(|(index, own)| Some((format!("scripts.names.{index}"), script_names(&own.patterns)?))),
     );
+    errors.extend(super::review::errors(policy));
     errors.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
     errors.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
     errors

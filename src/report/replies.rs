@@ -6,7 +6,6 @@ use super::comment::{MOST_CHARACTERS, check_name};
 use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
 use crate::checks::{CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template};
-use crate::facts::checklist::{FULL_OPENING, OPENING};
 use crate::facts::command::Command;
 use crate::facts::ownership::{owner_requirements, primary};
 use crate::policy::{CHECKS, Check, CheckId, Fixer};
@@ -25,8 +24,12 @@ const COMMANDS: &str = "\
 
 pub fn reminder(context: &CheckContext) -> String {
     let checklist = format!("{}/blob/HEAD/{}", context.facts.repository_url, context.policy.paths.checklist);
-    let text =
-        context.policy.comments.reminder_text.replace("{checklist}", &checklist).replace("{opening}", FULL_OPENING);
+    let text = context
+        .policy
+        .comments
+        .reminder_text
+        .replace("{checklist}", &checklist)
+        .replace("{opening}", &(context.policy.signoff.opening.clone() + &context.policy.signoff.opening_suffix));
     text.replace("{owners}", &owners(context))
 }
 
@@ -87,7 +90,10 @@ pub fn explanation(context: &CheckContext, verdict: &Verdict, public_url: Option
     }
     let mut steps = Vec::new();
     if verdict.signoff.is_none() {
-        let how = format!("post the checklist, starting with `{OPENING}`. `/signoff template` prepares it");
+        let how = format!(
+            "post the checklist, starting with {}. `/signoff template` prepares it",
+            code(&context.policy.signoff.opening)
+        );
         steps.push(format!(
             "- **The sign-off.** {}\n  - Who: {}\n  - How: {how}",
             message(&verdict.summary),

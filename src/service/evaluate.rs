@@ -109,8 +109,8 @@ impl JobContext<'_> {
     ) -> anyhow::Result<()> {
         let reviews =
             comments.iter().filter(|it| it.kind == CommentKind::Review && !record.reviews.contains_key(&it.id));
-        let reviews =
-            reviews.filter_map(|review| Some(Observation::Review { id: review.id, sha: review.commit.clone()? }));
+        let reviews = reviews
+            .filter_map(|review| Some(Observation::Review { id: review.id, sha: review.commit.as_ref()?.to_string() }));
         let overrides = verdict.granted_overrides().filter(|(comment, _)| !record.overrides.contains_key(comment));
         for seen in reviews
             .chain(overrides.map(|(comment, findings)| Observation::Override { comment, findings }))

@@ -37,7 +37,7 @@ pub fn of_verdict(info: &PullInfo, context: &CheckContext, verdict: &Verdict) ->
     EvaluationFingerprint {
         upstream: followed.map(|link| link.repository.clone()).unique().collect(),
         expires_at: facts.signoff().and_then(|_| end_of_day(context)),
-        ..without_facts(info, main.commit.clone())
+        ..without_facts(info, main.commit.to_string())
     }
 }
 

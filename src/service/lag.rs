@@ -4,7 +4,7 @@ use aws_lc_rs::digest::SHA256;
 
 use crate::facts::sweep::{JobKind, Results, Sweep};
 use crate::gather::Gathered;
-use crate::github::reads::Comment;
+use crate::github::reads::{Comment, ReviewState};
 use crate::store::Hint;
 
 pub fn digest(text: &str) -> String {
@@ -20,7 +20,7 @@ pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
     };
     let comment = |url: &str| comments.iter().find(|comment| comment.html_url == url);
     let run = |id: u64| context.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);
-    let stands = |comment: &Comment| comment.state.as_deref() != Some("DISMISSED");
+    let stands = |comment: &Comment| comment.state != Some(ReviewState::Dismissed);
     match hint {
         Hint::HeadLeft(old) => pull.head == *old,
         Hint::Closed => true,

@@ -153,7 +153,7 @@ impl JobContext<'_> {
     async fn read_main(self, repository: &str) -> Result<(String, String), github::Error> {
         let tip = self.client.default_tip(repository).await?;
         let digest = async {
-            let tree = self.client.whole_tree(repository, &tip).await;
+            let tree = self.client.whole_tree(&repository.into(), &tip.as_str().into()).await;
             tree.map(|tree| ownership_digest(&tree.unwrap_or_default()))
         };
         let ownership = self.service.ownership.get([repository.to_owned(), tip.clone()], digest).await?;

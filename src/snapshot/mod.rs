@@ -1,6 +1,7 @@
 //! The repository at the three commits that a verdict reads.
 
 mod files;
+mod ids;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -9,9 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::syntax::paths::join_path;
 pub use files::{BlobSource, Files, Sides};
-
-/// A git object id, in hex.
-pub type BlobId = String;
+pub use ids::{BlobId, CommitSha, RepoName};
 
 /// Larger files are not read. The largest real master config is a third of a megabyte.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
@@ -30,7 +29,7 @@ pub struct Snapshot {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Revision {
-    pub commit: String,
+    pub commit: CommitSha,
     pub tree: Arc<Tree>,
 }
 

@@ -76,6 +76,7 @@ impl Store {
             self.texts_by_id("SELECT review_id, sha FROM reviews WHERE repository = $1 AND number = $2", pull),
             self.texts_by_id("SELECT comment_id, findings FROM overrides WHERE repository = $1 AND number = $2", pull),
         )?;
+        let reviews = reviews.into_iter().map(|(id, sha)| (id, sha.into())).collect();
         let overrides = overrides.into_iter().map(|(id, findings)| Ok((id, serde_json::from_str(&findings)?)));
         Ok(PullHistory { heads: chain(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
     }
@@ -104,7 +105,7 @@ fn chain(observations: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservatio
         let follows =
             |last: &HeadObservation| last.commit != commit && before.is_none_or(|before| before == last.commit);
         if heads.last().is_none_or(follows) {
-            heads.push(HeadObservation { commit, at: time(at) });
+            heads.push(HeadObservation { commit: commit.into(), at: time(at) });
         }
     }
     heads
@@ -116,7 +117,7 @@ mod tests {
 
     fn heads(observations: &[(&str, Option<&str>)]) -> String {
         let rows = observations.iter().map(|(sha, before)| ((*sha).to_owned(), before.map(str::to_owned), 0));
-        chain(rows.collect()).into_iter().map(|seen| seen.commit).collect()
+        chain(rows.collect()).into_iter().map(|seen| seen.commit.to_string()).collect()
     }
 
     #[test]

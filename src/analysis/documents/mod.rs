@@ -94,8 +94,8 @@ pub(super) fn workflow_to_read<'a>(entries: &[&Entry], policy: &'a Policy) -> Op
 
 impl Template {
     fn read(main: Files, policy: &Policy) -> Option<Self> {
-        let text = template_text(&main.read(&policy.paths.checklist).ok()?)?;
-        Some(Self { items: Checklist::parse(&text).map(|checklist| checklist.items), text })
+        let text = template_text(&main.read(&policy.paths.checklist).ok()?, &policy.signoff.opening)?;
+        Some(Self { items: Checklist::parse(&text, &policy.signoff.opening).map(|checklist| checklist.items), text })
     }
 }
 

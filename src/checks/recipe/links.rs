@@ -6,7 +6,6 @@ use super::{comparison, wanted};
 use crate::checks::{CheckContext, Finding, Level, code, code_list};
 use crate::facts::upstream::{Link, State, Upstream};
 use crate::launch::Engine;
-use crate::policy::Profile;
 use crate::recipe::{Deployment, Library, Recipe, RecipeRepo, Subject};
 
 const MAX_HINTS: usize = 3;
@@ -45,12 +44,12 @@ impl<'a> Links<'a> {
     /// Why no link leads to a recipe for the subject.
     pub fn failures(&self, subject: &Subject) -> Vec<Finding> {
         let deployment = &subject.deployment;
-        let faults = self.for_engine(deployment.engine).filter_map(|link| {
-            let fault = self.fault(link).or_else(|| self.other_model(link, deployment))?;
-            Some(Finding::fail(fault).link(&link.address.label, &link.address.url))
+        let problems = self.for_engine(deployment.engine).filter_map(|link| {
+            let problem = self.problem(link).or_else(|| self.other_model(link, deployment))?;
+            Some(Finding::fail(problem).link(&link.address.label, &link.address.url))
         });
         let mut findings = self.unmerged(subject);
-        findings.extend(faults.map(|finding| finding.fix(HOW_TO_LINK)));
+        findings.extend(problems.map(|finding| finding.fix(HOW_TO_LINK)));
         if findings.is_empty() {
             findings.push(self.missing(deployment).fix(HOW_TO_LINK));
         }
@@ -83,9 +82,9 @@ impl<'a> Links<'a> {
         findings
     }
 
-    /// Faulty links that stand beside a sound one.
+    /// Invalid links next to a valid one.
     pub fn remarks(&self, engine: Engine) -> Vec<Finding> {
-        self.for_engine(engine).filter_map(|link| self.fault(link)).map(Finding::note).collect()
+        self.for_engine(engine).filter_map(|link| self.problem(link)).map(Finding::note).collect()
     }
 
     /// Points to the model's recipe if it is not linked, and to what other comments link.
@@ -114,14 +113,15 @@ impl<'a> Links<'a> {
     }
 
     fn is_retired(&self, link: &Link) -> bool {
-        self.context.policy.profile == Profile::E2e && RecipeRepo::named(&link.repository).is_some_and(|it| it.retired)
+        !self.context.policy.signoff.accept_retired_recipe_links
+            && RecipeRepo::named(&link.repository).is_some_and(|it| it.retired)
     }
 
-    fn fault(&self, link: &Link) -> Option<String> {
+    fn problem(&self, link: &Link) -> Option<String> {
         let repository = &link.repository;
-        let fault = match link.state {
+        let problem = match link.state {
             State::Published { .. } if self.is_retired(link) => {
-                format!("is in {repository}, which the cookbook has left")
+                format!("is in {repository}, which is no longer maintained; link the new cookbook")
             }
             State::Published { .. } | State::Open { .. } | State::Foreign => return None,
             State::Closed => "was closed without being merged".to_owned(),
@@ -132,7 +132,7 @@ impl<'a> Links<'a> {
             State::Unmerged => format!("is at a branch or commit that is not merged into main of {repository}"),
             State::Fork => format!("is in a fork, not in {repository}"),
         };
-        Some(format!("{} {fault}", code(&link.address.label)))
+        Some(format!("{} {problem}", code(&link.address.label)))
     }
 
     fn other_model(&self, link: &Link, deployment: &Deployment) -> Option<String> {

@@ -6,6 +6,7 @@ use crate::checks::Status;
 use crate::facts::testing::snapshot;
 use crate::facts::upstream::{Address, Link, State};
 use crate::launch::{Launch, Scenario, Server, Setting, Target, flags};
+use crate::policy::Profile;
 use crate::policy::{FlagClass, Policy};
 use crate::syntax::{Location, Value, Word};
 

@@ -9,9 +9,11 @@ use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::facts::sweep::{Job, JobKind, Sweep, lane};
 use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
 use crate::launch::{Affected, Scenario};
+use crate::policy::JobNames;
 use crate::syntax::text::counted;
 
 struct JobName<'a> {
+    grammar: &'a JobNames,
     lane: &'a str,
     words: Vec<&'a str>,
     /// GitHub cuts long names, and older workflows said less.
@@ -19,7 +21,7 @@ struct JobName<'a> {
 }
 
 pub fn gaps(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
-    let jobs = sweep.ran(JobKind::Benchmark).map(JobName::of).collect_vec();
+    let jobs = sweep.ran(JobKind::Benchmark).map(|job| JobName::of(job, &context.policy.sweep.job_names)).collect_vec();
     let entries = swept_entries(context);
     // Entries of one model, precision, hardware and framework are told apart only by their points.
     let ran = |affected: &Affected| {
@@ -103,25 +105,25 @@ fn trimmed(context: &CheckContext, affected: &Affected, jobs: &[JobName]) -> Opt
 }
 
 impl<'a> JobName<'a> {
-    fn of(job: &'a Job) -> Self {
+    fn of(job: &'a Job, grammar: &'a JobNames) -> Self {
         let own = job.name.rsplit(" / ").next().unwrap_or_default();
         let words = own.split(|letter: char| letter.is_whitespace() || "|/(),_".contains(letter)).collect();
-        let mut name = Self { lane: lane(&job.name), words, is_whole: false };
+        let mut name = Self { grammar, lane: lane(&job.name), words, is_whole: false };
         name.is_whole = own.contains('|') && !own.ends_with("...") && name.concurrencies().next().is_some();
         name
     }
 
     fn is_of(&self, entry: &Entry) -> bool {
-        let short_framework = entry.framework.replace("dynamo-sglang", "dyn-sgl").replace("sglang", "sgl");
+        let short_framework = self.grammar.framework(&entry.framework);
         let has = |word: &str| self.words.contains(&word);
         has(&entry.model_prefix)
             && has(&entry.precision)
-            && (has(&entry.framework) || has(&short_framework))
+            && (has(&entry.framework) || has(short_framework))
             && self.words.iter().any(|word| hardware_of(word) == entry.hardware)
     }
 
     fn concurrencies(&self) -> impl Iterator<Item = u64> {
-        let lists = self.words.iter().filter_map(|word| word.strip_prefix('c'));
+        let lists = self.words.iter().filter_map(|word| word.strip_prefix(&self.grammar.concurrency));
         lists.flat_map(|list| list.split('x')).filter_map(|number| number.parse().ok())
     }
 
@@ -130,7 +132,11 @@ impl<'a> JobName<'a> {
             Scenario::Agentic => "agentic".to_owned(),
             Scenario::FixedLength { isl, osl } => format!("{}k{}k", isl / 1024, osl / 1024),
         };
-        let tp = self.words.iter().find_map(|word| word.strip_prefix("TP")).filter(|_| !entry.multinode);
+        let tp = self
+            .words
+            .iter()
+            .find_map(|word| word.strip_prefix(self.grammar.sizes.get("tp")?))
+            .filter(|_| !entry.multinode);
         // The canary is one point, taken out of its lane.
         (self.lane.ends_with(&scenario) || self.lane.ends_with("canary"))
             && (!self.is_whole

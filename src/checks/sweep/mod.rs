@@ -7,17 +7,13 @@ use itertools::Itertools;
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{is_doc, is_under};
-use crate::facts::sweep::{JobKind, RunProblem, Sweep};
+use crate::facts::sweep::{Conclusion, JobKind, RunProblem, Sweep};
 use crate::launch::{Affected, Scenario};
 use crate::syntax::text::{counted, short_sha};
 
 pub use coverage::scheduled_points;
 
 pub const NO_BENCHMARK: &str = "no benchmark is affected";
-
-/// The sweep evaluates fixed-length points only at these lengths, and from this concurrency up.
-const EVALUATED: Scenario = Scenario::FixedLength { isl: 8192, osl: 1024 };
-const MIN_EVAL_CONCURRENCY: u64 = 16;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let facts = &context.facts;
@@ -33,7 +29,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         code(short_sha(&sweep.commit)),
     );
     let failures = failures(context, sweep);
-    // What a stale or broken run left out says nothing more.
+    // Coverage of a stale or failed run would only add noise.
     let gaps = if failures.is_empty() { coverage::gaps(context, sweep) } else { Vec::new() };
     let findings = failures.into_iter().chain(gaps).chain([Finding::note(&fact)]);
     Outcome::pass(fact)
@@ -53,8 +49,11 @@ pub fn judged(context: &CheckContext) -> Result<&Sweep, Outcome> {
         }
         Some(sweep) => Ok(sweep),
         None => {
-            let none = Finding::fail("no sweep ran a benchmark on any commit that is in this pull request now")
-                .fix("add the `full-sweep-fail-fast` label, and a changelog entry that selects the configs");
+            let none =
+                Finding::fail("no sweep ran a benchmark on any commit that is in this pull request now").fix(format!(
+                    "add the {} label, and a changelog entry that selects the configs",
+                    code(&context.policy.sweep.label)
+                ));
             Err(bad_pin(facts).unwrap_or(none).into())
         }
     }
@@ -70,18 +69,20 @@ pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
 /// Those of [`swept_entries`] for which the sweep schedules evals.
 pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
     let lanes = context.analysis.documents.eval_lanes.as_ref();
+    let evals = &context.policy.evals;
+    let evaluated = Scenario::FixedLength { isl: evals.input_length, osl: evals.output_length };
     let has_agentic_lane = |multinode: bool| {
-        let lane = if multinode { "multi-node agentic eval" } else { "agentic eval" };
-        lanes.is_none_or(|lanes| lanes.iter().any(|own| own == lane))
+        let lane = if multinode { &evals.multi_node_agentic_lane } else { &evals.agentic_lane };
+        lanes.is_none_or(|lanes| lanes.contains(lane))
     };
     let is_evaluated = |affected: &&Affected| {
         !affected.no_evals
             && scheduled_points(context, affected).any(|(row, concurrency)| match row.scenario {
                 Scenario::Agentic if affected.entry.multinode => {
-                    has_agentic_lane(true) && concurrency >= MIN_EVAL_CONCURRENCY
+                    has_agentic_lane(true) && concurrency >= evals.min_concurrency
                 }
                 Scenario::Agentic => has_agentic_lane(false),
-                fixed => fixed == EVALUATED && concurrency >= MIN_EVAL_CONCURRENCY,
+                fixed => fixed == evaluated && concurrency >= evals.min_concurrency,
             })
     };
     swept_entries(context).into_iter().filter(is_evaluated).collect()
@@ -91,14 +92,14 @@ fn failures(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
     let mut failures = Vec::new();
     let failed = sweep.jobs.iter().filter(|job| !job.succeeded()).collect_vec();
     if let Some(job) = failed.first() {
-        let end = code(job.conclusion.as_deref().unwrap_or_default());
+        let end = code(job.conclusion.as_ref().map_or("", Conclusion::as_str));
         let message = format!(
             "{} of run {} did not succeed; {} ended in {end}",
             counted(failed.len(), "job"),
             sweep.id,
             code(&job.name)
         );
-        failures.push(Finding::fail(message).fix("re-run the failed jobs, or mend them and sweep again"));
+        failures.push(Finding::fail(message).fix("re-run the failed jobs, or fix them and sweep again"));
     } else if sweep.ran(JobKind::Benchmark).next().is_none() {
         failures.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
     } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(context).is_empty() {

@@ -27,7 +27,7 @@ type Words = BTreeSet<String>;
 pub struct Template<'a> {
     items: &'a [Item],
     words: Vec<Words>,
-    /// In how many items each word stands.
+    /// How many items contain each word.
     spread: BTreeMap<String, usize>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Template<'a> {
         Self { items, spread: words.iter().flatten().cloned().counts().into_iter().collect(), words }
     }
 
-    /// For each item, the answer that stands for it. No answer stands for two.
+    /// For each item, the matching answer. No answer matches two items.
     pub fn counterparts<'b>(&self, answers: &'b [Item]) -> Vec<Option<&'b Item>> {
         let mut pairs = Vec::new();
         for (place, answer) in answers.iter().enumerate() {

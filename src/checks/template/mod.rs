@@ -1,4 +1,4 @@
-//! Check 5: every item of the current template is ticked, does not apply, or is explained.
+//! Check 5: every item of the current template is checked, does not apply, or is explained.
 
 mod matching;
 mod topics;
@@ -50,15 +50,15 @@ pub fn check(context: &CheckContext) -> Outcome {
         (!items.is_empty()).then(|| linked(Finding::fail(message).fix(fix)))
     };
     let fact = match items.len() - checked {
-        0 => format!("all {checked} items are ticked"),
-        _ => format!("{checked} of {} items are ticked; the rest do not apply or are explained", items.len()),
+        0 => format!("all {checked} items are checked"),
+        _ => format!("{checked} of {} items are checked; the rest do not apply or are explained", items.len()),
     };
     Outcome::pass(fact)
         .with(failure(missing, "lacks", "sign with the current template; `/signoff template` posts it"))
         .with(failure(
             empty,
-            "gives neither a tick nor a reason for",
-            "tick each box, or say why not on its line or in the detail section",
+            "gives neither a check mark nor a reason for",
+            "check each box, or say why not on its line or in the detail section",
         ))
 }
 
@@ -71,7 +71,7 @@ pub fn left_to_reviewer(context: &CheckContext) -> Vec<String> {
     current_items(context).unwrap_or_default().iter().filter_map(undecided).unique().collect()
 }
 
-/// The current template with no box ticked, and with the links that it asks for.
+/// The current template with no box checked, and with the links that it asks for.
 pub fn prepared(context: &CheckContext, run: Option<&str>, recipes: &[String]) -> Option<String> {
     let asks_for_run = |line: &str| line.contains("[ ]") && Topic::of(line).is_some_and(|topic| topic.links_run);
     let lines = &context.analysis.documents.template.as_ref()?.text;

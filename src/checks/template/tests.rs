@@ -1,7 +1,8 @@
 use super::*;
 use crate::facts::Signoff;
-use crate::facts::checklist::OPENING;
+use crate::facts::checklist::Checklist;
 
+const OPENING: &str = "As a PR reviewer and CODEOWNER";
 const ITEMS: [&str; 6] = [
     "Verified that the general code quality is no worse than before.",
     "Verified that this PR passes evals. Please link the run that shows it.",
@@ -15,7 +16,7 @@ fn checklist(lines: &[String]) -> String {
     format!("{OPENING}, I have:\n{}\n", lines.join("\n"))
 }
 
-/// The outcome for a sign-off that ticks every item, but for the line at `index`, which is replaced.
+/// The outcome for a sign-off that checks every item, but for the line at `index`, which is replaced.
 fn judged(index: usize, line: &str, detail: &str) -> Outcome {
     let page = format!("```\n{}```", checklist(&ITEMS.map(|item| format!("- [ ] {item}"))));
     let base = [
@@ -25,7 +26,7 @@ fn judged(index: usize, line: &str, detail: &str) -> Outcome {
     let mut context = CheckContext::of_files(&base, &[("README.md", "new")]);
     let mut lines = ITEMS.map(|item| format!("- [x] {item}"));
     lines[index] = line.to_owned();
-    let parsed = Checklist::parse(&format!("{}\n{detail}", checklist(&lines))).unwrap();
+    let parsed = Checklist::parse(&format!("{}\n{detail}", checklist(&lines)), OPENING).unwrap();
     context.facts.signoffs = vec![Signoff { items: parsed.items, detail: parsed.detail, ..Signoff::default() }];
     check(&context)
 }
@@ -39,13 +40,13 @@ fn shortened_and_annotated_items_count() {
     for (index, line) in
         [(3, "No engine patches"), (1, "Evals passed: https://example.com/1"), (0, "Code quality is fine")]
     {
-        assert_eq!(judged(index, &format!("- [x] {line}"), "").summary, "all 6 items are ticked", "{line}");
+        assert_eq!(judged(index, &format!("- [x] {line}"), "").summary, "all 6 items are checked", "{line}");
     }
 }
 
 #[test]
 fn a_label_stands_for_the_item_of_its_topic_alone() {
-    assert_eq!(judged(1, "- [x] GSM8K fine", "").summary, "all 6 items are ticked");
+    assert_eq!(judged(1, "- [x] GSM8K fine", "").summary, "all 6 items are checked");
     assert_eq!(judged(3, "- [x] GSM8K fine", "").status, Status::Fail);
 }
 

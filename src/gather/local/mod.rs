@@ -79,7 +79,7 @@ impl Checkout {
         self.git = self.git.without_filters()?;
         let (tree, unstaged) = working_tree::read(&self.git)?;
         self.unstaged = unstaged;
-        Ok(Revision { commit, tree: Arc::new(tree) })
+        Ok(Revision { commit: commit.into(), tree: Arc::new(tree) })
     }
 
     /// The working tree, as a pull request into the branch `target`.
@@ -163,7 +163,7 @@ fn revision(git: &Git, commit: &str) -> anyhow::Result<Revision> {
             insert(&mut tree, path, mode, id);
         }
     }
-    Ok(Revision { commit: commit.to_owned(), tree: Arc::new(tree) })
+    Ok(Revision { commit: commit.into(), tree: Arc::new(tree) })
 }
 
 /// The branch `target`, and the commit at which `HEAD` left it.
@@ -181,7 +181,7 @@ fn snapshot(main: Revision, base: Revision, head: Revision, renames: &BTreeMap<S
 }
 
 fn insert(tree: &mut Tree, path: &str, mode: &str, id: &str) {
-    tree.files.insert(path.to_owned(), id.to_owned());
+    tree.files.insert(path.to_owned(), id.into());
     match mode {
         SYMLINK => tree.symlinks.insert(path.to_owned()),
         SUBMODULE => tree.submodules.insert(path.to_owned()),

@@ -66,7 +66,7 @@ pub fn read(git: &Git) -> anyhow::Result<(Tree, BTreeMap<BlobId, Unstaged>)> {
         let args: Vec<_> = ["hash-object", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
         for (path, id) in paths.iter().zip(git.text(&args)?.lines()) {
             insert(&mut tree, path, "", id);
-            unstaged.insert(id.to_owned(), Unstaged::File(git.dir.join(path)));
+            unstaged.insert(id.into(), Unstaged::File(git.dir.join(path)));
         }
     }
     Ok((tree, unstaged))
@@ -76,7 +76,7 @@ pub fn read(git: &Git) -> anyhow::Result<(Tree, BTreeMap<BlobId, Unstaged>)> {
 fn stand_in_id(blob: &Blob) -> BlobId {
     let mut hasher = DefaultHasher::new();
     blob.text().hash(&mut hasher);
-    format!("{:040x}", hasher.finish())
+    format!("{:040x}", hasher.finish()).into()
 }
 
 /// Moves that git cannot see until they are staged: a new file with the contents or the name of a removed one.

@@ -94,11 +94,11 @@ impl Parent {
 
 impl BlobSource for Parent {
     fn blob(&self, id: &str) -> Option<Blob> {
-        self.prefetch(&[id.to_owned()]);
+        self.prefetch(&[id.into()]);
         let mut received = self.received();
-        if received.last_read != id {
-            id.clone_into(&mut received.last_read);
-            or_exit(send(&Report::<()>::Reading(id.to_owned())));
+        if *received.last_read != *id {
+            received.last_read = id.into();
+            or_exit(send(&Report::<()>::Reading(id.into())));
         }
         received.blobs.get(id).cloned()
     }

@@ -1,4 +1,4 @@
-//! From each form of link to the recipes that it stands for.
+//! Resolving each form of link to its recipes.
 
 use std::sync::Arc;
 
@@ -30,9 +30,9 @@ impl Follower<'_> {
             Target::Pull(repository, number) => self.pull(repository, *number).await,
             Target::File(repository, revision_and_path) => self.file(repository, revision_and_path).await,
             Target::Page(places) => self.page(places).await,
-            Target::Other(_) => nothing(State::NotARecipe),
-            Target::Fork(_) => nothing(State::Fork),
-            Target::Foreign(_) => nothing(State::Foreign),
+            Target::Other(_) => without_recipes(State::NotARecipe),
+            Target::Fork(_) => without_recipes(State::Fork),
+            Target::Foreign(_) => without_recipes(State::Foreign),
         }
     }
 
@@ -62,7 +62,7 @@ impl Follower<'_> {
             api.changed_paths(number).err_into(),
             self.repos.main(repository)
         )?;
-        let (Some(pull), Some(main)) = (pull, main) else { return nothing(State::Dead) };
+        let (Some(pull), Some(main)) = (pull, main) else { return without_recipes(State::Dead) };
         let changed = changed.into_iter().filter(|path| repository.is_recipe(path)).collect_vec();
         if pull.is_open() {
             let head = self.repos.at(repository, pull.head.sha).await?;
@@ -70,10 +70,10 @@ impl Follower<'_> {
             return Ok((State::Open { commit: head.commit, paths: paths(&recipes) }, recipes));
         }
         if !pull.is_merged() {
-            return nothing(State::Closed);
+            return without_recipes(State::Closed);
         }
         if changed.is_empty() {
-            return nothing(State::ChangesNoRecipe);
+            return without_recipes(State::ChangesNoRecipe);
         }
         Ok(published(self.changed_recipes(&main, &changed).await?))
     }
@@ -96,7 +96,7 @@ impl Follower<'_> {
         self.pages_of(snapshot, paths).await
     }
 
-    /// A snippet stands for the page that imports it, or for itself if none is found.
+    /// A snippet resolves to the page that imports it, or to itself if none is found.
     async fn pages_of(&self, snapshot: &RecipeRepoSnapshot, paths: Vec<&str>) -> Result<Vec<Arc<LoadedRecipe>>> {
         let (pages, snippets): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| snapshot.repository.is_page(path));
         let mut recipes = self.repos.recipes(snapshot, pages).await?;
@@ -116,21 +116,21 @@ impl Follower<'_> {
     }
 
     async fn file(&self, repository: &'static RecipeRepo, revision_and_path: &str) -> Result<Followed> {
-        let Some(main) = self.repos.main(repository).await? else { return nothing(State::Dead) };
+        let Some(main) = self.repos.main(repository).await? else { return without_recipes(State::Dead) };
         let cuts = revision_and_path.match_indices('/').map(|(cut, _)| revision_and_path.split_at(cut));
         let cuts = cuts.map(|(revision, path)| (revision, path.trim_start_matches('/')));
         let cuts = cuts.filter(|(_, path)| repository.is_recipe(path));
         let on_main = |path| repository.find(&main.tree, repository.relative(path)?);
         let Some((revision, path)) = cuts.min_by_key(|(_, path)| on_main(path).is_none()) else {
-            return nothing(State::NotARecipe);
+            return without_recipes(State::NotARecipe);
         };
         let is_main = ["main", "HEAD"].contains(&revision);
         let contained = if is_main { Some(true) } else { self.repos.api(repository).contains(revision).await? };
         match (contained, on_main(path)) {
             (Some(true), Some(path)) => Ok(published(self.pages_of(&main, vec![path]).await?)),
-            (Some(true), None) if !is_main => nothing(State::Removed),
-            (Some(false), _) => nothing(State::Unmerged),
-            _ => nothing(State::Dead),
+            (Some(true), None) if !is_main => without_recipes(State::Removed),
+            (Some(false), _) => without_recipes(State::Unmerged),
+            _ => without_recipes(State::Dead),
         }
     }
 
@@ -149,7 +149,7 @@ impl Follower<'_> {
                 return Ok(published(recipes));
             }
         }
-        nothing(State::Dead)
+        without_recipes(State::Dead)
     }
 
     async fn redirect(&self, main: &RecipeRepoSnapshot, page: &str) -> Result<Option<String>> {
@@ -171,7 +171,7 @@ impl Follower<'_> {
     }
 }
 
-fn nothing(state: State) -> Result<Followed> {
+fn without_recipes(state: State) -> Result<Followed> {
     Ok((state, Vec::new()))
 }
 

@@ -24,7 +24,7 @@ use follow::Follower;
 /// Each link costs calls, and no real sign-off has this many.
 const MAX_LINKS: usize = 12;
 
-/// Keeps what never changes: trees by commit, files by id, and the recipes read from them.
+/// Caches immutable data: trees by commit, files by id, and the recipes read from them.
 #[derive(Default)]
 pub struct Resolver {
     caches: Caches,

@@ -5,19 +5,29 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::PullInfo;
+use crate::facts::sweep::Conclusion;
+use crate::facts::{CommitSha, RepoName};
 use crate::github::{Client, Error, encode};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Run {
     pub id: u64,
     path: String,
-    pub head_sha: String,
+    pub head_sha: CommitSha,
     head_repository: Option<RepositoryId>,
-    status: Option<String>,
-    pub conclusion: Option<String>,
+    status: Option<RunStatus>,
+    pub conclusion: Option<Conclusion>,
     pub run_attempt: Option<u32>,
     pub created_at: Timestamp,
     pub updated_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum RunStatus {
+    Completed,
+    #[serde(other)]
+    Unfinished,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -28,7 +38,7 @@ struct RepositoryId {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Job {
     pub name: String,
-    pub conclusion: Option<String>,
+    pub conclusion: Option<Conclusion>,
     pub run_attempt: Option<u32>,
 }
 
@@ -46,13 +56,13 @@ impl Run {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.status.as_deref() == Some("completed")
+        self.status == Some(RunStatus::Completed)
     }
 }
 
 impl Client {
     /// The runs of every workflow on the pull request's branch, newest first.
-    pub async fn branch_runs(&self, repository: &str, pull: &PullInfo) -> Result<Vec<Run>, Error> {
+    pub async fn branch_runs(&self, repository: &RepoName, pull: &PullInfo) -> Result<Vec<Run>, Error> {
         // A fork's `main` would otherwise bring every run of ours.
         let event = if pull.head_ref == pull.default_branch { "&event=pull_request" } else { "" };
         let mut runs = self.runs(repository, &format!("branch={}{event}", encode(&pull.head_ref))).await?;
@@ -60,35 +70,35 @@ impl Client {
         Ok(runs)
     }
 
-    pub async fn commit_runs(&self, repository: &str, commit: &str) -> Result<Vec<Run>, Error> {
+    pub async fn commit_runs(&self, repository: &RepoName, commit: &CommitSha) -> Result<Vec<Run>, Error> {
         self.runs(repository, &format!("head_sha={}", encode(commit))).await
     }
 
-    async fn runs(&self, repository: &str, filter: &str) -> Result<Vec<Run>, Error> {
+    async fn runs(&self, repository: &RepoName, filter: &str) -> Result<Vec<Run>, Error> {
         let path = format!("/repos/{repository}/actions/runs?{filter}&exclude_pull_requests=true");
         let mut runs: Vec<Run> = self.list(&path, Some("workflow_runs")).await?;
         runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
         Ok(runs)
     }
 
-    pub async fn run(&self, repository: &str, id: u64) -> Result<Option<Run>, Error> {
+    pub async fn run(&self, repository: &RepoName, id: u64) -> Result<Option<Run>, Error> {
         self.get_optional(&format!("/repos/{repository}/actions/runs/{id}")).await
     }
 
     /// The jobs of every attempt. GitHub's own choice of the latest would merge jobs whose names it cut alike.
-    pub async fn jobs(&self, repository: &str, run: u64) -> Result<Vec<Job>, Error> {
+    pub async fn jobs(&self, repository: &RepoName, run: u64) -> Result<Vec<Job>, Error> {
         self.list(&format!("/repos/{repository}/actions/runs/{run}/jobs?filter=all"), Some("jobs")).await
     }
 
     /// The newest artifact of a name, since a partial re-run leaves the older one in place.
-    pub async fn artifact(&self, repository: &str, run: u64, name: &str) -> Result<Option<Artifact>, Error> {
+    pub async fn artifact(&self, repository: &RepoName, run: u64, name: &str) -> Result<Option<Artifact>, Error> {
         let path = format!("/repos/{repository}/actions/runs/{run}/artifacts?name={}", encode(name));
         let named =
             self.list::<Artifact>(&path, Some("artifacts")).await?.into_iter().filter(|found| found.name == name);
         Ok(named.max_by_key(|found| (found.created_at, found.id)))
     }
 
-    pub async fn artifact_archive(&self, repository: &str, id: u64, max_bytes: usize) -> Result<Bytes, Error> {
+    pub async fn artifact_archive(&self, repository: &RepoName, id: u64, max_bytes: usize) -> Result<Bytes, Error> {
         self.download(&format!("/repos/{repository}/actions/artifacts/{id}/zip"), max_bytes).await
     }
 }

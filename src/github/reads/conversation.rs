@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Account;
+use crate::facts::CommitSha;
 use crate::github::{Client, Error, PullRef};
 
 const MAX_NODES_PER_QUERY: usize = 100;
@@ -29,11 +30,11 @@ pub struct Comment {
     pub created_at: Option<Timestamp>,
     /// Reviews have none.
     pub updated_at: Option<Timestamp>,
-    /// Of a review: `APPROVED`, `CHANGES_REQUESTED`, `COMMENTED`, `DISMISSED` or `PENDING`.
-    pub state: Option<String>,
+    /// Only reviews have one.
+    pub state: Option<ReviewState>,
     /// Of a review: the commit reviewed.
     #[serde(rename = "commit_id")]
-    pub commit: Option<String>,
+    pub commit: Option<CommitSha>,
     performed_via_github_app: Option<AppId>,
 }
 
@@ -43,6 +44,18 @@ pub enum CommentKind {
     Conversation,
     Review,
     Inline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ReviewState {
+    Approved,
+    ChangesRequested,
+    Dismissed,
+    Pending,
+    /// Also any state that GitHub adds later.
+    #[serde(other)]
+    Commented,
 }
 
 #[derive(Clone, Debug, Deserialize)]

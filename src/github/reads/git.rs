@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use futures::future::try_join_all;
 use serde::Deserialize;
 
-use crate::facts::{Blob, MAX_FILE_BYTES, Tree};
+use crate::facts::{Blob, BlobId, CommitSha, MAX_FILE_BYTES, RepoName, Tree};
 use crate::github::{Client, Error, encode};
 
 const COMMITS_PER_PAGE: usize = 100;
@@ -14,34 +14,39 @@ const MAX_COMMITS: usize = 5000;
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    pub merge_base: String,
+    pub merge_base: CommitSha,
     /// The commits that the head has and the base lacks.
-    pub commits: Vec<String>,
+    pub commits: Vec<CommitSha>,
     /// New paths to old ones, among the first 300 files. Any other rename shows as a removal and an addition.
     pub renames: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
 struct Commit {
-    sha: String,
+    sha: CommitSha,
 }
 
 impl Client {
     /// The tip of the default branch. `base.sha` of a pull request is some past tip.
     pub async fn default_tip(&self, repository: &str) -> Result<String, Error> {
         let newest: Vec<Commit> = self.get(&format!("/repos/{repository}/commits?per_page=1")).await?;
-        let tip = newest.into_iter().next().map(|commit| commit.sha);
+        let tip = newest.into_iter().next().map(|commit| commit.sha.to_string());
         tip.ok_or_else(|| Error::Unavailable(format!("{repository} lists no commit")))
     }
 
     /// Whether any ancestor of `commit` touched `path`.
-    pub async fn ever_had(&self, repository: &str, commit: &str, path: &str) -> Result<bool, Error> {
+    pub async fn ever_had(&self, repository: &RepoName, commit: &CommitSha, path: &str) -> Result<bool, Error> {
         let path = encode(path.trim_end_matches('/'));
         let query = format!("/repos/{repository}/commits?sha={}&path={path}&per_page=1", encode(commit));
         Ok(!self.get_uncached::<Vec<Commit>>(&query).await?.is_empty())
     }
 
-    pub async fn compare(&self, repository: &str, base: &str, head: &str) -> Result<Comparison, Error> {
+    pub async fn compare(
+        &self,
+        repository: &RepoName,
+        base: &CommitSha,
+        head: &CommitSha,
+    ) -> Result<Comparison, Error> {
         #[derive(Deserialize)]
         struct Page {
             merge_base_commit: Commit,
@@ -78,7 +83,7 @@ impl Client {
     }
 
     /// Every file of a commit. `None` if GitHub cut the list short.
-    pub async fn whole_tree(&self, repository: &str, commit: &str) -> Result<Option<Tree>, Error> {
+    pub async fn whole_tree(&self, repository: &RepoName, commit: &CommitSha) -> Result<Option<Tree>, Error> {
         #[derive(Deserialize)]
         struct Reply {
             truncated: bool,
@@ -88,7 +93,7 @@ impl Client {
         struct Entry {
             path: String,
             mode: String,
-            sha: String,
+            sha: BlobId,
         }
         let path = format!("/repos/{repository}/git/trees/{}?recursive=1", encode(commit));
         let reply: Reply = self.get_uncached(&path).await?;
@@ -105,7 +110,7 @@ impl Client {
         Ok((!reply.truncated).then_some(tree))
     }
 
-    pub async fn blob(&self, repository: &str, id: &str) -> Result<Blob, Error> {
+    pub async fn blob(&self, repository: &RepoName, id: &BlobId) -> Result<Blob, Error> {
         let path = format!("/repos/{repository}/git/blobs/{}", encode(id));
         match self.raw(&path, "application/vnd.github.raw+json", MAX_FILE_BYTES).await {
             Ok(bytes) => Ok(Blob::from_bytes(&bytes)),

@@ -7,7 +7,7 @@ mod people;
 mod pulls;
 
 pub use actions::{Job, Run};
-pub use conversation::{Comment, CommentKind, Edit};
+pub use conversation::{Comment, CommentKind, Edit, ReviewState};
 pub use git::Comparison;
 pub use people::{Account, Permission};
 pub use pulls::PullInfo;

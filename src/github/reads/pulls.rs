@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Account;
-use crate::facts::HeadObservation;
+use crate::facts::{CommitSha, HeadObservation};
 use crate::github::{Client, Error, PullRef};
 
 /// Read from a reply or from the `pull_request` of a webhook.
@@ -95,7 +95,7 @@ impl Client {
         #[derive(Deserialize)]
         struct Event {
             event: Option<String>,
-            commit_id: Option<String>,
+            commit_id: Option<CommitSha>,
             created_at: Option<Timestamp>,
         }
         let path = format!("/repos/{}/issues/{}/timeline", pull.repository, pull.number);

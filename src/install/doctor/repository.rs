@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::finding::{Finding, Topic};
 use super::protection;
-use crate::facts::{Blobs, Files, Tree};
+use crate::facts::{BlobId, Blobs, Files, Tree};
 use crate::github::app::Repository;
 use crate::github::registration::Registration;
 use crate::github::{self, Client};
@@ -31,9 +31,9 @@ pub async fn examine(client: &Client, repository: &Repository, app: &Registratio
 }
 
 async fn read_policy_files(client: &Client, repository: &str) -> Result<Option<(Tree, Blobs)>, github::Error> {
-    let tip = client.default_tip(repository).await?;
+    let (tip, repository) = (client.default_tip(repository).await?.into(), &repository.into());
     let Some(tree) = client.whole_tree(repository, &tip).await? else { return Ok(None) };
-    let read = async |id: String| client.blob(repository, &id).await.map(|blob| (id, blob));
+    let read = async |id: BlobId| client.blob(repository, &id).await.map(|blob| (id, blob));
     let blobs = try_join_all(tree.ids(POLICY_PATHS).into_iter().map(read)).await?;
     Ok(Some((tree, Blobs::from_iter(blobs))))
 }

@@ -1,4 +1,4 @@
-use crate::checks::Case;
+use crate::checks::CheckContext;
 use crate::launch::{Engine, Launch, Role, Scenario};
 
 const MASTER: &str = "configs/amd-master.yaml";
@@ -15,7 +15,7 @@ fn entry(framework: &str, runner: &str, row: &str) -> String {
 
 fn launches(master: &str, files: &[(&str, &str)]) -> Vec<Launch> {
     let base = [&[(MASTER, "{}\n")], files].concat();
-    Case::of_files(&base, &[(MASTER, master)]).analysis.launches.clone()
+    CheckContext::of_files(&base, &[(MASTER, master)]).analysis.launches.clone()
 }
 
 fn single(framework: &str, script: &str) -> Launch {
@@ -109,7 +109,7 @@ fn a_script_without_an_entry_keeps_both_branches() {
         ("benchmarks/single_node/agentic/new_fp4_b300_mtp.sh", script),
         ("benchmarks/single_node/agentic/set_up_deps.sh", "pip install pillow"),
     ];
-    let case = Case::of_files(&[(MASTER, "{}\n")], &added);
+    let case = CheckContext::of_files(&[(MASTER, "{}\n")], &added);
     let [launch] = &case.analysis.launches[..] else { panic!("{:?}", case.analysis.launches) };
     assert_eq!(
         (&*launch.target.framework, launch.target.scenario, launch.servers.len()),

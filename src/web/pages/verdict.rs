@@ -46,7 +46,8 @@ async fn load(request: &PageRequest, id: i64) -> Result<VerdictPage, PageError> 
     let derived = inputs.map(|inputs| {
         let sides = inputs.facts.snapshot.sides();
         let thresholds = Thresholds::read(sides.main, &inputs.policy).and_then(Result::ok);
-        let scores = thresholds.map(|thresholds| scores(&inputs.facts, &thresholds)).unwrap_or_default();
+        let scores =
+            thresholds.map(|thresholds| scores(&inputs.facts, &thresholds, &inputs.policy)).unwrap_or_default();
         (scores, excerpts(&verdict, sides.head))
     });
     let (scores, excerpts) = derived.unwrap_or_default();
