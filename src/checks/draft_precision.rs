@@ -31,10 +31,11 @@ pub fn check(context: &CheckContext) -> Outcome {
         .filter(|launch| launch.is_speculative() || analysis.has_unread_speculation(launch, &context.policy))
         .collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
-        0 => Outcome::na("no affected launch speculates"),
-        configs => {
-            Outcome::pass(format!("nothing lowers the draft's precision in {}", counted(configs, "speculating config")))
-        }
+        0 => Outcome::na("no affected launch uses speculative decoding"),
+        configs => Outcome::pass(format!(
+            "nothing lowers the draft's precision in {}",
+            counted(configs, "speculative-decoding config")
+        )),
     };
     let unreadable = analysis.unreadable().map(|problem| Finding::unreadable(Level::Warn, problem));
     outcome.with(launches.into_iter().flat_map(judge).chain(unreadable))
@@ -70,7 +71,8 @@ fn judge(launch: &Launch) -> Vec<Finding> {
         .extend(launch.servers.iter().filter_map(|server| quantised_draft(launch, Speculation::of(server)?.draft?)));
     if !launch.is_speculative() {
         findings.push(
-            Finding::warn(format!("{name} speculates, and its draft settings cannot be read")).at(&launch.target.at),
+            Finding::warn(format!("{name} uses speculative decoding, but its draft settings cannot be read"))
+                .at(&launch.target.at),
         );
     }
     findings
@@ -83,7 +85,7 @@ fn quantised_draft(launch: &Launch, draft: &Setting) -> Option<Finding> {
     let is_own = launch.target.model.as_deref().is_some_and(|model| last_name(model) == name);
     (!is_own && RULES.quantised_name.is_match(&name)).then(|| {
         Finding::warn(format!(
-            "{} drafts with {}, which is named as a quantised checkpoint",
+            "{} uses the draft {}, which is named as a quantised checkpoint",
             code(launch.name()),
             code(draft)
         ))

@@ -67,7 +67,7 @@ impl<'a> AcceptanceCheck<'a> {
         else {
             let length = self.speculation.length.map_or_else(|| "no draft length".to_owned(), code);
             let message =
-                format!("sets {} with {length}, which cannot be held against a golden curve", code(pin.setting));
+                format!("sets {} with {length}, which cannot be compared with the golden curve", code(pin.setting));
             return at_pin(
                 Finding::warn(self.about_launch(message))
                     .fix("Give the draft length and the acceptance as plain numbers."),
@@ -152,13 +152,15 @@ impl<'a> AcceptanceCheck<'a> {
         let golden = self.speculation.tokens().and_then(|tokens| Some((tokens, *self.goldens(tokens).first()?)));
         let Some((tokens, (curve, length))) = golden else {
             return self.fail(
-                "speculates with real acceptance".to_owned(),
+                "uses speculative decoding with real acceptance".to_owned(),
                 "Pin simulated acceptance to the golden value for its draft length.",
             );
         };
         let settings = Acceptance::recipe_for(self.server.engine, length, tokens);
-        let message =
-            format!("speculates with real acceptance; the golden value is {}", golden_value(length, tokens, curve));
+        let message = format!(
+            "uses speculative decoding with real acceptance; the golden value is {}",
+            golden_value(length, tokens, curve)
+        );
         self.fail(message, &format!("Set {} for throughput runs.", settings.iter().map(code).join(" and ")))
     }
 
@@ -166,13 +168,14 @@ impl<'a> AcceptanceCheck<'a> {
     fn supplied(&self) -> Judgement {
         if let Some(row) = self.context.analysis.row_of(self.launch).filter(|row| row.spec_decoding() == "none") {
             let message = self.about_launch(
-                "speculates, but its row does not say so, and so the launcher leaves acceptance real".to_owned(),
+                "uses speculative decoding, but its row does not say so, so the launcher does not simulate acceptance"
+                    .to_owned(),
             );
             return Err(Box::new(Finding::fail(message).at(&row.at).fix("Add `spec-decoding: mtp` to the row.")));
         }
         if let Some(switch) = DraftConfig::kept_real_by(self.server) {
             let message =
-                self.about_launch(format!("sets {}, for which the launcher leaves acceptance real", code(switch)));
+                self.about_launch(format!("sets {}, so the launcher does not simulate acceptance", code(switch)));
             let fix = "Remove it, or confirm that this curve may be published with real acceptance.";
             return Err(Box::new(Finding::warn(message).at(&switch.at).fix(fix)));
         }
@@ -201,7 +204,7 @@ impl<'a> AcceptanceCheck<'a> {
                 };
                 self.fail(
                     format!("selects no golden value: {lacks}"),
-                    "Draft in a way that has a golden value, or have its curve collected and merged first.",
+                    "Use a speculative-decoding config that has a golden curve, or get its curve measured and merged first.",
                 )
             }
         }

@@ -38,7 +38,9 @@ pub fn check(context: &CheckContext) -> Outcome {
     findings.extend(unreadable.map(|problem| Finding::unreadable(Level::Warn, problem)));
     let values = golden.iter().unique().collect_vec();
     let outcome = match values.len() {
-        0 => Outcome::na("no affected agentic launch speculates, and no fixed-length one simulates acceptance"),
+        0 => Outcome::na(
+            "no affected agentic launch uses speculative decoding, and no fixed-length launch simulates acceptance",
+        ),
         1..=SHOWN_VALUES => Outcome::pass(format!("acceptance is golden: {}", values.iter().join(", "))),
         many => Outcome::pass(format!("acceptance is golden at all {many} draft lengths and curves")),
     };
@@ -59,16 +61,20 @@ fn unseen(launch: &Launch) -> Finding {
     // A file that is here but broken pins nothing. One that is elsewhere may.
     if let Some(problem) = launch.problems.iter().find(|problem| launch.source.as_deref() == Some(&problem.at.path)) {
         let message = format!(
-            "{} speculates, and pins no acceptance that can be read: {}",
+            "{} uses speculative decoding, but pins no acceptance that can be read: {}",
             code(launch.name()),
             code(&problem.message)
         );
-        return Finding::fail(message).at(&problem.at).fix("Mend the file, and then check its acceptance length.");
+        return Finding::fail(message).at(&problem.at).fix("Fix the file, and then check its acceptance length.");
     }
     let why = launch.unresolved.as_ref().map_or("its speculative flags were not found", |problem| &problem.message);
-    Finding::warn(format!("{} speculates, and its acceptance cannot be read: {}", code(launch.name()), code(why)))
-        .at(&launch.target.at)
-        .fix("Confirm in a job's log that it runs at the golden acceptance length.")
+    Finding::warn(format!(
+        "{} uses speculative decoding, but its acceptance cannot be read: {}",
+        code(launch.name()),
+        code(why)
+    ))
+    .at(&launch.target.at)
+    .fix("Confirm in a job's log that it runs at the golden acceptance length.")
 }
 
 static TOPIC: LazyLock<Regex> =

@@ -75,7 +75,7 @@ fn the_thinking_mode_chooses_the_table() {
 }
 
 #[test]
-fn a_family_of_drafts_has_its_own_curve_while_either_way_of_sampling_serves() {
+fn a_family_of_drafts_has_its_own_curve_while_either_sampling_method_is_accepted() {
     let status = |method, draft: &str, length| {
         let submission = flat("vllm", AGENTIC, &vllm_config(method, &format!("model: {draft}, {}", pin(length))), "");
         let curves =
@@ -194,7 +194,7 @@ fn an_identity_of_the_pull_requests_own_needs_a_curve_of_its_own() {
 }
 
 #[test]
-fn curves_that_only_their_names_tell_apart_are_no_tie() {
+fn curves_that_differ_only_by_name_are_not_a_tie() {
     let submission = Submission::e2e("vllm", AGENTIC, &vllm_config("mtp", ""), "")
         .on_main(&format!("{E2E}m1_mtp.yaml"), CURVE)
         .on_main(&format!("{E2E}m1_mtp_probabilistic.yaml"), OTHER_CURVE);
