@@ -11,7 +11,7 @@ fn signers_add_up_across_owners() {
     let other_master = "configs/nvidia-master.yaml";
     pull.push(edits([(other_master, format!("# NVIDIA\n{}", pull.file(other_master)))]));
     pull.sign();
-    assert_row(&gate.check(&pull), "codeowner", "fail", "`configs/nvidia-master.yaml`; that takes `@nvidia-owner`");
+    assert_row(&gate.check(&pull), "codeowner", "fail", "`configs/nvidia-master.yaml`; the owners are `@nvidia-owner`");
     pull.say(OTHER_OWNER, &pull.checklist(RIGHT_RECIPE));
     assert_row(&gate.check(&pull), "codeowner", "pass", "between them");
 }
@@ -38,7 +38,7 @@ fn a_team_counts_only_active_members_and_an_unreadable_one_decides_nothing() {
             if request.path.contains("/teams/") { Reply::error(403, "Forbidden") } else { answer() }
         },
     );
-    assert_row(&gate.check(&pull), "codeowner", "pending", "will not say");
+    assert_row(&gate.check(&pull), "codeowner", "pending", "does not let the App check");
     pull.sign();
     assert_row(&gate.check(&pull), "codeowner", "pass", "amd-owner");
 }

@@ -81,7 +81,7 @@ fn without_a_record_only_a_review_survives_a_force_push() {
     gate.home.land("Docs", edits([("README.md", "New\n")]));
     pull.sign();
     pull.force_push(edits([(SCRIPT, pull.file(SCRIPT))]));
-    assert_verdict(&gate.check(&pull), "pending", "signing as a review will do");
+    assert_verdict(&gate.check(&pull), "pending", "Post the checklist again as a PR review");
     pull.write(CommentKind::Review, OWNER, &pull.checklist(RIGHT_RECIPE));
     gate.home.land("Docs", edits([("README.md", "Newer\n")]));
     pull.force_push(edits([(SCRIPT, pull.file(SCRIPT))]));
@@ -94,7 +94,7 @@ fn a_comment_that_nothing_dates_covers_nothing() {
     let (gate, pull, _) = prepared();
     pull.sign();
     gate.home.with(|repository| repository.runs.clear());
-    assert_verdict(&gate.check(&pull), "pending", "Nothing shows which commit");
+    assert_verdict(&gate.check(&pull), "pending", "Cannot tell which commit");
 }
 
 #[test]

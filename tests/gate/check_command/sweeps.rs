@@ -16,7 +16,7 @@ fn set_evals(run: &mut Run, scores: &[Value]) {
 }
 
 #[test]
-fn a_twin_of_a_failed_job_hides_nothing_and_a_rerun_mends_it() {
+fn a_twin_of_a_failed_job_hides_nothing_and_a_rerun_fixes_it() {
     let (gate, pull, run) = prepared();
     pull.update_run(run, |run| run.jobs.insert(0, Job::new(&run.jobs[0].name, Some("failure"))));
     assert_row(&gate.check(&pull), "sweep", "fail", "ended in `failure`");
