@@ -103,8 +103,14 @@ impl GatherContext<'_> {
         if *earlier == self.snapshot.head.commit {
             return Ok(Vec::new());
         }
-        let find =
-            interdiff::differences(self.repository, self.snapshot, earlier, &self.policy.paths.changelog, purpose);
+        let find = interdiff::differences(
+            self.repository,
+            &self.gatherer.sandbox,
+            self.snapshot,
+            earlier,
+            &self.policy.paths.changelog,
+            purpose,
+        );
         self.gatherer.differences.get((self.key(), earlier.to_owned(), purpose), find).await
     }
 }

@@ -7,9 +7,9 @@ use similar::{ChangeTag, TextDiff};
 
 use super::Cause;
 use super::repository::Repository;
+use super::sandbox::Sandbox;
 use crate::facts::ownership::is_doc;
 use crate::facts::{BlobId, Blobs, CommitSha, Snapshot, Tree};
-use crate::launch::config::changelog::new_entries;
 use crate::syntax::comments;
 
 /// Merging takes quadratic time at worst. Longer files count as changed.
@@ -55,6 +55,7 @@ impl<T: PartialEq + Copy> Versions<T> {
 /// The files in which the own change at `earlier` differs from that at the head.
 pub async fn differences(
     repository: Repository<'_>,
+    sandbox: &Sandbox,
     snapshot: &Snapshot,
     earlier: &CommitSha,
     changelog: &str,
@@ -68,11 +69,16 @@ pub async fn differences(
     let needs_reading = |ids: &&Versions<Option<BlobId>>| ids.old_base != ids.new_base || purpose == Purpose::Sweep;
     let read = undecided.iter().filter(|(path, ids)| needs_reading(ids) || *path == changelog);
     let blobs = repository.blobs(read.flat_map(|(_, ids)| ids.clone().all()).flatten().collect()).await?;
+    if let Some(texts) = undecided.get(changelog).and_then(|ids| texts(ids.clone(), &blobs))
+        && adds_same_entries(texts, sandbox).await?
+    {
+        undecided.remove(changelog);
+    }
     let changelog = changelog.to_owned();
     let compare = move || {
         let same = |path: &str, ids: Versions<Option<BlobId>>| match (texts(ids, &blobs), purpose) {
             (None, _) => false,
-            (Some(texts), _) if path == changelog => adds_same_entries(&texts),
+            _ if path == changelog => false,
             (Some(texts), Purpose::Signoff) => merges_to_head(&texts),
             (Some(texts), Purpose::Sweep) => runs_the_same(&texts.map(|text| comments::strip(path, &text).into())),
         };
@@ -122,9 +128,11 @@ fn texts(ids: Versions<Option<BlobId>>, blobs: &Blobs) -> Option<Versions<Arc<st
     Some(Versions { old_base: texts.old_base?, old: texts.old?, new_base: texts.new_base?, new: texts.new? })
 }
 
-fn adds_same_entries(texts: &Versions<Arc<str>>) -> bool {
-    let own = |base: &str, head: &str| Some((new_entries(base, head).ok()?, new_entries(head, base).ok()));
-    own(&texts.old_base, &texts.old).is_some_and(|old| Some(old) == own(&texts.new_base, &texts.new))
+async fn adds_same_entries(texts: Versions<Arc<str>>, sandbox: &Sandbox) -> anyhow::Result<bool> {
+    let added_and_removed = |base: Arc<str>, head: Arc<str>| [(base.clone(), head.clone()), (head, base)];
+    let pairs = [added_and_removed(texts.old_base, texts.old), added_and_removed(texts.new_base, texts.new)];
+    let entries = sandbox.new_changelog_entries(pairs.concat()).await?;
+    Ok(matches!(entries.split_at_checked(2), Some((old @ [Some(_), _], new)) if old == new))
 }
 
 fn is_small(texts: &Versions<Arc<str>>) -> bool {

@@ -16,9 +16,10 @@ use super::repository::Repository;
 use super::{Cause, GatherContext};
 use crate::analysis::Analysis;
 use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
-use crate::facts::{CommitSha, RepoName};
+use crate::facts::{CommitSha, RepoName, Tree};
 use crate::github::reads::{self, Run};
-use crate::launch::config::entry_in;
+use crate::launch::config::Entry;
+use crate::syntax::paths::file_name;
 use crate::policy::Lanes;
 
 /// Most runs are started by a label or a push and skip everything, so jobs are read a few runs at a time.
@@ -183,18 +184,18 @@ pub async fn other_images(
     let entries = analysis.entries.iter().map(|affected| &affected.entry);
     let moved =
         entries.filter(|entry| tree.files.get(&*entry.at.path) != head.files.get(&*entry.at.path)).collect_vec();
-    let mut others = BTreeMap::new();
-    for entry in moved {
-        // Main may have moved the folder since.
-        let file_name = entry.at.path.rsplit('/').next();
-        let masters =
-            context.policy.paths.masters(&tree).into_iter().filter(|path| path.rsplit('/').next() == file_name);
-        let blobs = context.repository.blobs(tree.ids(masters)).await?;
-        let image =
-            blobs.values().find_map(|blob| entry_in(&entry.at.path, blob.text()?, &entry.key)).map(|old| old.image);
-        if image.as_ref() != Some(&entry.image) {
-            others.insert(entry.key.clone(), image);
-        }
+    if moved.is_empty() {
+        return Ok(BTreeMap::new());
     }
-    Ok(others)
+    // Main may have moved the folder since.
+    let is_wanted = |path: &str| moved.iter().any(|entry| file_name(&entry.at.path) == file_name(path));
+    let mut masters = Tree::clone(&tree);
+    masters.files.retain(|path, _| is_wanted(path));
+    let keys = moved.iter().map(|entry| entry.key.clone()).collect();
+    let swept = context.gatherer.sandbox.read_masters(masters, context.policy, keys, &context.repository).await?;
+    let other = |entry: &Entry| {
+        let image = swept.iter().find(|old| old.key == entry.key).map(|old| old.image.clone());
+        (image.as_ref() != Some(&entry.image)).then(|| (entry.key.clone(), image))
+    };
+    Ok(moved.into_iter().filter_map(other).collect())
 }

@@ -12,6 +12,8 @@ use serde::de::DeserializeOwned;
 use super::Limits;
 use super::protocol::{Job, Report, encode};
 use crate::facts::{Blob, BlobId, BlobSource, Blobs, Files};
+use crate::launch::config::Catalog;
+use crate::launch::config::changelog::new_entries;
 use crate::syntax::text::shorten;
 use crate::{analysis, launch, recipe};
 
@@ -59,6 +61,14 @@ fn work() -> anyhow::Result<()> {
             }
             Job::ListLaunches { tree, policy, key } => {
                 send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &key)))?;
+            }
+            Job::NewChangelogEntries { pairs } => {
+                let entries = pairs.iter().map(|(before, after)| new_entries(before, after).ok());
+                send(&Report::Done(entries.collect::<Vec<_>>()))?;
+            }
+            Job::ReadMasters { tree, policy, keys } => {
+                let catalog = Catalog::load(Files { tree: &tree, source: &parent }, &policy);
+                send(&Report::Done(keys.iter().filter_map(|key| catalog.get(key)).collect::<Vec<_>>()))?;
             }
             Job::ReadRecipes { tree, paths } => {
                 send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths)))?;

@@ -1,13 +1,14 @@
 //! Untrusted files are parsed in a child of our own binary.
 //!
 //! A stack overflow aborts a process and a thread cannot be cancelled, so only a process can be held to limits.
-//! The child inherits no environment, and asks the parent for each file. Hitting a limit gives a [`Problem`].
+//! The child inherits no environment, and asks the parent for each file. Hitting a limit gives a problem at a file.
 
 mod child;
+mod jobs;
 mod process;
 mod protocol;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,12 +21,7 @@ pub use child::serve;
 
 use self::process::{Process, Stop};
 use self::protocol::{Job, Report};
-use crate::analysis::Analysis;
-use crate::facts::{Blob, BlobId, Blobs, Snapshot, Tree};
-use crate::launch::listing::Listing;
-use crate::policy::Policy;
-use crate::recipe::Library;
-use crate::syntax::{Location, Problem};
+use crate::facts::{Blob, BlobId, Blobs};
 
 /// Children mostly wait for GitHub, so there are more of them than cores.
 const CHILDREN_PER_CORE: usize = 4;
@@ -98,66 +94,6 @@ impl Sandbox {
     /// Ends one analysis sooner, for more work in all.
     pub fn on_two_threads(self) -> Self {
         Self { on_two_threads: true, ..self }
-    }
-
-    /// Adds every file that the analysis read to `snapshot.blobs`.
-    pub async fn analyse(
-        &self,
-        snapshot: &mut Snapshot,
-        policy: &Policy,
-        description: &str,
-        source: &dyn BlobFetch,
-    ) -> anyhow::Result<Analysis> {
-        let Snapshot { main, base, head, changes, blobs } = snapshot;
-        let job = |on_two_threads| {
-            let (main, base) = (main.clone(), base.clone());
-            let bare = Snapshot { main, base, head: head.clone(), changes: changes.clone(), blobs: Blobs::new() };
-            Job::Analyse {
-                snapshot: Box::new(bare),
-                policy: Box::new(policy.clone()),
-                description: description.to_owned(),
-                on_two_threads,
-            }
-        };
-        let mut answer = self.run(&job(self.on_two_threads), blobs, source).await?;
-        // Only on one thread is the file that was read last the one that hit the limit.
-        if answer.is_err() && self.on_two_threads {
-            answer = self.run(&job(false), blobs, source).await?;
-        }
-        Ok(answer.unwrap_or_else(|exceeded| {
-            let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
-            let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
-            let path = suspect.or(changes.first().map(|change| change.path.as_str()));
-            Analysis { problems: vec![exceeded.in_file(path)], ..Analysis::default() }
-        }))
-    }
-
-    pub async fn list_launches(
-        &self,
-        tree: &Arc<Tree>,
-        policy: &Policy,
-        key: &str,
-        source: &dyn BlobFetch,
-    ) -> anyhow::Result<Result<Listing, Problem>> {
-        let job = Job::ListLaunches { tree: tree.clone(), policy: Box::new(policy.clone()), key: key.to_owned() };
-        Ok(self.run(&job, &mut Blobs::new(), source).await?.map_err(|exceeded| {
-            let path = exceeded.last_read_of(&tree.files);
-            exceeded.in_file(path)
-        }))
-    }
-
-    pub async fn read_recipes(
-        &self,
-        tree: &Tree,
-        paths: &[String],
-        blobs: &mut Blobs,
-        source: &dyn BlobFetch,
-    ) -> anyhow::Result<Result<Library, Problem>> {
-        let job = Job::ReadRecipes { tree: Arc::new(tree.clone()), paths: paths.to_vec() };
-        Ok(self.run(&job, blobs, source).await?.map_err(|exceeded| {
-            let path = exceeded.last_read_of(&tree.files).or(paths.first().map(String::as_str));
-            exceeded.in_file(path)
-        }))
     }
 
     async fn run<T: DeserializeOwned>(
@@ -238,16 +174,4 @@ async fn supply(
 
 fn select(blobs: &Blobs, ids: &[BlobId]) -> Blobs {
     ids.iter().filter_map(|id| Some((id.clone(), blobs.get(id)?.clone()))).collect()
-}
-
-impl LimitExceeded {
-    fn last_read_of<'a>(&self, files: impl IntoIterator<Item = (&'a String, &'a BlobId)>) -> Option<&'a str> {
-        let order: HashMap<_, _> = self.read.iter().zip(0_usize..).collect();
-        let read = files.into_iter().filter_map(|(path, id)| Some((order.get(id)?, path)));
-        read.max().map(|(_, path)| path.as_str())
-    }
-
-    fn in_file(self, path: Option<&str>) -> Problem {
-        Problem::new(Location::new(path.unwrap_or("."), 1), self.message)
-    }
 }

@@ -10,9 +10,30 @@ use crate::policy::Policy;
 /// A job carries no file contents. The child asks for those, and is answered with `Blobs`.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
-    Analyse { snapshot: Box<Snapshot>, policy: Box<Policy>, description: String, on_two_threads: bool },
-    ListLaunches { tree: Arc<Tree>, policy: Box<Policy>, key: String },
-    ReadRecipes { tree: Arc<Tree>, paths: Vec<String> },
+    Analyse {
+        snapshot: Box<Snapshot>,
+        policy: Box<Policy>,
+        description: String,
+        on_two_threads: bool,
+    },
+    ListLaunches {
+        tree: Arc<Tree>,
+        policy: Box<Policy>,
+        key: String,
+    },
+    /// The entries that each second text adds to the first.
+    NewChangelogEntries {
+        pairs: Vec<(Arc<str>, Arc<str>)>,
+    },
+    ReadMasters {
+        tree: Arc<Tree>,
+        policy: Box<Policy>,
+        keys: Vec<String>,
+    },
+    ReadRecipes {
+        tree: Arc<Tree>,
+        paths: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

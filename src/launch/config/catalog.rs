@@ -92,10 +92,3 @@ impl Catalog {
         }
     }
 }
-
-/// One entry of a master config's text. Versions of a file share most of the work.
-pub fn entry_in(path: &str, text: &str, key: &str) -> Option<Entry> {
-    let mut catalog = Catalog::default();
-    catalog.add(path, text);
-    catalog.get(key).cloned()
-}

@@ -6,5 +6,5 @@ mod entry;
 #[cfg(test)]
 mod tests;
 
-pub use catalog::{Catalog, entry_in};
+pub use catalog::Catalog;
 pub use entry::{Entry, SearchSpaceRow, hardware_of};

@@ -1,5 +1,5 @@
 use super::changelog::{Change, new_entries};
-use super::{entry_in, hardware_of};
+use super::{Catalog, Entry, hardware_of};
 use crate::launch::Scenario;
 use crate::launch::testing::changelog_entry;
 
@@ -25,9 +25,15 @@ mixed:
         prefill: { additional-settings: ['SIZE=1', 7] }
 ";
 
+fn entry_in(master: &str, key: &str) -> Option<Entry> {
+    let snapshot = crate::facts::testing::snapshot(&[("configs/gpu-master.yaml", master)], &[]);
+    let main = snapshot.sides().main;
+    Catalog::load(main, &crate::policy::load(main).unwrap()).get(key).cloned()
+}
+
 #[test]
 fn rows_have_their_scenario_points_and_lines() {
-    let entry = entry_in("m.yaml", MASTER, "mixed").unwrap();
+    let entry = entry_in(MASTER, "mixed").unwrap();
     let rows: Vec<_> = entry.rows.iter().map(|row| (row.at.line, row.scenario, row.concurrencies.clone())).collect();
     let fixed = Scenario::FixedLength { isl: 8192, osl: 1024 };
     assert_eq!(rows, [(12, fixed, vec![4, 8, 16, 24]), (13, fixed, vec![]), (17, Scenario::Agentic, vec![3])]);
@@ -38,14 +44,14 @@ fn rows_have_their_scenario_points_and_lines() {
 
 #[test]
 fn the_decode_worker_exports_last() {
-    let exported = entry_in("m.yaml", MASTER, "mixed").unwrap().rows[2].launcher_env();
+    let exported = entry_in(MASTER, "mixed").unwrap().rows[2].launcher_env();
     assert_eq!((exported.known("SIZE"), exported.known("MODE")), (Some("3"), Some("a=b")));
 }
 
 #[test]
 fn points_do_not_depend_on_how_rows_are_written() {
     let written = |rows: &str| {
-        entry_in("m.yaml", &format!("k: {{scenarios: {{agentic-coding: [{{search-space: [{rows}]}}]}}}}"), "k").unwrap()
+        entry_in(&format!("k: {{scenarios: {{agentic-coding: [{{search-space: [{rows}]}}]}}}}"), "k").unwrap()
     };
     let (range, lists) = (
         written("{tp: 8, conc-start: 4, conc-end: 8}"),

@@ -24,6 +24,19 @@ fn single(framework: &str, script: &str) -> Launch {
 }
 
 #[test]
+fn a_policy_can_name_scripts_in_its_own_way() {
+    let policy =
+        "scripts:\n  folders: {fixed-length: launch}\n  names:\n  - patterns: '{hardware}-{model}-{precision}'\n";
+    let master = "m1:\n  model-prefix: m1\n  precision: fp8\n  runner: b200\n  framework: vllm\n  \
+        scenarios: {fixed-seq-len: [{isl: 8, osl: 8, search-space: [{tp: 2, conc-list: [4]}]}]}\n";
+    let base = [(".github/signoff-gate.yml", policy), ("configs/gpu-master.yaml", master)];
+    let scripts = ["benchmarks/launch/b200-m1-fp8.sh", "benchmarks/launch/h200-m2-fp4.sh"];
+    let analysis = crate::launch::testing::analysis_of(&base, &scripts.map(|path| (path, "vllm serve lab/model\n")));
+    let targets: Vec<_> = analysis.launches.iter().map(|it| (&*it.target.model_prefix, &*it.target.hardware)).collect();
+    assert_eq!(targets, [("m1", "b200"), ("m2", "h200")]);
+}
+
+#[test]
 fn launchers_choose_the_script() {
     let chosen = |framework, runner, row, names: &[&str]| {
         let paths: Vec<String> = names.iter().map(|name| format!("benchmarks/{name}")).collect();
