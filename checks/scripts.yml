@@ -82,7 +82,7 @@ constants:
   HF_HUB_CACHE: /mnt/hf_hub_cache/
   PORT: "8888"
   PORT_OFFSET: "0"
-# Set by the runner or the image, to what reading cannot know.
+# Set by the runner or the image, to what static analysis cannot know.
 unknown: [RESULT_FILENAME, RUNNER_NAME, HF_TOKEN, HOME, USER, PATH, TOTAL_CPU_DRAM_GB]
 # Launchers that keep a copy of the checkpoint and pass it as MODEL_PATH.
 staged-checkpoints: [b200, b300, gb200, gb300]

@@ -64,7 +64,7 @@ impl Analysis {
         self.problems.iter().chain(self.launches.iter().flat_map(|launch| &launch.problems))
     }
 
-    /// Whether a launch's row, or else its name, says that it speculates, while it cannot be read far enough to see how.
+    /// Whether a launch's row, or else its name, says that it uses speculative decoding, while it cannot be read far enough to see how.
     pub fn has_unread_speculation(&self, launch: &Launch, policy: &Policy) -> bool {
         let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
         !launch.is_speculative()

@@ -1,4 +1,4 @@
-//! Check 8: a launch that speculates is benchmarked through the chat template.
+//! Check 8: a launch that uses speculative decoding is benchmarked through the chat template.
 
 use itertools::Itertools;
 
@@ -11,9 +11,9 @@ pub fn check(context: &CheckContext) -> Outcome {
     let drafts = |launch: &&Launch| launch.is_speculative() || analysis.has_unread_speculation(launch, &context.policy);
     let launches = analysis.launches.iter().filter(drafts).collect_vec();
     let outcome = match launches.iter().map(|launch| launch.name()).unique().count() {
-        0 => Outcome::na("no affected launch speculates"),
+        0 => Outcome::na("no affected launch uses speculative decoding"),
         configs => {
-            Outcome::pass(format!("prompts go through the chat template in {}", counted(configs, "speculating config")))
+            Outcome::pass(format!("prompts go through the chat template in {}", counted(configs, "speculative config")))
         }
     };
     let unreadable = analysis.unreadable().map(|problem| Finding::unreadable(Level::Warn, problem));
@@ -24,19 +24,27 @@ fn judge(launch: &Launch) -> Option<Finding> {
     let name = code(launch.name());
     let with = |answer| launch.clients.iter().find(|client| client.chat_template == answer);
     if let (Some(raw), Some(speculation)) = (with(Some(false)), launch.speculation()) {
-        let message = format!("{name} speculates ({}), but its client sends raw prompts", code(speculation.switch));
+        let message = format!(
+            "{name} uses speculative decoding ({}), but its client sends raw prompts",
+            code(speculation.switch)
+        );
         return Some(Finding::fail(message).at(&raw.at).at(&speculation.switch.at).fix(advice(raw)));
     }
     if let Some(client) = with(None).or(with(Some(false))) {
-        let message = format!("{name} speculates, and reading cannot confirm that its client uses the chat template");
+        let message = format!(
+            "{name} uses speculative decoding. Static analysis could not confirm that its client uses the chat template"
+        );
         return Some(Finding::warn(message).at(&client.at).fix(advice(client)));
     }
     // The agentic replay has no other endpoint than chat.
     (launch.clients.is_empty() && launch.target.scenario != Scenario::Agentic).then(|| {
         let why = launch.unresolved.as_ref().map_or("no benchmark client was found", |problem| &problem.message);
-        Finding::warn(format!("{name} speculates, and its use of the chat template cannot be read: {}", code(why)))
-            .at(&launch.target.at)
-            .fix("Confirm in a job's log that the client applies the chat template.")
+        Finding::warn(format!(
+            "{name} uses speculative decoding, and its use of the chat template cannot be read: {}",
+            code(why)
+        ))
+        .at(&launch.target.at)
+        .fix("Confirm in a job's log that the client applies the chat template.")
     })
 }
 

@@ -19,8 +19,8 @@ pub fn check(context: &CheckContext) -> Outcome {
 fn omission(Omission { flag, group, lacking, siblings }: &Omission) -> Finding {
     let shared = match group {
         SiblingGroup::Model(prefix) => code(prefix),
-        SiblingGroup::Engine { framework, hardware, speculates } => {
-            let speculation = if *speculates { "with" } else { "without" };
+        SiblingGroup::Engine { framework, hardware, is_speculative } => {
+            let speculation = if *is_speculative { "with" } else { "without" };
             format!("{} on {} {speculation} speculation", code(framework), code(hardware))
         }
     };

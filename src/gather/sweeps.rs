@@ -19,8 +19,8 @@ use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind, RunPr
 use crate::facts::{CommitSha, RepoName, Tree};
 use crate::github::reads::{self, Run};
 use crate::launch::config::Entry;
-use crate::syntax::paths::file_name;
 use crate::policy::Lanes;
+use crate::syntax::paths::file_name;
 
 /// Most runs are started by a label or a push and skip everything, so jobs are read a few runs at a time.
 const RUNS_PER_ROUND: usize = 4;

@@ -75,7 +75,7 @@ pub struct Server {
 pub struct Client {
     pub at: Location,
     pub args: Settings,
-    /// Whether prompts go through the chat template. `None` where reading cannot tell.
+    /// Whether prompts go through the chat template. `None` where static analysis cannot tell.
     pub chat_template: Option<bool>,
 }
 

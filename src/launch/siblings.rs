@@ -11,7 +11,7 @@ use super::{Engine, Launch, Scenario, Server, flags};
 use crate::policy::rule_data;
 use crate::syntax::Location;
 
-/// Fewer scripts than this make no habit.
+/// Fewer scripts than this show no pattern.
 const MIN_SIBLINGS: usize = 3;
 
 pub static RULES: LazyLock<SiblingRules> = LazyLock::new(|| rule_data(include_str!("../../checks/siblings.yml")));
@@ -52,7 +52,7 @@ pub struct Omission {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SiblingGroup {
     Model(String),
-    Engine { framework: String, hardware: String, speculates: bool },
+    Engine { framework: String, hardware: String, is_speculative: bool },
 }
 
 /// One flag, and the siblings that are still to be asked about it.
@@ -102,7 +102,7 @@ fn lacks(affected: &[Launch]) -> BTreeMap<(String, SiblingGroup), Vec<(String, L
         let of_engine = SiblingGroup::Engine {
             framework: target.framework.clone(),
             hardware: target.hardware.clone(),
-            speculates: launch.is_speculative(),
+            is_speculative: launch.is_speculative(),
         };
         let for_model = RULES.model.iter().map(|flag| (flag.clone(), SiblingGroup::Model(target.model_prefix.clone())));
         let for_engine =
@@ -122,8 +122,8 @@ fn line_of(servers: &[Server], flag: &str) -> Option<Location> {
 fn samples(entry: &Entry, group: &SiblingGroup) -> Vec<Entry> {
     let is_in_group = |row: &&SearchSpaceRow| match group {
         SiblingGroup::Model(prefix) => entry.model_prefix == *prefix,
-        SiblingGroup::Engine { framework, hardware, speculates } => {
-            (&entry.framework, &entry.hardware, row.spec_decoding() != "none") == (framework, hardware, *speculates)
+        SiblingGroup::Engine { framework, hardware, is_speculative } => {
+            (&entry.framework, &entry.hardware, row.spec_decoding() != "none") == (framework, hardware, *is_speculative)
         }
     };
     let sample = |row: &SearchSpaceRow| {

@@ -46,7 +46,7 @@ impl Problem {
 #[serde(rename_all = "snake_case")]
 pub enum Value {
     Known(String),
-    /// The text as far as reading can tell, with `${NAME}` or `$(command)` standing in each unknown segment.
+    /// The text as far as static analysis can tell, with `${NAME}` or `$(command)` standing in each unknown segment.
     Unknown(String),
 }
 

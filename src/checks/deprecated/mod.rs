@@ -14,7 +14,7 @@ use crate::syntax::blocks::Text;
 /// An affected row of a search space, or a changed script that no entry reaches.
 struct Benchmark {
     target: Target,
-    speculates: bool,
+    is_speculative: bool,
 }
 
 pub fn check(context: &CheckContext) -> Outcome {
@@ -49,9 +49,9 @@ fn benchmarks(context: &CheckContext) -> Vec<Benchmark> {
     let entries = context.analysis.entries.iter().map(|affected| &affected.entry);
     let rows = entries.flat_map(|entry| entry.rows.iter().map(move |row| (entry, row))).map(|(entry, row)| Benchmark {
         target: entry.target(row),
-        speculates: row.spec_decoding() != "none" || speculating.contains_key(&row.at),
+        is_speculative: row.spec_decoding() != "none" || speculating.contains_key(&row.at),
     });
-    let script = |launch: &Launch| Benchmark { target: launch.target.clone(), speculates: launch.is_speculative() };
+    let script = |launch: &Launch| Benchmark { target: launch.target.clone(), is_speculative: launch.is_speculative() };
     rows.chain(launches.iter().filter(|launch| launch.target.key.is_none()).map(script)).collect()
 }
 
@@ -120,11 +120,11 @@ fn earliest_certain<'a>(retirements: &[&'a Retirement]) -> Option<&'a Retirement
     certain.min_by_key(|retirement| (retirement.from.is_none(), retirement.from))
 }
 
-fn covers(Retirement { prefixes, scope, .. }: &Retirement, Benchmark { target, speculates }: &Benchmark) -> bool {
+fn covers(Retirement { prefixes, scope, .. }: &Retirement, Benchmark { target, is_speculative }: &Benchmark) -> bool {
     (prefixes.is_empty() || prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(&target.model_prefix)))
         && (scope.scenarios.is_empty() || scope.has_scenario(target.scenario))
         && (scope.precisions.is_empty() || scope.precisions.contains(&target.precision.to_lowercase()))
-        && !(scope.non_speculative && *speculates)
+        && !(scope.non_speculative && *is_speculative)
 }
 
 /// `heron fp8 8k1k`.

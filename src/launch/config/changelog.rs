@@ -21,7 +21,7 @@ pub struct Change {
     pub reworded: Vec<Item>,
     /// Old entries that are gone. Their lines are those of the merge base.
     pub removed: Vec<Item>,
-    /// Whether every old line still stands at the start of the file.
+    /// Whether every old line is still at the start of the file.
     pub appended: bool,
     /// Why the file cannot be read whole at the head.
     pub problem: Option<Problem>,

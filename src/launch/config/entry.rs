@@ -195,7 +195,7 @@ impl EntryReader<'_> {
     }
 }
 
-/// The items of a list, or the node that stands in its place.
+/// The items of a list, or the node that is in its place.
 pub(super) fn one_or_many(node: &Node) -> &[Node] {
     match &node.data {
         Data::List(items) => items,

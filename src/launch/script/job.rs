@@ -88,7 +88,7 @@ impl<'a> Submission<'a> {
                 .iter_mut()
                 .filter(|server| server.role == Role::Aggregated)
                 .for_each(|server| server.role = role);
-            // Reading cannot see that the table is mounted, so the branch for a missing one was kept as well.
+            // Static analysis cannot see that the table is mounted, so the branch for a missing one was kept as well.
             let uses_table = |server: &Server| server.args.iter().any(|setting| *setting.at.path == *self.table);
             if own.servers.iter().any(uses_table) {
                 own.servers.retain(uses_table);

@@ -197,7 +197,7 @@ impl ScriptResult {
             problems
                 .first()
                 .cloned()
-                .unwrap_or_else(|| Problem::new(start, "the script starts no server that reading can find"))
+                .unwrap_or_else(|| Problem::new(start, "the script starts no server that static analysis can find"))
         };
         let unresolved = servers.is_empty().then(why);
         Launch { source: Some(path.to_owned()), servers, clients, effects, problems, unresolved, ..Launch::new(target) }

@@ -58,7 +58,7 @@ pub struct Job {
     pub exports: Option<String>,
 }
 
-/// Where `phrase` stands in a command, and the words after it. Programs match whatever their folder.
+/// Where `phrase` is in a command, and the words after it. Programs match whatever their folder.
 pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Word])> {
     let is_launcher = || !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
     let opening = phrase.split(' ').next()?;

@@ -42,13 +42,13 @@ pub fn of_row(entry: &Entry, row: &SearchSpaceRow, policy: &Policy) -> Vec<Varia
 }
 
 /// For a script that no entry reaches, whatever a row would say is unknown.
-pub fn of_name(target: &Target, speculates: bool) -> Vec<Variable> {
+pub fn of_name(target: &Target, is_speculative: bool) -> Vec<Variable> {
     let from_row = fields(target.scenario, target.multinode).map(|(name, ..)| unknown(&name));
     let concurrency = if target.multinode { "CONC_LIST" } else { "CONC" };
     let mut variables: Vec<Variable> =
         from_row.chain(["ISL", "OSL", "MAX_MODEL_LEN", concurrency].map(unknown)).collect();
     variables.extend(of_target(target));
-    variables.extend(speculates.then(|| known("SPEC_DECODING", "mtp")));
+    variables.extend(is_speculative.then(|| known("SPEC_DECODING", "mtp")));
     variables
 }
 

@@ -18,7 +18,7 @@ pub(super) struct Variant {
 /// A line of the recipe, and what is wrong there.
 type SelectorError = (u32, String);
 
-/// The variants that a selector picks, each laid over `shared`. No selector picks every override.
+/// The variants that a selector picks, each merged into `shared`. No selector picks every override.
 pub(super) fn select(file: &Node, shared: Option<Node>, selector: Option<&str>) -> Result<Vec<Variant>, SelectorError> {
     let mut base = shared.unwrap_or_else(|| Node::new(Data::Null, 1));
     base.overlay(file.get("base").unwrap_or(file));

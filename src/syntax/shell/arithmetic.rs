@@ -1,4 +1,4 @@
-//! `$(( ))` and `(( ))`. `None` is a number that reading cannot know.
+//! `$(( ))` and `(( ))`. `None` is a number that static analysis cannot know.
 
 use brush_parser::ast::{
     ArithmeticExpr as Expr, ArithmeticTarget, BinaryOperator, UnaryAssignmentOperator, UnaryOperator,

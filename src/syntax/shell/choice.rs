@@ -1,4 +1,4 @@
-//! Values that depend on conditions which reading cannot decide.
+//! Values that depend on conditions which static analysis cannot decide.
 //!
 //! Each such condition is a `Decision`. After an undecided `if`, a variable holds a small tree that names the
 //! decision, so two variables set in one branch stay paired, and the script goes on along one path, not two.

@@ -75,7 +75,7 @@ pub struct Interpreter<'a> {
     pub jumps: Vec<(Jump, State)>,
     /// The functions that the script itself defines, and whether anything has called them.
     pub defined: Vec<(Function, bool)>,
-    /// The names of the functions that stand outside the library of `Options::routines`.
+    /// The names of the functions that are outside the library of `Options::routines`.
     pub own_functions: BTreeSet<String>,
     pub traps: BTreeSet<String>,
     /// Whether the command that is being read is one that `Options::watch` excepts.

@@ -33,7 +33,7 @@ impl Fault {
 
 pub struct Script {
     pub program: ast::Program,
-    /// Where the elements of each array stand, by the index at which its assignment starts. brush forgets them.
+    /// Where the elements of each array are, by the index at which its assignment starts. brush forgets them.
     elements: BTreeMap<usize, Vec<SourceSpan>>,
     words: BTreeSet<String>,
     functions: RefCell<BTreeMap<usize, Rc<ast::FunctionDefinition>>>,

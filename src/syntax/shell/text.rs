@@ -43,7 +43,7 @@ impl Text {
         Self { string: string.into(), origins: Vec::new() }
     }
 
-    /// Text as it stands in a file, one line after another from `at`.
+    /// Text as it is in a file, one line after another from `at`.
     pub fn from_source(source: &str, at: &Location) -> Self {
         let mut text = Self::default();
         for (line, piece) in (at.line..).zip(source.split_inclusive('\n')) {

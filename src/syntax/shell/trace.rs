@@ -41,11 +41,11 @@ pub struct Step {
     pub redirects: Vec<Redirect>,
     /// The files that the arguments name and that the script itself wrote.
     pub inputs: Vec<Written>,
-    /// False under a condition that reading cannot decide.
+    /// False under a condition that static analysis cannot decide.
     pub certain: bool,
     /// Whether what the command runs was read too: a function, a script, or the text of `eval` or `bash -c`.
     pub followed: bool,
-    /// Whether it stands in a function that nothing calls.
+    /// Whether it is in a function that nothing calls.
     pub uncalled: bool,
 }
 
@@ -54,7 +54,7 @@ pub struct Step {
 pub struct Redirect {
     pub target: Word,
     pub append: bool,
-    /// What is written, where reading can tell some of it.
+    /// What is written, where static analysis can tell some of it.
     pub text: Option<Word>,
 }
 

@@ -12,7 +12,7 @@ use super::text::{Content, Text, without_segments};
 use super::{Variable, limits};
 use crate::syntax::{Value, Word};
 
-/// Bash sets these itself, to what reading cannot know.
+/// Bash sets these itself, to what static analysis cannot know.
 const DYNAMIC: [&str; 13] = [
     "SECONDS",
     "RANDOM",
@@ -117,7 +117,7 @@ impl Interpreter<'_> {
         hidden.into_iter().rev().for_each(|(space, name, value)| self.put(space, &name, value));
     }
 
-    /// `None` if reading cannot tell which element is meant.
+    /// `None` if static analysis cannot tell which element is meant.
     pub fn subscript(&mut self, array: &Array, source: &str) -> Attempt<Option<Subscript>> {
         if array.associative {
             let key = self.expand_text(Purpose::Whole, source, &self.at.clone())?;

@@ -18,7 +18,7 @@ pub struct Wrapped {
 struct Wrapper {
     /// Its options that take the next word, between spaces.
     valued: &'static str,
-    /// How many words stand between its options and the command.
+    /// How many words are between its options and the command.
     operands: usize,
     is_step: bool,
 }

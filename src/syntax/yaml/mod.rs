@@ -20,7 +20,7 @@ use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Spanned};
 use super::text::without_bom;
 use super::{Location, Problem};
 
-/// Nodes are equal when their data is, wherever they stand.
+/// Nodes are equal when their data is, wherever they are.
 #[derive(Clone, Debug)]
 pub struct Node {
     pub data: Data,
@@ -69,7 +69,7 @@ impl Node {
         Self { data, line, repeats_key: false, origin: None }
     }
 
-    /// Where the node stands: in `file`, unless it was merged in from another.
+    /// Where the node is: in `file`, unless it was merged in from another.
     pub fn location(&self, file: &Location) -> Location {
         Location::new(self.origin.as_ref().unwrap_or(&file.path).clone(), self.line)
     }
