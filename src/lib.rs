@@ -7,6 +7,7 @@
 pub mod cli;
 
 pub mod demo;
+
 mod install;
 mod web;
 

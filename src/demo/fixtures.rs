@@ -36,6 +36,39 @@ pub const SUBMITTED_SCRIPT: &str = include_str!("../../fixtures/submission/kestr
 pub const SUBMITTED_ENTRY: &str = include_str!("../../fixtures/submission/entry.yaml");
 pub const SUBMITTED_CHANGELOG_ENTRY: &str = include_str!("../../fixtures/submission/changelog-entry.yaml");
 
+/// A benchmark repository in the e2e layout. [`CHANGELOG`], [`CHECKLIST`] and the master configs are under [`E2E_ROOT`].
+pub const E2E: [File; 18] = [
+    fixture!("e2e", ".github/CODEOWNERS"),
+    fixture!("e2e", ".github/workflows/run-sweep.yml"),
+    fixture!("e2e", "README.md"),
+    fixture!("e2e", "inferencex-e2e/benchmarks/multi_node/srt-slurm-recipes/configs/pip-runtime-deps.sh"),
+    fixture!(
+        "e2e",
+        "inferencex-e2e/benchmarks/multi_node/srt-slurm-recipes/heron/trtllm/gb200-fp8/8k1k/disagg-variants.yaml"
+    ),
+    fixture!("e2e", "inferencex-e2e/benchmarks/single_node/srt-slurm-recipes/heron/sglang/b200-fp8-mtp/agentic.yaml"),
+    fixture!("e2e", "inferencex-e2e/benchmarks/single_node/srt-slurm-recipes/heron/vllm/mi355x-fp8/8k1k.yaml"),
+    fixture!("e2e", "inferencex-e2e/configs/amd-master.yaml"),
+    fixture!("e2e", "inferencex-e2e/configs/nvidia-master.yaml"),
+    fixture!("e2e", "inferencex-e2e/configs/srt-recipes/agentic.yaml"),
+    fixture!("e2e", "inferencex-e2e/configs/srt-recipes/fixed-sequence-multi.yaml"),
+    fixture!("e2e", "inferencex-e2e/configs/srt-recipes/fixed-sequence-single.yaml"),
+    fixture!("e2e", "inferencex-e2e/docs/MODELS.md"),
+    fixture!("e2e", "inferencex-e2e/docs/PR_REVIEW_CHECKLIST.md"),
+    fixture!("e2e", "inferencex-e2e/infx/evals/thresholds.yaml"),
+    fixture!("e2e", "inferencex-e2e/infx/golden_al_distribution/heron-70b__mtp__native__default-default.yaml"),
+    fixture!("e2e", "inferencex-e2e/infx/golden_al_distribution/identities.yaml"),
+    fixture!("e2e", "inferencex-e2e/perf-changelog.yaml"),
+];
+pub const E2E_ROOT: &str = "inferencex-e2e/";
+
+/// The e2e submission adds this srt-slurm recipe instead of a script.
+pub const E2E_SUBMITTED_RECIPE: File = (
+    "inferencex-e2e/benchmarks/single_node/srt-slurm-recipes/kestrel/vllm/mi355x-fp8/8k1k.yaml",
+    include_str!("../../fixtures/e2e-submission/8k1k.yaml"),
+);
+pub const E2E_SUBMITTED_ENTRY: &str = include_str!("../../fixtures/e2e-submission/entry.yaml");
+
 /// A repository in the format of vLLM's recipes, before either model has one.
 pub const RECIPES: [File; 3] = [
     fixture!("recipes", "taxonomy.yaml"),

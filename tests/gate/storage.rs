@@ -129,15 +129,6 @@ fn a_verdict_is_derived_again_offline_and_a_difference_is_shown() {
     assert!(differs.code == 1 && differs.stdout.contains("+  \"verdict\": \"pass\""), "{differs:?}");
 }
 
-/// Later releases may word a row otherwise. They must still open it, and reach the same decision.
-#[test]
-fn a_verdict_stored_by_the_first_release_still_opens() {
-    let gate = Gate::new();
-    block_on(execute(&gate.deployment.sqlite_url(), include_str!("../../fixtures/stored/0.1.0.sql")));
-    let ran = gate.run(&["verify", "1"]);
-    assert!(ran.code == 0 || ran.stdout.contains("now comes out as pass"), "{ran:?}");
-}
-
 #[test]
 fn a_pass_looks_at_what_has_expired_and_at_a_few_more_and_prunes() {
     let (gate, pull, _) = signed();

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use signoff_gate::demo::fake_github::model::Status;
-use signoff_gate::demo::scenario::{Pull, Scenario};
+use signoff_gate::demo::scenario::{Layout, Pull, Scenario};
 use signoff_gate::demo::server::{Deployment, Server};
 use signoff_gate::demo::wait_for;
 
@@ -45,6 +45,11 @@ pub struct CommandOutput {
 impl Gate {
     pub fn new() -> Self {
         Self::on(Scenario::new().unwrap())
+    }
+
+    /// With the benchmark repository in the e2e layout.
+    pub fn e2e() -> Self {
+        Self::on(Scenario::in_layout(Layout::E2e).unwrap())
     }
 
     pub fn on(scenario: Scenario) -> Self {

@@ -77,7 +77,7 @@ impl Pull {
 
     /// The default branch's checklist with every box ticked, and `detail` as its detail section.
     pub fn checklist(&self, detail: &str) -> String {
-        let page = self.repo.file(fixtures::CHECKLIST);
+        let page = self.repo.file(&self.repo.layout.path(fixtures::CHECKLIST));
         let template = page.split("```").nth(1).expect("the checklist is in a fence");
         template.trim().replace("[ ]", "[x]").replace("links and reasons go here", detail)
     }

@@ -8,7 +8,7 @@ mod repo;
 mod sweep;
 
 pub use pull::Pull;
-pub use repo::Repo;
+pub use repo::{Layout, Repo};
 
 use super::fake_github::FakeGitHub;
 use super::fake_github::git::Edits;
@@ -45,14 +45,22 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn new() -> anyhow::Result<Self> {
-        let scenario = Self::with_recipe_unmerged()?;
+        Self::in_layout(Layout::Flat)
+    }
+
+    pub fn in_layout(layout: Layout) -> anyhow::Result<Self> {
+        let scenario = Self::start(layout)?;
         scenario.recipe_pull.merge();
         Ok(scenario)
     }
 
     pub fn with_recipe_unmerged() -> anyhow::Result<Self> {
+        Self::start(Layout::Flat)
+    }
+
+    fn start(layout: Layout) -> anyhow::Result<Self> {
         let github = FakeGitHub::start()?;
-        let home = Repo::benchmarks(&github, HOME, INSTALLATION);
+        let home = Repo::benchmarks_in_layout(&github, HOME, INSTALLATION, layout);
         let recipes = Repo::create(&github, RECIPES, None, edits(fixtures::RECIPES));
         recipes.open("Add Heron", edits([fixtures::HERON_RECIPE])).merge();
         let recipe_pull = recipes.open("Add Kestrel", edits([fixtures::KESTREL_RECIPE]));

@@ -14,10 +14,28 @@ use crate::demo::fixtures;
 /// How far back actions are dated before a server watches. Each takes a second of it.
 const HEAD_START: Duration = Duration::from_secs(3600);
 
+/// Which of the two bundled benchmark repositories to use.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    Flat,
+    E2e,
+}
+
+impl Layout {
+    /// Where a file that both layouts have is in this one, given its path in the flat layout.
+    pub fn path(self, flat_path: &str) -> String {
+        match self {
+            Self::Flat => flat_path.to_owned(),
+            Self::E2e => format!("{}{flat_path}", fixtures::E2E_ROOT),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Repo {
     pub(super) github: FakeGitHub,
     pub(super) index: usize,
+    pub(super) layout: Layout,
 }
 
 impl Repo {
@@ -27,12 +45,20 @@ impl Repo {
         let first = repository.git.commit(&[], files, &format!("Start {name}"), present(&world));
         repository.branches.insert(DEFAULT_BRANCH.to_owned(), first);
         world.repositories.push(repository);
-        Self { github: github.clone(), index: world.repositories.len() - 1 }
+        Self { github: github.clone(), index: world.repositories.len() - 1, layout: Layout::Flat }
     }
 
-    /// The bundled benchmark repository, with its people.
+    /// The bundled benchmark repository, with its collaborators.
     pub fn benchmarks(github: &FakeGitHub, name: &str, installation: u64) -> Self {
-        let repo = Self::create(github, name, Some(installation), edits(fixtures::BENCHMARKS));
+        Self::benchmarks_in_layout(github, name, installation, Layout::Flat)
+    }
+
+    pub(super) fn benchmarks_in_layout(github: &FakeGitHub, name: &str, installation: u64, layout: Layout) -> Self {
+        let files = match layout {
+            Layout::Flat => edits(fixtures::BENCHMARKS),
+            Layout::E2e => edits(fixtures::E2E),
+        };
+        let repo = Self { layout, ..Self::create(github, name, Some(installation), files) };
         for (login, role) in [(AUTHOR, "write"), (OWNER, "write"), (OTHER_OWNER, "write"), (ADMIN, "admin")] {
             repo.with(|repository| repository.roles.insert(login.to_owned(), role.to_owned()));
         }
@@ -150,7 +176,7 @@ impl Repo {
         pull
     }
 
-    /// Opens the bundled submission: a new entry, its launch script and its changelog entry.
+    /// Opens the bundled submission: a new entry, its launch script or recipe, and its changelog entry.
     pub fn open_submission(&self) -> Pull {
         self.open("Add Kestrel FP8 on MI355X with vLLM", self.submission())
     }
@@ -159,10 +185,15 @@ impl Repo {
     pub fn submission(&self) -> Edits {
         let link = self.with(|repository| render::web_url(repository, &format!("/pull/{}", next_number(repository))));
         let changelog_entry = fixtures::SUBMITTED_CHANGELOG_ENTRY.replace("XXX", &link);
+        let (entry, (path, text)) = match self.layout {
+            Layout::Flat => (fixtures::SUBMITTED_ENTRY, (fixtures::SCRIPT, fixtures::SUBMITTED_SCRIPT)),
+            Layout::E2e => (fixtures::E2E_SUBMITTED_ENTRY, fixtures::E2E_SUBMITTED_RECIPE),
+        };
+        let [master, changelog] = [fixtures::MASTER, fixtures::CHANGELOG].map(|path| self.layout.path(path));
         edits([
-            (fixtures::MASTER, self.file(fixtures::MASTER) + fixtures::SUBMITTED_ENTRY),
-            (fixtures::CHANGELOG, self.file(fixtures::CHANGELOG) + &changelog_entry),
-            (fixtures::SCRIPT, fixtures::SUBMITTED_SCRIPT.to_owned()),
+            (&*master, self.file(&master) + entry),
+            (&*changelog, self.file(&changelog) + &changelog_entry),
+            (path, text.to_owned()),
         ])
     }
 }

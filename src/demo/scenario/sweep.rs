@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::repo::present;
-use super::{AUTHOR, Pull};
+use super::{AUTHOR, Layout, Pull};
 use crate::demo::fake_github::model::{Artifact, Job, PullRequest, Repository, Run, new_id};
 use crate::demo::fake_github::{World, render};
 use crate::demo::fixtures;
@@ -23,7 +23,8 @@ impl Pull {
 
     /// A sweep that is changed before anyone sees it. Its first job is a benchmark, and its first artifact the evals.
     pub fn sweep_with(&self, adjust: impl FnOnce(&mut Run)) -> u64 {
-        let points = self.repo.with(|repository| selected_points(repository, &repository.pulls[&self.number]));
+        let points =
+            self.repo.with(|repository| selected_points(repository, &repository.pulls[&self.number], self.repo.layout));
         let evaluated = points.iter().rev().unique_by(|point| point["key"].as_str()).collect_vec();
         let benchmarks = points.iter().map(|point| job_name(&lane(point), point));
         let evals = evaluated.iter().map(|point| job_name("eval", point) + " | eval-only");
@@ -85,9 +86,9 @@ pub(super) fn idle_run(pull: &PullRequest, now: Timestamp) -> Run {
 }
 
 /// Each fixed-length point of the selected entries: the fields of its entry, scenario and row, with `key` and `conc`.
-fn selected_points(repository: &Repository, pull: &PullRequest) -> Vec<Value> {
+fn selected_points(repository: &Repository, pull: &PullRequest, layout: Layout) -> Vec<Value> {
     let yaml = |commit: Option<&str>, path: &str| -> Value {
-        let text = commit.and_then(|commit| repository.git.text(commit, path));
+        let text = commit.and_then(|commit| repository.git.text(commit, &layout.path(path)));
         text.and_then(|text| serde_saphyr::from_str(text).ok()).unwrap_or_default()
     };
     let [before, after] = [repository.fork_point(pull), Some(&pull.head)].map(|side| yaml(side, fixtures::CHANGELOG));

@@ -3,6 +3,7 @@
 //! `INSTA_UPDATE=always cargo test --test gate snapshots` rewrites those files. Read the diff before you commit it.
 
 mod comments;
+mod e2e;
 mod help;
 mod terminal;
 
