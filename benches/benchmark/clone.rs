@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::Bench;
 use crate::figure::{Report, Target, median, milliseconds};
-use crate::stage::timed;
+use crate::fixture::timed;
 
 const MASTER_CONFIGS: &str = "*-master.yaml";
 /// Rounded up to a whole day.

@@ -18,7 +18,7 @@ use crate::probot::Probot;
 
 const CONNECTIONS: usize = 32;
 const STEADY_RATE: u32 = 200;
-/// The contenders take turns, so that a slow spell of the machine falls on both.
+/// The two servers alternate, so that a slow period of the machine affects both.
 const TURNS: usize = 3;
 /// Long enough to keep the gate's workers waiting, as Probot has none to compete with its intake.
 const STALLED_GITHUB: Duration = Duration::from_secs(8);
@@ -51,10 +51,10 @@ pub fn measure(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
         load.empty_database(&postgres)?;
     }
     let (ours, theirs) = (median(ours), median(theirs));
-    let unburdened = load.peak_rate(&probot.start(github, None)?.webhook_url)?;
+    let without_insert = load.peak_rate(&probot.start(github, None)?.webhook_url)?;
     report.add("Intake: signoff-gate", ours, "events/s", Target::None);
     report.add("Intake: Probot, with the same insert", theirs, "events/s", Target::None);
-    report.add("Intake: Probot, storing nothing", unburdened, "events/s", Target::None);
+    report.add("Intake: Probot, storing nothing", without_insert, "events/s", Target::None);
     report.add("Intake: our rate over Probot's, with the same insert", ours / theirs, "times", Target::AtLeast(2.0));
 
     github.world().delay = bench.delay();

@@ -4,12 +4,12 @@ mod clone;
 #[path = "../common/mod.rs"]
 mod common;
 mod figure;
+mod fixture;
 mod idle;
 mod intake;
 mod plot;
 mod probot;
 mod scaling;
-mod stage;
 mod trace;
 mod verdict;
 
@@ -54,7 +54,7 @@ struct Args {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Part {
-    /// From sign-off to status, and looking again
+    /// From sign-off to status, and re-evaluation
     Warm,
     /// `check` with nothing cached
     Cold,

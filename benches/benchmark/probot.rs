@@ -9,7 +9,7 @@ use signoff_gate::demo::fake_github::access::{APP_ID, WEBHOOK_SECRET, private_ke
 use signoff_gate::demo::{free_port, wait_for};
 use tempfile::TempDir;
 
-use crate::stage::timed;
+use crate::fixture::timed;
 
 const FILES: [(&str, &str); 3] = [
     ("package.json", include_str!("probot/package.json")),

@@ -11,7 +11,7 @@ use sqlx::{AssertSqlSafe, Connection};
 use crate::Bench;
 use crate::common::memory;
 use crate::figure::{Report, Target, median, milliseconds};
-use crate::stage::{Size, Stage, timed};
+use crate::fixture::{Fixture, Size, timed};
 
 const ALLOWED_GROWTH: Target = Target::AtMost(12.0);
 /// "No slower", with room for the noise in timing a few milliseconds.
@@ -38,16 +38,16 @@ pub fn measure(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
 
 /// Milliseconds and megabytes. Memory is watched in a run of its own, as the watching takes time.
 fn cost_of_check(bench: &Bench, size: Size) -> anyhow::Result<(f64, f64)> {
-    let stage = Stage::new(bench, size)?;
-    let pull = stage.ready_pull();
+    let fixture = Fixture::new(bench, size)?;
+    let pull = fixture.ready_pull();
     pull.sign();
-    let time = median(bench.sample(|| Ok(milliseconds(timed(&mut stage.check(&pull), &[0])?.0)))?);
+    let time = median(bench.sample(|| Ok(milliseconds(timed(&mut fixture.check(&pull), &[0])?.0)))?);
 
-    let mut process = stage.check(&pull).stdout(Stdio::null()).spawn()?;
+    let mut process = fixture.check(&pull).stdout(Stdio::null()).spawn()?;
     let mut peak = 0.0;
     while process.try_wait()?.is_none() {
-        let family = children(process.id()).into_iter().chain([process.id()]);
-        peak = f64::max(peak, family.filter_map(|pid| memory(pid, "VmHWM")).sum());
+        let processes = children(process.id()).into_iter().chain([process.id()]);
+        peak = f64::max(peak, processes.filter_map(|pid| memory(pid, "VmHWM")).sum());
         std::thread::sleep(Duration::from_millis(1));
     }
     anyhow::ensure!(peak > 0.0, "memory is read from Linux's /proc");
@@ -61,7 +61,7 @@ fn children(pid: u32) -> Vec<u32> {
     listed.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
-/// The two servers are asked in turn, so that a slow spell of the machine falls on both.
+/// The two servers alternate, so that a slow period of the machine affects both.
 fn stored_verdicts(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let (_short_history, few) = serve_history(bench, STORED_VERDICTS)?;
     let (_long_history, many) = serve_history(bench, STORED_VERDICTS * 10)?;
@@ -88,20 +88,20 @@ fn stored_verdicts(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn serve_history(bench: &Bench, verdicts: usize) -> anyhow::Result<(Stage, Server)> {
-    let stage = Stage::new(bench, Size::REAL)?;
-    let pull = stage.ready_pull();
+fn serve_history(bench: &Bench, verdicts: usize) -> anyhow::Result<(Fixture, Server)> {
+    let fixture = Fixture::new(bench, Size::REAL)?;
+    let pull = fixture.ready_pull();
     pull.sign();
-    let server = stage.deployment.serve(&[])?;
-    stage.expect_status(&pull, "success")?;
-    stage.settle()?;
-    copy_first_verdict(&stage, verdicts)?;
-    Ok((stage, server))
+    let server = fixture.deployment.serve(&[])?;
+    fixture.expect_status(&pull, "success")?;
+    fixture.settle()?;
+    copy_first_verdict(&fixture, verdicts)?;
+    Ok((fixture, server))
 }
 
 /// Brings the database to `count` verdicts, by copying the first and its rows. A history grows by getting longer, so
 /// the copies go back in time, ten minutes apart and ten to a pull request. One in five is a rejection.
-fn copy_first_verdict(stage: &Stage, count: usize) -> anyhow::Result<()> {
+fn copy_first_verdict(fixture: &Fixture, count: usize) -> anyhow::Result<()> {
     let statements = format!(
         "CREATE TEMP TABLE numbers AS
              WITH RECURSIVE counter(n) AS (SELECT count(*) FROM verdicts UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < {count})
@@ -118,8 +118,8 @@ fn copy_first_verdict(stage: &Stage, count: usize) -> anyhow::Result<()> {
          INSERT INTO verdict_checks SELECT * FROM new_rows;
          PRAGMA wal_checkpoint(TRUNCATE);"
     );
-    let database = stage.deployment.sqlite_url();
-    Ok(stage.scenario.github.block_on(async move {
+    let database = fixture.deployment.sqlite_url();
+    Ok(fixture.scenario.github.block_on(async move {
         let mut connection = sqlx::SqliteConnection::connect(&database).await?;
         sqlx::raw_sql(AssertSqlSafe(statements)).execute(&mut connection).await.map(drop)
     })?)

@@ -6,7 +6,7 @@ use anyhow::Context;
 use itertools::Itertools;
 use signoff_gate::demo::fake_github::LoggedRequest;
 
-/// The requests that followed one stimulus, in order of arrival.
+/// The requests that followed one event, in order of arrival.
 #[derive(Clone)]
 pub struct Trace {
     pub started: Instant,
@@ -18,7 +18,7 @@ impl Trace {
         Self { started, requests: requests.into_iter().sorted_by_key(|request| request.arrived).collect() }
     }
 
-    /// Up to and with the first write of a status.
+    /// Up to and including the first write of a status.
     pub fn until_status(mut self) -> anyhow::Result<Self> {
         let is_status = |request: &LoggedRequest| request.is_write && request.target.contains("/statuses/");
         let status = self.requests.iter().position(is_status).context("no status was written")?;

@@ -1,4 +1,4 @@
-//! The people on one pull request, who know which status they have earned.
+//! The people on one pull request, and the status that their actions should lead to.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,8 +8,8 @@ use signoff_gate::demo::scenario::{AUTHOR, OWNER, Pull, RIGHT_RECIPE, WRONG_RECI
 
 pub struct Actor {
     pub pull: Pull,
-    /// Every state that each commit deserved at some moment while it was the head.
-    pub deserved: BTreeMap<String, BTreeSet<&'static str>>,
+    /// Every state that was right for each commit at some moment while it was the head.
+    pub valid_states: BTreeMap<String, BTreeSet<&'static str>>,
     signoff: Option<Signoff>,
     sweep: Sweep,
     batch_limit: u32,
@@ -32,12 +32,13 @@ enum Sweep {
 impl Actor {
     pub fn new(pull: Pull) -> Self {
         pull.prepare();
-        let mut actor = Self { pull, deserved: BTreeMap::new(), signoff: None, sweep: Sweep::Green, batch_limit: 512 };
-        actor.note_deserved();
+        let mut actor =
+            Self { pull, valid_states: BTreeMap::new(), signoff: None, sweep: Sweep::Green, batch_limit: 512 };
+        actor.record_valid_state();
         actor
     }
 
-    /// The status that the head deserves now.
+    /// The status that the head should have now.
     pub fn expected(&self) -> &'static str {
         match (self.signoff.as_ref().filter(|signoff| signoff.covers_head), self.sweep) {
             (None, _) => "pending",
@@ -48,8 +49,8 @@ impl Actor {
     }
 
     /// Does one thing, which sends one event.
-    pub fn act(&mut self, dice: &mut Rng) {
-        match (dice.u32(..100), self.sweep) {
+    pub fn act(&mut self, rng: &mut Rng) {
+        match (rng.u32(..100), self.sweep) {
             (..50, Sweep::Stale) => {
                 self.sweep = Sweep::Running(self.pull.sweep_with(|run| run.jobs[0].conclusion = None));
             }
@@ -61,9 +62,9 @@ impl Actor {
             (..18, _) => drop(self.pull.merge_main()),
             (..65, _) => drop(self.pull.say(AUTHOR, "Could someone take a look?")),
             (..73, _) if self.signoff.is_some() => self.withdraw(),
-            _ => self.sign(dice.u32(..3) > 0),
+            _ => self.sign(rng.u32(..3) > 0),
         }
-        self.note_deserved();
+        self.record_valid_state();
     }
 
     fn change_script(&mut self) {
@@ -82,7 +83,7 @@ impl Actor {
         }
     }
 
-    /// Signs, or edits the standing sign-off, which makes it cover the head again.
+    /// Signs, or edits the existing sign-off, which makes it cover the head again.
     fn sign(&mut self, has_right_link: bool) {
         let text = self.pull.checklist(if has_right_link { RIGHT_RECIPE } else { WRONG_RECIPE });
         let id = match &self.signoff {
@@ -95,8 +96,8 @@ impl Actor {
         self.signoff = Some(Signoff { id, has_right_link, covers_head: true });
     }
 
-    fn note_deserved(&mut self) {
+    fn record_valid_state(&mut self) {
         let expected = self.expected();
-        self.deserved.entry(self.pull.head()).or_default().insert(expected);
+        self.valid_states.entry(self.pull.head()).or_default().insert(expected);
     }
 }

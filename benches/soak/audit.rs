@@ -1,4 +1,4 @@
-//! What must hold once the faults have stopped. Each function returns the breaches that it finds.
+//! What must hold once the faults have stopped. Each function returns the violations that it finds.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ pub fn lost_events(github: &FakeGitHub, database: &str) -> anyhow::Result<Vec<St
     let world = github.world();
     let lost =
         world.deliveries.iter().filter(|delivery| delivery.is_acknowledged() && !stored.contains(&delivery.guid));
-    Ok(lost.filter(|delivery| !is_echo(delivery)).map(|lost| format!("{} {}", lost.event, lost.guid)).collect())
+    Ok(lost.filter(|delivery| !is_own_event(delivery)).map(|lost| format!("{} {}", lost.event, lost.guid)).collect())
 }
 
 /// Jobs that wait, run or are dead. The reconciler's own pass may start at any moment, and is left out.
@@ -34,23 +34,23 @@ fn select(github: &FakeGitHub, database: &str, query: &'static str) -> anyhow::R
 }
 
 /// The gate drops the events of its own comments by design.
-pub fn is_echo(delivery: &Delivery) -> bool {
+pub fn is_own_event(delivery: &Delivery) -> bool {
     serde_json::from_slice::<Value>(&delivery.payload).is_ok_and(|payload| payload["sender"]["login"] == BOT)
 }
 
-/// A `success` or `failure` on a commit that never deserved it.
-pub fn undeserved_statuses(actor: &Actor) -> Vec<String> {
-    let of_commit = |(commit, deserved): (&String, &BTreeSet<&str>)| {
+/// A `success` or `failure` that was never right for its commit.
+pub fn unjustified_statuses(actor: &Actor) -> Vec<String> {
+    let of_commit = |(commit, valid_states): (&String, &BTreeSet<&str>)| {
         let is_verdict = |state: &str| matches!(state, "success" | "failure");
         (actor.pull.repo.statuses(commit).into_iter())
-            .filter(|status| is_verdict(&status.state) && !deserved.contains(status.state.as_str()))
+            .filter(|status| is_verdict(&status.state) && !valid_states.contains(status.state.as_str()))
             .map(|status| format!("#{} {commit:.7}: {} ({})", actor.pull.number, status.state, status.description))
             .collect_vec()
     };
-    actor.deserved.iter().flat_map(of_commit).collect()
+    actor.valid_states.iter().flat_map(of_commit).collect()
 }
 
-/// A head whose status is not the one that it deserves.
+/// A head whose status is not the one that it should have.
 pub fn wrong_final_status(actor: &Actor) -> Option<String> {
     let found = actor.pull.status().map(|status| (status.state, status.description));
     let is_right = found.as_ref().is_some_and(|(state, _)| state == actor.expected());
@@ -59,7 +59,8 @@ pub fn wrong_final_status(actor: &Actor) -> Option<String> {
 
 /// A head whose status is not what a fresh `check` says.
 pub fn disagreement_with_check(deployment: &Deployment, actor: &Actor) -> Option<String> {
-    let exit = deployment.command().args(["check", &actor.pull.name()]).output().ok().and_then(|ran| ran.status.code());
+    let exit =
+        deployment.command().args(["check", &actor.pull.name()]).output().ok().and_then(|output| output.status.code());
     let fresh = match exit {
         Some(0) => "success",
         Some(1) => "failure",
@@ -70,12 +71,12 @@ pub fn disagreement_with_check(deployment: &Deployment, actor: &Actor) -> Option
     (shown != fresh).then(|| format!("#{}: the status is {shown}, and `check` says {fresh}", actor.pull.number))
 }
 
-/// More than one verdict left unfolded, or the same verdict posted twice in a row.
-pub fn doubled_comment(actor: &Actor) -> Option<String> {
+/// More than one verdict left visible, or the same verdict posted twice in a row.
+pub fn duplicate_comment(actor: &Actor) -> Option<String> {
     let verdicts = actor.pull.verdicts();
-    let standing = verdicts.iter().filter(|comment| !comment.is_minimized).count();
+    let visible = verdicts.iter().filter(|comment| !comment.is_minimized).count();
     let repeats = verdicts.iter().map(|comment| is_pass(&comment.body)).tuple_windows().filter(|(a, b)| a == b).count();
-    (standing > 1 || repeats > 0).then(|| format!("#{}: {standing} unfolded, {repeats} repeated", actor.pull.number))
+    (visible > 1 || repeats > 0).then(|| format!("#{}: {visible} visible, {repeats} repeated", actor.pull.number))
 }
 
 /// A verdict whose comment is missing, says otherwise, or is about another commit.
@@ -86,7 +87,7 @@ pub fn wrong_final_comment(actor: &Actor) -> Option<String> {
             && is_pass(&newest.body) == (expected == "success")
             && newest.body.contains(&actor.pull.head())
     });
-    (!is_right).then(|| format!("#{}: no standing comment for {expected} on the head", actor.pull.number))
+    (!is_right).then(|| format!("#{}: no visible comment for {expected} on the head", actor.pull.number))
 }
 
 fn is_pass(comment: &str) -> bool {

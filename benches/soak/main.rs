@@ -1,5 +1,5 @@
 //! Two replicas on Postgres under load, while GitHub fails, servers are killed and the database crashes.
-//! It ends by itself, and exits with 1 if an event was lost, a status was wrong or a comment was doubled.
+//! It ends by itself, and exits with 1 if an event was lost, a status was wrong or a comment was duplicated.
 
 mod actor;
 mod audit;
@@ -25,12 +25,12 @@ use crate::actor::Actor;
 use crate::common::postgres::Postgres;
 
 /// Threads that act, so that one slow answer to a webhook does not hold up the rest.
-const CROWDS: usize = 20;
+const ACTOR_THREADS: usize = 20;
 const EVENTS_PER_PUSH_TO_MAIN: usize = 1000;
 const DATABASE_OUTAGE: Duration = Duration::from_secs(5);
 const TIME_TO_CONVERGE: Duration = Duration::from_secs(400);
 
-/// Soak two replicas of signoff-gate on a throwaway Postgres, all on loopback.
+/// Soak two replicas of signoff-gate on a temporary Postgres, all on loopback.
 #[derive(Parser)]
 struct Args {
     #[arg(long, default_value = "10000")]
@@ -76,19 +76,20 @@ fn main() -> anyhow::Result<ExitCode> {
     fail_some_calls(&scenario, &args);
     let played = AtomicUsize::new(0);
     thread::scope(|threads| {
-        for (number, crowd) in actors.chunks_mut(args.pulls.get().div_ceil(CROWDS)).enumerate() {
+        for (number, actors) in actors.chunks_mut(args.pulls.get().div_ceil(ACTOR_THREADS)).enumerate() {
             let (scenario, args, played) = (&scenario, &args, &played);
-            threads
-                .spawn(move || play(scenario, crowd, args, played, started, Rng::with_seed(args.seed + number as u64)));
+            threads.spawn(move || {
+                send_events(scenario, actors, args, played, started, Rng::with_seed(args.seed + number as u64))
+            });
         }
-        cluster.suffer(&args, &played)
+        cluster.inject_faults(&args, &played)
     })?;
     let playing = started.elapsed();
     scenario.github.stop_intercepting();
 
     eprintln!("faults have stopped; waiting for every status to be right");
     let is_right = |actor: &Actor| {
-        let checks = [audit::wrong_final_status, audit::wrong_final_comment, audit::doubled_comment];
+        let checks = [audit::wrong_final_status, audit::wrong_final_comment, audit::duplicate_comment];
         checks.iter().all(|check| check(actor).is_none())
     };
     let converged =
@@ -105,18 +106,17 @@ fn main() -> anyhow::Result<ExitCode> {
         Err(error) => println!("{error}"),
     }
     println!("peak memory of a replica: {:.0} MB\n", cluster.peak_memory());
-    let is_sound = print_audit(&scenario, &deployment, &actors, &database)?;
+    let is_ok = print_audit(&scenario, &deployment, &actors, &database)?;
     if let Some(path) = &args.log {
         std::fs::write(path, deployment.log())?;
     }
-    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn fail_some_calls(scenario: &Scenario, args: &Args) {
-    let (dice, failing) = (Mutex::new(Rng::with_seed(args.seed)), args.failing);
+    let (rng, failing) = (Mutex::new(Rng::with_seed(args.seed)), args.failing);
     scenario.github.intercept(move |_, answer| {
-        let (roll, is_applied) =
-            dice.lock().map(|mut dice| (dice.u32(..100), dice.bool())).expect("rolling cannot panic");
+        let (roll, is_applied) = rng.lock().map(|mut rng| (rng.u32(..100), rng.bool())).expect("rolling cannot panic");
         if roll >= failing {
             return answer();
         }
@@ -128,7 +128,14 @@ fn fail_some_calls(scenario: &Scenario, args: &Args) {
 }
 
 /// Takes events from the shared count until none are left, each at its turn in the schedule.
-fn play(scenario: &Scenario, crowd: &mut [Actor], args: &Args, played: &AtomicUsize, started: Instant, mut dice: Rng) {
+fn send_events(
+    scenario: &Scenario,
+    actors: &mut [Actor],
+    args: &Args,
+    played: &AtomicUsize,
+    started: Instant,
+    mut rng: Rng,
+) {
     loop {
         let number = played.fetch_add(1, Ordering::Relaxed);
         if number >= args.events.get() {
@@ -139,7 +146,7 @@ fn play(scenario: &Scenario, crowd: &mut [Actor], args: &Args, played: &AtomicUs
         if number.is_multiple_of(EVENTS_PER_PUSH_TO_MAIN) {
             scenario.home.land("Add a note", edits([(format!("docs/note-{number}.md"), "A note.\n")]));
         } else {
-            crowd[dice.usize(..crowd.len())].act(&mut dice);
+            actors[rng.usize(..actors.len())].act(&mut rng);
         }
     }
 }
@@ -169,25 +176,25 @@ impl<'a> Cluster<'a> {
     }
 
     /// Kills the older replica at even steps through the events, and crashes Postgres halfway.
-    fn suffer(&mut self, args: &Args, played: &AtomicUsize) -> anyhow::Result<()> {
-        enum Blow {
+    fn inject_faults(&mut self, args: &Args, played: &AtomicUsize) -> anyhow::Result<()> {
+        enum Fault {
             Kill,
             Crash,
         }
         let events = args.events.get();
-        let kills = (1..=args.kills).map(|number| (events * number / (args.kills + 1), Blow::Kill));
-        for (due, blow) in kills.chain([(events / 2, Blow::Crash)]).sorted_by_key(|(due, _)| *due) {
+        let kills = (1..=args.kills).map(|number| (events * number / (args.kills + 1), Fault::Kill));
+        for (due, fault) in kills.chain([(events / 2, Fault::Crash)]).sorted_by_key(|(due, _)| *due) {
             while played.load(Ordering::Relaxed) < due {
                 thread::sleep(Duration::from_millis(20));
             }
-            match blow {
-                Blow::Kill => {
+            match fault {
+                Fault::Kill => {
                     eprintln!("event {due}: kill -9");
                     self.peak_of_killed = self.peak_memory();
                     self.replicas.remove(0);
                     self.add_replica()?;
                 }
-                Blow::Crash => {
+                Fault::Crash => {
                     eprintln!("event {due}: Postgres crashes");
                     self.postgres.crash();
                     thread::sleep(DATABASE_OUTAGE);
@@ -206,8 +213,10 @@ impl<'a> Cluster<'a> {
 
 fn print_load(scenario: &Scenario, actors: &[Actor]) {
     let deliveries = scenario.github.world().deliveries.clone();
-    let (again, first): (Vec<_>, Vec<_>) =
-        deliveries.iter().filter(|delivery| !audit::is_echo(delivery)).partition(|delivery| delivery.is_redelivery);
+    let (again, first): (Vec<_>, Vec<_>) = deliveries
+        .iter()
+        .filter(|delivery| !audit::is_own_event(delivery))
+        .partition(|delivery| delivery.is_redelivery);
     let acknowledged = first.iter().filter(|delivery| delivery.is_acknowledged()).count();
     println!("events: {}; acknowledged at once: {acknowledged}; redeliveries asked for: {}", first.len(), again.len());
 
@@ -227,15 +236,18 @@ fn print_audit(scenario: &Scenario, deployment: &Deployment, actors: &[Actor], d
     let findings = [
         ("acknowledged events lost", audit::lost_events(&scenario.github, database)?),
         ("jobs left in the queue", audit::jobs_left(&scenario.github, database)?),
-        ("statuses that their commit never deserved", actors.iter().flat_map(audit::undeserved_statuses).collect()),
+        (
+            "statuses that were never right for their commit",
+            actors.iter().flat_map(audit::unjustified_statuses).collect(),
+        ),
         ("wrong statuses at the end", each(&audit::wrong_final_status)),
         ("wrong comments at the end", each(&audit::wrong_final_comment)),
-        ("doubled comments", each(&audit::doubled_comment)),
+        ("duplicate comments", each(&audit::duplicate_comment)),
         ("statuses that differ from a fresh check", each(&|actor| audit::disagreement_with_check(deployment, actor))),
     ];
-    for (what, breaches) in &findings {
-        println!("{what}: {}", breaches.len());
-        breaches.iter().take(10).for_each(|breach| println!("    {breach}"));
+    for (what, violations) in &findings {
+        println!("{what}: {}", violations.len());
+        violations.iter().take(10).for_each(|violation| println!("    {violation}"));
     }
-    Ok(findings.iter().all(|(_, breaches)| breaches.is_empty()))
+    Ok(findings.iter().all(|(_, violations)| violations.is_empty()))
 }

@@ -1,4 +1,4 @@
-//! `signoff-gate check`: judge one pull request, writing nothing.
+//! `signoff-gate check`: run the checks on one pull request, without writing to GitHub.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::gather::{Cause, Failure, Gathered, Gatherer, Options};
 use crate::github::{Client, PullRef};
 use crate::report;
 
-const PATIENCE: Duration = Duration::from_secs(28);
+const TIMEOUT: Duration = Duration::from_secs(28);
 
 #[derive(clap::Args)]
 #[command(
@@ -24,13 +24,13 @@ pub struct Args {
     /// Print one JSON object, for errors too
     #[arg(long)]
     json: bool,
-    /// The review date, if not today
+    /// The review date [default: today]
     #[arg(long, value_name = "YYYY-MM-DD")]
     as_of: Option<String>,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    // Arguments are parsed here and not by clap, so that `--json` holds for their errors too.
+    // Arguments are parsed here and not by clap, so that `--json` applies to their errors too.
     let pull = args.pull_request.parse::<PullRef>();
     let read = async {
         let pull = pull.clone().map_err(blocked)?;
@@ -65,7 +65,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// Reads a pull request as the command line does: open or not, and within a time that a person will wait.
+/// Reads a pull request for a command: whether it is open or closed, and with a timeout.
 pub(super) async fn gather(
     gatherer: &Gatherer,
     client: &Client,
@@ -73,11 +73,11 @@ pub(super) async fn gather(
     as_of: Option<Date>,
 ) -> Result<CheckContext, Failure> {
     let options = Options { as_of, ..Options::default() };
-    match tokio::time::timeout(PATIENCE, gatherer.gather(client, pull, &options)).await {
+    match tokio::time::timeout(TIMEOUT, gatherer.gather(client, pull, &options)).await {
         Ok(Ok(Gathered::Ready { context, .. })) => Ok(*context),
         Ok(Ok(Gathered::Inactive(_))) => Err(blocked("the pull request is not open")),
         Ok(Err(failure)) => Err(failure),
-        Err(_) => Err(blocked(format!("gave up after waiting {} s for GitHub", PATIENCE.as_secs()))),
+        Err(_) => Err(blocked(format!("timed out after waiting {} s for GitHub", TIMEOUT.as_secs()))),
     }
 }
 

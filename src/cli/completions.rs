@@ -22,7 +22,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, env!("CARGO_PKG_NAME"), &mut script);
-    // For Bash it spells a name with a hyphen in two ways, and then completes nothing after a subcommand.
+    // For Bash, it escapes a hyphenated name in two different ways, which breaks completion after a subcommand.
     print(&String::from_utf8(script)?.replace("signoff__subcmd__gate", "signoff__gate"))?;
     Ok(ExitCode::SUCCESS)
 }

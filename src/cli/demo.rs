@@ -1,4 +1,4 @@
-//! `signoff-gate demo`: the real server, a SQLite file and the fake GitHub, with a walkthrough played through them.
+//! `signoff-gate demo`: the real server, a SQLite file and the fake GitHub, with a scripted walkthrough.
 
 use std::process::ExitCode;
 
@@ -11,13 +11,13 @@ use crate::demo::walkthrough;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Leave the server's pages up after the walkthrough, until Ctrl-C
+    /// Keep the server running after the walkthrough, until Ctrl-C
     #[arg(long)]
     keep: bool,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    // Caught from the start, so that the server and its folder are always cleared away.
+    // Caught from the start, so that the server and its folder are always cleaned up.
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut stopped = std::pin::pin!(async {
         tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () }
@@ -26,23 +26,23 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scenario = Scenario::new().context("cannot start the fake GitHub")?;
     let deployment = Deployment::new(&scenario.github, std::env::current_exe()?)?;
     let server = deployment.serve(&[])?;
-    anstream::println!("The real server, on SQLite, is at {}.", server.url());
-    anstream::println!("GitHub is played by a fake GitHub at {}. Nothing leaves this machine.", scenario.github.url());
+    anstream::println!("The server is running on SQLite at {}.", server.url());
+    anstream::println!("A fake GitHub is running at {}. Nothing leaves this machine.", scenario.github.url());
 
-    // A thread of its own, as the runtime would wait for a blocking task after Ctrl-C.
+    // A separate thread, because the runtime would wait for a blocking task after Ctrl-C.
     let (finish, finished) = tokio::sync::oneshot::channel();
-    let played = scenario.clone();
-    std::thread::spawn(move || finish.send(walkthrough::play(&played)));
+    let for_thread = scenario.clone();
+    std::thread::spawn(move || finish.send(walkthrough::run(&for_thread)));
     tokio::select! {
         () = &mut stopped => return Ok(ExitCode::SUCCESS),
-        outcome = finished => outcome?.with_context(|| format!("the server's log ends:\n{}\n", deployment.log_tail()))?,
+        outcome = finished => outcome?.with_context(|| format!("end of the server's log:\n{}\n", deployment.log_tail()))?,
     }
 
     if args.keep {
         anstream::println!("\nThe history pages are at {}/ until you press Ctrl-C.", server.url());
         stopped.await;
     } else {
-        anstream::println!("\nThat is all. Run it with --keep to browse these verdicts on the history pages.");
+        anstream::println!("\nDone. Run the demo with --keep to browse these verdicts on the history pages.");
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,4 @@
-//! `signoff-gate doctor`: check an installation, and say how to mend it.
+//! `signoff-gate doctor`: check an installation, and say how to fix any problem.
 
 use std::process::ExitCode;
 
@@ -7,10 +7,10 @@ use crate::install::doctor;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Reads the settings of `serve`, and changes nothing. Exits 1 on a fault, and 0 on warnings alone."
+    after_help = "Reads the settings of `serve`, and changes nothing. Exits 1 if a check fails, and 0 if there are only warnings."
 )]
 pub struct Args {
-    /// Look at this repository only [default: all that the App is installed on]
+    /// Check only this repository [default: all that the App is installed on]
     #[arg(value_name = "OWNER/REPO")]
     repository: Option<String>,
     /// Print one JSON object
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let report = doctor::examine(args.repository.as_deref().map(str::trim)).await;
+    let report = doctor::diagnose(args.repository.as_deref().map(str::trim)).await;
     if args.json {
         print_json(&report)?;
     } else {

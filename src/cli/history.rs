@@ -16,17 +16,17 @@ use crate::store::Store;
 use crate::store::history::{Cause, Disagreement, Filter, Merge, Overridden, TimeToGreen, VerdictRow};
 use crate::syntax::text::{short_sha, shorten};
 
-const LONGEST_CELL: usize = 100;
+const MAX_CELL_LEN: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this repository (owner/repo) or pull request (owner/repo#N, or its URL)
-    #[arg(value_name = "WHERE", value_parser = place)]
-    place: Option<(String, Option<i64>)>,
-    /// The verdict that stood when each pull request was merged
+    #[arg(value_name = "WHERE", value_parser = parse_scope)]
+    scope: Option<(String, Option<i64>)>,
+    /// The verdict that was current when each pull request was merged
     #[arg(long, group = "view")]
     merges: bool,
-    /// The commonest causes of rejection
+    /// The most common causes of rejection
     #[arg(long, group = "view")]
     causes: bool,
     /// Failures that an admin overrode, and why
@@ -35,13 +35,13 @@ pub struct Args {
     /// The time from each pull request's first sign-off to its first pass
     #[arg(long, group = "view")]
     time_to_green: bool,
-    /// Where, in shadow mode, the other gate's verdict differed from ours
+    /// Commits on which the other gate's verdict differed from ours, in shadow mode
     #[arg(long, group = "view")]
     disagreements: bool,
-    /// Only from this day on, in UTC
+    /// Only from this date on (UTC)
     #[arg(long, value_name = "YYYY-MM-DD")]
     since: Option<Date>,
-    /// The most rows to print
+    /// The maximum number of rows
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     /// Print a JSON array
@@ -52,8 +52,8 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let store = Store::open_existing(&service::database_url()?).await?;
     let since = args.since.map(|day| TimeZone::UTC.to_timestamp(day.into())).transpose()?;
-    let (repository, pull_request) = args.place.clone().unzip();
-    // One row more than is shown tells whether any were left out.
+    let (repository, pull_request) = args.scope.clone().unzip();
+    // One extra row shows whether any were left out.
     let limit = Some(args.limit.saturating_add(1));
     let filter =
         Filter { repository, pull_request: pull_request.flatten(), with_private: true, since, until: None, limit };
@@ -67,24 +67,24 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn place(typed: &str) -> Result<(String, Option<i64>), String> {
+fn parse_scope(typed: &str) -> Result<(String, Option<i64>), String> {
     let name = typed.trim().trim_end_matches('/');
     match (typed.parse::<PullRef>(), format!("{name}#1").parse::<PullRef>()) {
         (Ok(pull), _) => Ok((pull.repository, Some(pull.number.cast_signed()))),
         (_, Ok(pull)) => Ok((pull.repository, None)),
-        _ => Err("write owner/repo, owner/repo#123 or the URL of a pull request".to_owned()),
+        _ => Err("expected owner/repo, owner/repo#123 or the URL of a pull request".to_owned()),
     }
 }
 
-fn show<T: Line>(mut rows: Vec<T>, args: &Args) -> anyhow::Result<ExitCode> {
-    let is_cut = rows.len() > args.limit as usize;
+fn show<T: TableRow>(mut rows: Vec<T>, args: &Args) -> anyhow::Result<ExitCode> {
+    let is_truncated = rows.len() > args.limit as usize;
     rows.truncate(args.limit as usize);
     match rows.is_empty() {
         _ if args.json => print_json(&rows)?,
         true => print(&format!("No {} found.\n", T::NOUN))?,
         false => print(&table(T::HEADINGS, &rows.iter().map(T::cells).collect_vec()))?,
     }
-    if is_cut {
+    if is_truncated {
         anstream::eprintln!("There are more than these {}; raise --limit to see them.", args.limit);
     }
     Ok(ExitCode::SUCCESS)
@@ -92,7 +92,7 @@ fn show<T: Line>(mut rows: Vec<T>, args: &Args) -> anyhow::Result<ExitCode> {
 
 fn table(headings: &[&str], rows: &[Vec<String>]) -> String {
     let mut lines = vec![headings.iter().map(|heading| heading.to_uppercase()).collect_vec()];
-    lines.extend(rows.iter().map(|row| row.iter().map(|cell| shorten(&plain(cell), LONGEST_CELL)).collect()));
+    lines.extend(rows.iter().map(|row| row.iter().map(|cell| shorten(&plain(cell), MAX_CELL_LEN)).collect()));
     let width =
         |column| lines.iter().filter_map(|line| line.get(column)).map(|cell: &String| cell.chars().count()).max();
     let widths = (0..headings.len() - 1).map(|column| width(column).unwrap_or(0)).chain([0]).collect_vec();
@@ -113,7 +113,7 @@ fn table(headings: &[&str], rows: &[Vec<String>]) -> String {
 }
 
 /// A row of a table in the terminal.
-trait Line: Serialize {
+trait TableRow: Serialize {
     const NOUN: &str;
     const HEADINGS: &[&str];
     fn cells(&self) -> Vec<String>;
@@ -131,7 +131,7 @@ fn or_none(text: &Option<String>) -> &str {
     text.as_deref().unwrap_or("none")
 }
 
-impl Line for VerdictRow {
+impl TableRow for VerdictRow {
     const NOUN: &str = "verdicts";
     const HEADINGS: &[&str] = &["id", "decided", "pull request", "commit", "verdict", "summary"];
     fn cells(&self) -> Vec<String> {
@@ -140,7 +140,7 @@ impl Line for VerdictRow {
     }
 }
 
-impl Line for Merge {
+impl TableRow for Merge {
     const NOUN: &str = "merges";
     const HEADINGS: &[&str] = &["merged", "pull request", "verdict", "judged", "signer", "title"];
     fn cells(&self) -> Vec<String> {
@@ -154,7 +154,7 @@ impl Line for Merge {
     }
 }
 
-impl Line for Cause {
+impl TableRow for Cause {
     const NOUN: &str = "rejections";
     const HEADINGS: &[&str] = &["check", "pull requests", "verdicts"];
     fn cells(&self) -> Vec<String> {
@@ -162,7 +162,7 @@ impl Line for Cause {
     }
 }
 
-impl Line for Overridden {
+impl TableRow for Overridden {
     const NOUN: &str = "overrides";
     const HEADINGS: &[&str] = &["decided", "pull request", "check", "by", "reason"];
     fn cells(&self) -> Vec<String> {
@@ -171,7 +171,7 @@ impl Line for Overridden {
     }
 }
 
-impl Line for TimeToGreen {
+impl TableRow for TimeToGreen {
     const NOUN: &str = "signed passes";
     const HEADINGS: &[&str] = &["pull request", "first signed", "green", "took"];
     fn cells(&self) -> Vec<String> {
@@ -180,7 +180,7 @@ impl Line for TimeToGreen {
     }
 }
 
-impl Line for Disagreement {
+impl TableRow for Disagreement {
     const NOUN: &str = "disagreements";
     const HEADINGS: &[&str] = &["written", "pull request", "commit", "theirs", "ours", "their comment", "our reason"];
     fn cells(&self) -> Vec<String> {

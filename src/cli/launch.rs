@@ -22,11 +22,11 @@ const VALUE_COLUMNS: usize = 64;
 const MAX_VALUE_CHARS: usize = 200;
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
-const DOUBT: Style = AnsiColor::Yellow.on_default();
+const WARNING: Style = AnsiColor::Yellow.on_default();
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A key of a master config. With `*` in it: a line for each entry that matches, and a tally
+    /// A key of a master config. With a `*` wildcard, print one line for each matching entry, and totals
     key: String,
     /// The checkout, read with its uncommitted changes
     #[arg(long, value_name = "DIR", default_value = ".")]
@@ -37,15 +37,17 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Read {
+struct LaunchReport {
     #[serde(flatten)]
     launch: Launch,
-    doubts: Vec<Problem>,
+    /// What static analysis could not resolve.
+    #[serde(rename = "doubts")]
+    problems: Vec<Problem>,
 }
 
 /// Rows of one kind: all, those whose script or recipe is in the repository, and those known in every major setting.
 #[derive(Default, Serialize)]
-struct Tally {
+struct RowCounts {
     rows: usize,
     in_repository: usize,
     known: usize,
@@ -54,14 +56,14 @@ struct Tally {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let all = read(&args).await?;
     let [single_node, multi_node] =
-        [false, true].map(|kind| Tally::of(all.iter().filter(|read| read.launch.target.multinode == kind)));
+        [false, true].map(|kind| RowCounts::of(all.iter().filter(|report| report.launch.target.multinode == kind)));
     if args.json {
         let tally = serde_json::json!({"single_node": single_node, "multi_node": multi_node});
         output::print_json(&serde_json::json!({"launches": all, "tally": tally}))?;
     } else if args.key.contains('*') {
         output::print(&format!(
             "{}\n{}{}",
-            survey(&all)?,
+            summarise(&all)?,
             single_node.line("single-node"),
             multi_node.line("multi-node")
         ))?;
@@ -71,10 +73,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn read(args: &Args) -> anyhow::Result<Vec<Read>> {
+async fn read(args: &Args) -> anyhow::Result<Vec<LaunchReport>> {
     let mut checkout = Checkout::open(&args.repo)?;
     let revision = checkout.working_tree()?;
-    let policy = checkout.policy(&revision, None).context("the checkout's policy is unusable")?;
+    let policy = checkout.policy(&revision, None).context("the checkout's policy is not valid")?;
     let sandbox = Sandbox::of_current_exe()?.reusing_children();
     let list = async |key: &str| anyhow::Ok(sandbox.list_launches(&revision.tree, &policy, key, &checkout).await??);
 
@@ -84,7 +86,7 @@ async fn read(args: &Args) -> anyhow::Result<Vec<Read>> {
         return Err(no_such_key(&args.key, &listing));
     }
     let launches = if args.key.contains('*') {
-        // One job an entry, so that each has the limits to itself.
+        // One job for each entry, so that the resource limits apply to each separately.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let listings: Vec<Listing> = stream::iter(keys).map(|key| list(key)).buffered(cores).try_collect().await?;
         listings.into_iter().flat_map(|listing| listing.launches).collect()
@@ -92,7 +94,10 @@ async fn read(args: &Args) -> anyhow::Result<Vec<Read>> {
         listing.launches
     };
     anyhow::ensure!(!launches.is_empty(), "`{}` has no search-space rows", args.key);
-    Ok(launches.into_iter().map(|launch| Read { doubts: listing::doubts(&launch, &policy), launch }).collect())
+    Ok(launches
+        .into_iter()
+        .map(|launch| LaunchReport { problems: listing::doubts(&launch, &policy), launch })
+        .collect())
 }
 
 fn no_such_key(key: &str, listing: &Listing) -> anyhow::Error {
@@ -104,15 +109,18 @@ fn no_such_key(key: &str, listing: &Listing) -> anyhow::Error {
     }
 }
 
-impl Tally {
-    fn of<'r>(launches: impl Iterator<Item = &'r Read>) -> Self {
-        let rows = launches
-            .into_group_map_by(|read| (&read.launch.target.key, &read.launch.target.at, read.launch.target.scenario));
-        let count = |holds: fn(&Read) -> bool| rows.values().filter(|row| row.iter().all(|read| holds(read))).count();
+impl RowCounts {
+    fn of<'r>(launches: impl Iterator<Item = &'r LaunchReport>) -> Self {
+        let rows = launches.into_group_map_by(|report| {
+            (&report.launch.target.key, &report.launch.target.at, report.launch.target.scenario)
+        });
+        let count = |matches: fn(&LaunchReport) -> bool| {
+            rows.values().filter(|row| row.iter().all(|report| matches(report))).count()
+        };
         Self {
             rows: rows.len(),
-            in_repository: count(|read| read.launch.source.is_some()),
-            known: count(|read| read.doubts.is_empty()),
+            in_repository: count(|report| report.launch.source.is_some()),
+            known: count(|report| report.problems.is_empty()),
         }
     }
 
@@ -123,20 +131,20 @@ impl Tally {
     }
 }
 
-fn survey(all: &[Read]) -> Result<String, std::fmt::Error> {
+fn summarise(all: &[LaunchReport]) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     for entry in all.chunk_by(|left, right| left.launch.name() == right.launch.name()) {
-        let Tally { rows, known, .. } = Tally::of(entry.iter());
-        let name = entry.first().map(|read| printable(read.launch.name())).unwrap_or_default();
+        let RowCounts { rows, known, .. } = RowCounts::of(entry.iter());
+        let name = entry.first().map(|report| printable(report.launch.name())).unwrap_or_default();
         writeln!(text, "{name:<VALUE_COLUMNS$} {known} of {} known", counted(rows, "row"))?;
-        if let Some(doubt) = entry.iter().find_map(|read| read.doubts.first()) {
-            writeln!(text, "  {DOUBT}{}{DOUBT:#}", printable(doubt))?;
+        if let Some(problem) = entry.iter().find_map(|report| report.problems.first()) {
+            writeln!(text, "  {WARNING}{}{WARNING:#}", printable(problem))?;
         }
     }
     Ok(text)
 }
 
-fn describe(Read { launch, doubts }: &Read) -> Result<String, std::fmt::Error> {
+fn describe(LaunchReport { launch, problems }: &LaunchReport) -> Result<String, std::fmt::Error> {
     let target = &launch.target;
     let scenario = match target.scenario {
         Scenario::FixedLength { isl, osl } => format!("{isl} in, {osl} out"),
@@ -156,7 +164,7 @@ fn describe(Read { launch, doubts }: &Read) -> Result<String, std::fmt::Error> {
         line(&mut text, 2, BOLD, &format!("client, {prompts}"), at)?;
         settings(&mut text, args, flag)?;
     }
-    doubts.iter().try_for_each(|doubt| line(&mut text, 2, DOUBT, &doubt.message, &doubt.at))?;
+    problems.iter().try_for_each(|problem| line(&mut text, 2, WARNING, &problem.message, &problem.at))?;
     Ok(text)
 }
 
@@ -170,14 +178,14 @@ fn flag(setting: &Setting) -> String {
 fn settings(text: &mut String, settings: &Settings, show: fn(&Setting) -> String) -> std::fmt::Result {
     settings.iter().try_for_each(|setting| match setting.value.known() {
         Some(_) => line(text, 4, Style::new(), &show(setting), origin(setting)),
-        None => line(text, 4, DOUBT, &format!("{} (unknown)", show(setting)), origin(setting)),
+        None => line(text, 4, WARNING, &format!("{} (unknown)", show(setting)), origin(setting)),
     })
 }
 
 fn origin(Setting { at, value_at, .. }: &Setting) -> String {
     match value_at {
-        Some(supplier) if supplier.path == at.path => format!("{at}, from line {}", supplier.line),
-        Some(supplier) => format!("{at}, from {supplier}"),
+        Some(source) if source.path == at.path => format!("{at}, from line {}", source.line),
+        Some(source) => format!("{at}, from {source}"),
         None => at.to_string(),
     }
 }
@@ -187,7 +195,7 @@ fn line(text: &mut String, indent: usize, style: Style, content: &str, at: impl 
     writeln!(text, "{:indent$}{style}{:<width$}{style:#} {DIM}{}{DIM:#}", "", printable(content), printable(at))
 }
 
-/// One line that cannot steer the terminal.
+/// One line with no control characters.
 fn printable(text: impl ToString) -> String {
     shorten(&text.to_string().replace(char::is_control, " "), MAX_VALUE_CHARS)
 }

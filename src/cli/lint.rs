@@ -13,9 +13,11 @@ use crate::gather::sandbox::Sandbox;
 use crate::report;
 
 #[derive(clap::Args)]
-#[command(after_help = "Uncommitted and untracked files count. Exits 0 for pass, 1 for rejected and 2 for error.")]
+#[command(
+    after_help = "Uncommitted and untracked files are included. Exits 0 for pass, 1 for rejected and 2 for error."
+)]
 pub struct Args {
-    /// The branch that the change will merge into, whose rules apply [default: the default branch]
+    /// The branch that the change will merge into. Its rules apply [default: the default branch]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// The pull request's number, for its changelog link and its waiver
@@ -65,11 +67,11 @@ async fn gather(args: &Args) -> anyhow::Result<CheckContext> {
     let mut checkout = Checkout::open(&args.repo)?;
     let base = match &args.base {
         Some(base) => base,
-        None => checkout.default_branch().context("say which branch to compare with, as `--base REF`")?,
+        None => checkout.default_branch().context("name the branch to compare with, using `--base REF`")?,
     };
     let snapshot = checkout.proposal(base)?;
     let policy =
-        checkout.policy(&snapshot.main, None).with_context(|| format!("the policy of `{base}` is unusable"))?;
+        checkout.policy(&snapshot.main, None).with_context(|| format!("the policy of `{base}` is not valid"))?;
     let date = args.as_of.unwrap_or_else(|| policy.today());
     checkout.context(snapshot, policy.into(), args.pr, date, &Sandbox::of_current_exe()?.on_two_threads()).await
 }

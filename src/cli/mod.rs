@@ -1,6 +1,5 @@
 //! The command line: one file for each subcommand.
 
-mod analyse;
 mod check;
 mod completions;
 mod demo;
@@ -22,6 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::checks::Decision;
+use crate::gather::sandbox::{self, Limits};
 
 #[derive(Parser)]
 #[command(name = "signoff-gate", version, about)]
@@ -32,15 +32,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge one pull request on GitHub, writing nothing
+    /// Run the checks on one pull request, without writing to GitHub
     Check(check::Args),
-    /// Run the checks that need no GitHub on a local checkout
+    /// Run the checks that only read files, on a local checkout
     Lint(lint::Args),
     /// Print what each row of a config would run
     Launch(launch::Args),
     /// Compare a pull request's launches with an upstream recipe
     Recipe(recipe::Args),
-    /// Lint each merged commit of a clone by the rules of its day
+    /// Run the checks on past commits, using the policy at each commit
     Replay(replay::Args),
     /// Validate or print the policy
     Policy(policy::Args),
@@ -48,21 +48,21 @@ enum Command {
     Serve(serve::Args),
     /// List stored verdicts
     History(history::Args),
-    /// Derive a stored verdict again, offline
+    /// Recompute a stored verdict offline and compare
     Verify(verify::Args),
     /// List the queue's jobs, and retry dead ones
     Queue(queue::Args),
     /// Create the GitHub App and write its settings
     Setup(setup::Args),
-    /// Check an installation, and say how to mend it
+    /// Check an installation, and say how to fix any problem
     Doctor(doctor::Args),
-    /// Play a pull request through the real server, on loopback
+    /// Run a local demo against a fake GitHub
     Demo(demo::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
-    /// The child process in which untrusted files are read
+    /// The child process that parses untrusted files
     #[command(hide = true)]
-    Analyse(analyse::Args),
+    Analyse { cpu_seconds: u64, memory_mib: u64 },
 }
 
 pub fn main() -> ExitCode {
@@ -88,7 +88,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => block_on(doctor::run(args)),
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Completions(args) => completions::run(args),
-        Command::Analyse(args) => analyse::run(args),
+        Command::Analyse { cpu_seconds, memory_mib } => {
+            sandbox::serve(Limits { cpu_seconds, memory_mib })?;
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::checks::Decision;
 
-/// Drops colours where they are not wanted. A reader that stops early, such as `head`, is no error.
+/// Drops colours where they are not wanted. A reader that stops early, such as `head`, is not an error.
 pub fn print(text: &str) -> io::Result<()> {
     match anstream::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -26,7 +26,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List every mistake in a policy file
+    /// List every error in a policy file
     Check(Source),
     /// Print the effective policy, and where each value came from
     Show {
@@ -79,7 +79,7 @@ impl Source {
     fn load(&self) -> anyhow::Result<Result<Policy, Vec<Problem>>> {
         let named = self.file.as_deref().map(read).transpose()?;
         let mut checkout = match (Checkout::open(self.repo.as_deref().unwrap_or(Path::new("."))), &named) {
-            // A file can be checked away from its repository, though not against its layout.
+            // A file can be checked outside a repository, but then not against its layout.
             (Err(_), Some((path, text))) if self.repo.is_none() => {
                 return Ok(policy::validate_text(&Tree::default(), path, text));
             }
@@ -108,7 +108,7 @@ fn as_json(policy: &Policy) -> serde_json::Result<Json> {
     Ok(json!({ "policy": values(policy)?, "origins": policy.origins }))
 }
 
-/// A policy file that sets every key. JSON is YAML too, so it spells the values.
+/// A policy file that sets every key. Values are written in flow style.
 fn as_yaml(policy: &Policy) -> serde_json::Result<String> {
     let mut lines = Vec::new();
     for (key, value) in values(policy)?.as_object().into_iter().flatten() {
@@ -116,16 +116,16 @@ fn as_yaml(policy: &Policy) -> serde_json::Result<String> {
             Json::Object(section) if !section.is_empty() => {
                 lines.push((format!("{key}:"), None));
                 let line = |(name, value): (&String, &Json)| {
-                    (format!("  {}: {}", spelled(&json!(name)), spelled(value)), Some(format!("{key}.{name}")))
+                    (format!("  {}: {}", to_yaml(&json!(name)), to_yaml(value)), Some(format!("{key}.{name}")))
                 };
                 lines.extend(section.iter().map(line));
             }
             Json::Array(rules) if rules.iter().any(Json::is_object) => {
                 lines.push((format!("{key}:"), None));
-                let line = |(index, rule)| (format!("  - {}", spelled(rule)), Some(format!("{key}.{index}")));
+                let line = |(index, rule)| (format!("  - {}", to_yaml(rule)), Some(format!("{key}.{index}")));
                 lines.extend(rules.iter().enumerate().map(line));
             }
-            value => lines.push((format!("{key}: {}", spelled(value)), Some(key.clone()))),
+            value => lines.push((format!("{key}: {}", to_yaml(value)), Some(key.clone()))),
         }
     }
     let render = |(line, key): (String, Option<String>)| {
@@ -141,7 +141,7 @@ fn as_yaml(policy: &Policy) -> serde_json::Result<String> {
 }
 
 /// Quotes only what YAML might read as something else.
-fn spelled(value: &Json) -> String {
+fn to_yaml(value: &Json) -> String {
     let is_plain = |text: &str| {
         text.starts_with(char::is_alphabetic)
             && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./".contains(letter))
@@ -149,11 +149,11 @@ fn spelled(value: &Json) -> String {
     };
     match value {
         Json::String(text) if is_plain(text) => text.clone(),
-        Json::Array(items) => format!("[{}]", items.iter().map(spelled).collect::<Vec<_>>().join(", ")),
+        Json::Array(items) => format!("[{}]", items.iter().map(to_yaml).collect::<Vec<_>>().join(", ")),
         Json::Object(map) => {
             format!(
                 "{{{}}}",
-                map.iter().map(|(key, value)| format!("{key}: {}", spelled(value))).collect::<Vec<_>>().join(", ")
+                map.iter().map(|(key, value)| format!("{key}: {}", to_yaml(value))).collect::<Vec<_>>().join(", ")
             )
         }
         other => other.to_string(),

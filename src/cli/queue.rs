@@ -12,7 +12,7 @@ use crate::store::{MAX_ATTEMPTS, QueuedJob, Store};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Retry a dead job, such as owner/repo#123, or with no name every dead job
+    /// Retry a dead job, such as owner/repo#123. With no name, retry every dead job
     #[arg(long, value_name = "JOB", conflicts_with = "json")]
     retry: Option<Option<String>>,
     /// Print a JSON array

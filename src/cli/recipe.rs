@@ -15,7 +15,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Reads GITHUB_TOKEN and GITHUB_API_URL. Exits 1 if the check would fail, 2 for an error, else 0."
+    after_help = "Reads GITHUB_TOKEN and GITHUB_API_URL. Exits 1 if the check would fail, 2 for an error, and 0 otherwise."
 )]
 pub struct Args {
     /// The pull request's URL, or owner/repo#N

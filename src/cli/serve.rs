@@ -20,7 +20,7 @@ use crate::web;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(clap::Args)]
-#[command(after_help = "Settings come from the environment, laid over the file that `setup` writes.\n\
+#[command(after_help = "Settings come from the file that `setup` writes. Environment variables override them.\n\
     GITHUB_APP_ID, GITHUB_PRIVATE_KEY_PATH and GITHUB_WEBHOOK_SECRET are required; see docs/configuration.md.")]
 pub struct Args {}
 

@@ -34,17 +34,17 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         settings: &service::settings_path(),
     })
     .await?;
-    print(&invitation(&setup))?;
+    print(&instructions(&setup))?;
 
-    let app = setup.finish(|setback| anstream::eprintln!("warning: {setback}")).await?;
-    for trouble in &app.troubles {
-        anstream::eprintln!("warning: {trouble}");
+    let app = setup.finish(|error| anstream::eprintln!("warning: {error}")).await?;
+    for warning in &app.warnings {
+        anstream::eprintln!("warning: {warning}");
     }
     print(&next_steps(&app))?;
-    Ok(if app.troubles.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if app.warnings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn invitation(setup: &Setup) -> String {
+fn instructions(setup: &Setup) -> String {
     let (url, port) = (setup.start_url(), setup.port());
     format!(
         "Open this in a browser that is signed in to GitHub:
@@ -69,9 +69,9 @@ Created App {id}. Only you can read these files; keep a copy of both:
 
 Next:
   1. Start the server: signoff-gate serve
-  2. To have it write nothing at first, commit `mode: shadow` to the repository as .github/signoff-gate.yml
+  2. To start without writing to GitHub, commit `mode: shadow` to the repository as .github/signoff-gate.yml
   3. Install the App on the repository: {install_url}
-  4. Check it all: signoff-gate doctor
+  4. Check the installation: signoff-gate doctor
 "
     )
 }

@@ -12,7 +12,7 @@ use crate::store::{Inputs, Store};
 use crate::{checks, gather};
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits 0 if the verdict comes out the same, 1 if it differs and 2 on an error.")]
+#[command(after_help = "Exits 0 if the recomputed verdict is the same, 1 if it differs and 2 on an error.")]
 pub struct Args {
     /// The verdict's id, as `history` and its page show it
     id: i64,
@@ -24,18 +24,19 @@ pub async fn run(Args { id }: Args) -> anyhow::Result<ExitCode> {
     let stored = stored.with_context(|| format!("there is no verdict {id}; `signoff-gate history` lists them"))?;
     let inputs = store.inputs(id).await?;
     let Inputs { facts, policy } = inputs.with_context(|| format!("verdict {id} is an error, which has no facts"))?;
-    let derived = checks::judge(&gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?);
+    let recomputed = checks::judge(&gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?);
 
     let old = &stored.verdict;
     let name =
         format!("Verdict {id} ({}#{}, {})", old.repository, old.pull_request.unwrap_or(0), old.decision.as_str());
-    let (then, now) = (serde_json::to_string_pretty(old)? + "\n", serde_json::to_string_pretty(&derived)? + "\n");
-    if then == now {
-        print(&format!("{name} comes out the same from its stored facts.\n"))?;
+    let (before, after) =
+        (serde_json::to_string_pretty(old)? + "\n", serde_json::to_string_pretty(&recomputed)? + "\n");
+    if before == after {
+        print(&format!("{name} is the same when recomputed from its stored facts.\n"))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let sides = (format!("stored by {}", stored.version), format!("derived by {}", env!("CARGO_PKG_VERSION")));
-    let difference = TextDiff::from_lines(&then, &now).unified_diff().header(&sides.0, &sides.1).to_string();
-    print(&format!("{name} differs, and now comes out as {}.\n\n{difference}", derived.decision.as_str()))?;
+    let sides = (format!("stored by {}", stored.version), format!("recomputed by {}", env!("CARGO_PKG_VERSION")));
+    let difference = TextDiff::from_lines(&before, &after).unified_diff().header(&sides.0, &sides.1).to_string();
+    print(&format!("{name} differs when recomputed, and is now {}.\n\n{difference}", recomputed.decision.as_str()))?;
     Ok(ExitCode::FAILURE)
 }

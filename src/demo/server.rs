@@ -13,7 +13,7 @@ use super::fake_github::FakeGitHub;
 use super::fake_github::access::{APP_ID, USER_TOKEN, WEBHOOK_SECRET, private_key_pem};
 use super::{free_port, wait_for};
 
-const START_OR_STOP: Duration = Duration::from_secs(60);
+const START_STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The binary, and a temporary folder for its key, its SQLite file and its log.
 pub struct Deployment {
@@ -57,7 +57,7 @@ impl Deployment {
         command
     }
 
-    /// Starts `serve` with `variables` on top of the usual ones. Once it is healthy, it gets its turn of webhooks.
+    /// Starts `serve` with `variables` on top of the usual ones. Once it is healthy, it receives its share of the webhooks.
     pub fn serve(&self, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
         self.github.world().is_live = true;
         let address = format!("127.0.0.1:{}", free_port()?);
@@ -68,12 +68,12 @@ impl Deployment {
         let process = command.envs(variables.iter().copied()).stdout(log.try_clone()?).stderr(log).spawn()?;
 
         let mut server = Server { github: self.github.clone(), url, process };
-        let exit = wait_for("the server to start", START_OR_STOP, || match server.process.try_wait() {
+        let exit = wait_for("the server to start", START_STOP_TIMEOUT, || match server.process.try_wait() {
             Ok(None) => server.get("/healthz").is_ok_and(|(status, _)| status == 200).then_some(None),
             ended => Some(ended.ok().flatten()),
         })?;
         if let Some(exit) = exit {
-            anyhow::bail!("the server stopped at its start ({exit}):\n{}", self.log_tail());
+            anyhow::bail!("the server exited during startup ({exit}):\n{}", self.log_tail());
         }
         self.github.world().receivers.push(server.webhook_url());
         Ok(server)
@@ -132,10 +132,10 @@ impl Server {
         Ok(kill_process(Pid::from_child(&self.process), signal)?)
     }
 
-    /// Sends SIGTERM and waits for the end.
+    /// Sends SIGTERM and waits for the process to exit.
     pub fn stop(mut self) -> anyhow::Result<ExitStatus> {
         self.signal(Signal::TERM)?;
-        Ok(wait_for("the server to stop", START_OR_STOP, || self.process.try_wait().transpose())??)
+        Ok(wait_for("the server to stop", START_STOP_TIMEOUT, || self.process.try_wait().transpose())??)
     }
 }
 

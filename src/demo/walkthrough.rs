@@ -1,4 +1,4 @@
-//! The walkthrough that `signoff-gate demo` tells. The statuses and comments that it prints are read back from the fake GitHub.
+//! The walkthrough that `signoff-gate demo` prints. The statuses and comments that it prints are read back from the fake GitHub.
 
 use std::time::{Duration, Instant};
 
@@ -11,57 +11,57 @@ use super::fake_github::model::Comment;
 use super::scenario::{AUTHOR, OWNER, Pull, RIGHT_RECIPE, Scenario, WRONG_RECIPE, edits};
 use super::wait_for;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const WIDTH: usize = 100;
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
-pub fn play(scenario: &Scenario) -> anyhow::Result<()> {
-    act(1, &format!("@{AUTHOR} submits a benchmark of Kestrel on MI355X. Its sweep passes."));
+pub fn run(scenario: &Scenario) -> anyhow::Result<()> {
+    print_step(1, &format!("@{AUTHOR} submits a benchmark of Kestrel on MI355X. Its sweep passes."));
     let pull = scenario.home.open_submission();
     pull.prepare();
-    let mut audience = Audience { pull: &pull, seen: Vec::new() };
-    audience.watch_for("pending")?;
+    let mut observer = Observer { pull: &pull, seen: Vec::new() };
+    observer.watch_for("pending")?;
 
-    act(2, &format!("@{OWNER} ticks every box, but links the recipe of another model."));
+    print_step(2, &format!("@{OWNER} checks every box, but links the recipe of another model."));
     println!("   {DIM}{WRONG_RECIPE}{DIM:#}");
     let signoff = pull.sign_linking(WRONG_RECIPE);
-    audience.watch_for("failure")?;
+    observer.watch_for("failure")?;
 
-    act(3, &format!("@{OWNER} corrects the link."));
+    print_step(3, &format!("@{OWNER} corrects the link."));
     println!("   {DIM}{RIGHT_RECIPE}{DIM:#}");
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
-    audience.watch_for("success")?;
+    observer.watch_for("success")?;
 
-    act(4, "Main moves on, and is merged into the branch. Nobody signs again.");
+    print_step(4, "Main gets a new commit, and is merged into the branch. Nobody signs again.");
     scenario.home.land("Explain how to contribute", edits([("CONTRIBUTING.md", "Open a pull request.\n")]));
     pull.merge_main();
-    audience.watch_for("success")
+    observer.watch_for("success")
 }
 
-fn act(number: usize, what_happens: &str) {
+fn print_step(number: usize, what_happens: &str) {
     println!("\n{BOLD}{number}. {what_happens}{BOLD:#}");
 }
 
 /// Prints what the gate does to a pull request.
-struct Audience<'a> {
+struct Observer<'a> {
     pull: &'a Pull,
     seen: Vec<Comment>,
 }
 
-impl Audience<'_> {
+impl Observer<'_> {
     fn watch_for(&mut self, state: &str) -> anyhow::Result<()> {
         let (started, head) = (Instant::now(), self.pull.head());
-        let status = wait_for(&format!("the status {state}"), PATIENCE, || {
+        let status = wait_for(&format!("the status {state}"), TIMEOUT, || {
             self.pull.status().filter(|status| status.state == state)
         })?;
         let took = started.elapsed();
         if state != "pending" {
-            // A red status comes before its comment, and the folding of the old comment may come last.
-            wait_for("one standing comment on the head", PATIENCE, || {
-                let standing: Vec<_> =
+            // A red status comes before its comment, and the old comment may be hidden last.
+            wait_for("one visible comment on the head", TIMEOUT, || {
+                let visible: Vec<_> =
                     self.pull.verdicts().into_iter().filter(|comment| !comment.is_minimized).collect();
-                matches!(&standing[..], [only] if only.body.contains(&head)).then_some(())
+                matches!(&visible[..], [only] if only.body.contains(&head)).then_some(())
             })?;
         }
         self.print_comments();
@@ -83,12 +83,12 @@ impl Audience<'_> {
             match self.seen.iter().find(|seen| seen.id == comment.id) {
                 None => print_lines("The gate comments:", &for_terminal(&comment.body)),
                 Some(seen) if comment.is_minimized && !seen.is_minimized => {
-                    println!("\n   The gate folds its earlier comment as outdated.");
+                    println!("\n   The gate hides its earlier comment as outdated.");
                 }
                 Some(seen) if seen.body != comment.body => {
                     let (old, mut new) = (for_terminal(&seen.body), for_terminal(&comment.body));
                     new.retain(|line| !old.contains(line));
-                    print_lines("The gate edits its comment in place. What is new in it:", &new);
+                    print_lines("The gate edits its comment in place. The new lines are:", &new);
                 }
                 Some(_) => {}
             }
@@ -104,13 +104,13 @@ fn print_lines(introduction: &str, lines: &[String]) {
     }
 }
 
-/// Breaks a line between words, with `fold` at each break.
-fn wrapped(line: &str, fold: &str) -> String {
+/// Breaks a line between words, with `line_break` at each break.
+fn wrapped(line: &str, line_break: &str) -> String {
     let (mut text, mut column) = (String::new(), 0);
     for word in line.split_inclusive(' ') {
         let width = strip_str(word).flat_map(str::chars).count();
         if column > 0 && column + width > WIDTH {
-            (text, column) = (format!("{}{fold}", text.trim_end()), 0);
+            (text, column) = (format!("{}{line_break}", text.trim_end()), 0);
         }
         text.push_str(word);
         column += width;

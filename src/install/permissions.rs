@@ -1,4 +1,4 @@
-//! The least that the App must be granted. `setup` asks for it, and `doctor` compares with it.
+//! The minimum permissions and events of the App. `setup` requests them, and `doctor` checks them.
 
 use std::collections::BTreeMap;
 
@@ -15,13 +15,13 @@ pub enum Access {
 }
 
 pub struct Permission {
-    /// As the API spells it.
+    /// Its name in the API.
     pub name: &'static str,
-    /// As GitHub's settings page does.
+    /// Its name on GitHub's settings page.
     pub label: &'static str,
     pub access: Access,
     pub purpose: &'static str,
-    /// GitHub refuses a manifest with an event that no permission covers, or one that every App gets unasked.
+    /// GitHub refuses a manifest with an event that no permission covers, or one that every App receives by default.
     pub events: &'static [&'static str],
 }
 
@@ -58,14 +58,14 @@ const PERMISSIONS: [Permission; 8] = [
         name: "issues",
         label: "Issues",
         access: Access::Read,
-        purpose: "hear of comments on pull requests",
+        purpose: "receive comments on pull requests",
         events: &["issue_comment"],
     },
     Permission {
         name: "merge_queues",
         label: "Merge queues",
         access: Access::Read,
-        purpose: "answer a merge queue",
+        purpose: "set the status in a merge queue",
         events: &["merge_group"],
     },
     Permission {
@@ -137,11 +137,12 @@ impl RequiredPermissions {
     }
 }
 
-/// The permissions that the gate would use on no account.
+/// The permissions that the gate never uses.
 pub fn unused_permissions(grant: &Grant) -> Vec<String> {
     let needed = RequiredPermissions::ORGANISATION.permissions();
-    let spare = grant.permissions.iter().filter(|(name, access)| needed.get(name.as_str()) < Some(&Access::of(access)));
-    spare.map(|(name, access)| format!("{name} ({access})")).collect()
+    let unused =
+        grant.permissions.iter().filter(|(name, access)| needed.get(name.as_str()) < Some(&Access::of(access)));
+    unused.map(|(name, access)| format!("{name} ({access})")).collect()
 }
 
 #[cfg(test)]
@@ -149,7 +150,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_app_subscribes_to_what_the_server_acts_on() {
+    fn the_app_subscribes_to_what_the_server_handles() {
         assert_eq!(RequiredPermissions::ORGANISATION.events(), crate::service::EVENTS);
     }
 }

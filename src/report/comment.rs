@@ -1,4 +1,4 @@
-//! The verdict comment, in the shape that InferenceX's reviewers know.
+//! The verdict comment, in the format that InferenceX's reviewers know.
 
 use itertools::Itertools;
 
@@ -9,16 +9,16 @@ use crate::syntax::text::{short_sha, shorten};
 /// How every verdict comment begins.
 pub const MARKER: &str = "<!-- codeowner-signoff-verify";
 
-pub(super) const MOST_CHARACTERS: usize = 19_000;
+pub(super) const MAX_COMMENT_LEN: usize = 19_000;
 
 /// How much of each row is shown. The first that fits is used.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Depth {
+enum Detail {
     Attachments,
     Findings,
     Rows,
 }
-const MOST_FINDINGS: usize = 5;
+const MAX_FINDINGS: usize = 5;
 
 /// `public_url` is where this server's pages are; with it, each row links to its check's page.
 pub fn comment(verdict: &Verdict, public_url: Option<&str>) -> String {
@@ -41,11 +41,11 @@ pub fn flipped_comment(new: &Verdict, old: &Verdict, public_url: Option<&str>) -
     )
 }
 
-/// A standing comment, marked as no longer current.
-pub fn outdated_comment(standing: &Verdict, now: &Verdict, public_url: Option<&str>) -> String {
+/// An existing comment, marked as no longer current.
+pub fn outdated_comment(posted: &Verdict, current: &Verdict, public_url: Option<&str>) -> String {
     compose(
-        standing,
-        &format!("> ⏳ **This verdict is no longer current.** {}\n\n", message(&now.summary)),
+        posted,
+        &format!("> ⏳ **This verdict is no longer current.** {}\n\n", message(&current.summary)),
         "",
         public_url,
     )
@@ -60,17 +60,17 @@ fn compose(verdict: &Verdict, banner: &str, change: &str, public_url: Option<&st
         Decision::Pending | Decision::Error => ("## ⏳ **No verdict yet**", summary),
     };
     let head = format!("{MARKER} sha={} -->\n{banner}{heading}\n{lead}", verdict.head_sha);
-    let at_depth = |depth| {
-        let rows = verdict.checks.iter().map(|row| show_row(row, verdict, depth, public_url)).join("\n");
+    let render = |detail| {
+        let rows = verdict.checks.iter().map(|row| show_row(row, verdict, detail, public_url)).join("\n");
         [&head, change, rows.trim_end(), &footer(verdict, public_url)]
             .into_iter()
             .filter(|part| !part.is_empty())
             .join("\n\n")
     };
-    let mut versions = [Depth::Attachments, Depth::Findings].into_iter().map(at_depth);
+    let mut versions = [Detail::Attachments, Detail::Findings].into_iter().map(render);
     versions
-        .find(|text| text.chars().count() <= MOST_CHARACTERS)
-        .unwrap_or_else(|| shorten(&at_depth(Depth::Rows), MOST_CHARACTERS))
+        .find(|text| text.chars().count() <= MAX_COMMENT_LEN)
+        .unwrap_or_else(|| shorten(&render(Detail::Rows), MAX_COMMENT_LEN))
 }
 
 pub(super) fn check_name(row: &CheckResult, public_url: Option<&str>) -> String {
@@ -78,7 +78,7 @@ pub(super) fn check_name(row: &CheckResult, public_url: Option<&str>) -> String 
     public_url.map_or_else(|| row.name.clone(), |site| link(&row.name, &page(site)))
 }
 
-fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Option<&str>) -> String {
+fn show_row(row: &CheckResult, verdict: &Verdict, detail: Detail, public_url: Option<&str>) -> String {
     let icon = match row.status {
         Status::Na => "➖",
         Status::Pass => "✅",
@@ -87,7 +87,7 @@ fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Opti
         Status::Fail => "❌",
     };
     let name = check_name(row, public_url);
-    let first = row.findings.first().filter(|_| depth < Depth::Rows);
+    let first = row.findings.first().filter(|_| detail < Detail::Rows);
     let links = first.map(|finding| sources(finding, verdict)).unwrap_or_default();
     let line =
         format!("{icon} Check {} ({name}): {} — {}{links}", row.number, row.status.label(), message(&row.summary));
@@ -103,18 +103,18 @@ fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Opti
             code(&granted.reason)
         ));
     }
-    if depth < Depth::Rows {
+    if detail < Detail::Rows {
         details.extend(
             shown
                 .iter()
-                .take(MOST_FINDINGS)
+                .take(MAX_FINDINGS)
                 .enumerate()
-                .flat_map(|(index, finding)| show_finding(finding, index == 0, verdict, depth)),
+                .flat_map(|(index, finding)| show_finding(finding, index == 0, verdict, detail)),
         );
         details.extend(
             shown
                 .len()
-                .checked_sub(MOST_FINDINGS + 1)
+                .checked_sub(MAX_FINDINGS + 1)
                 .map(|more| format!("- and {} more; `signoff-gate check` lists all", more + 1)),
         );
     }
@@ -122,17 +122,17 @@ fn show_row(row: &CheckResult, verdict: &Verdict, depth: Depth, public_url: Opti
         details
             .push(format!("- A repository admin can grant an exception with `/signoff override {} <reason>`.", row.id));
     }
-    // The blank line ends the list, which would otherwise swallow the next row.
+    // The blank line ends the list, which would otherwise include the next row.
     if details.is_empty() { line } else { format!("{line}\n{}\n", details.into_iter().unique().join("\n")) }
 }
 
-/// The row's own line already says the first finding.
-fn show_finding(finding: &Finding, is_first: bool, verdict: &Verdict, depth: Depth) -> Vec<String> {
-    let said = (!is_first).then(|| format!("- {}{}", message(&finding.message), sources(finding, verdict)));
+/// The row's own line already shows the first finding.
+fn show_finding(finding: &Finding, is_first: bool, verdict: &Verdict, detail: Detail) -> Vec<String> {
+    let text = (!is_first).then(|| format!("- {}{}", message(&finding.message), sources(finding, verdict)));
     let fix = finding.fix.as_ref().map(|fix| format!("- Fix: {}", message(fix)));
     let blocks =
-        if depth == Depth::Attachments && finding.level > Level::Note { attachments(finding) } else { Vec::new() };
-    said.into_iter().chain(fix).chain(blocks.into_iter().map(|block| format!("\n{block}\n"))).collect()
+        if detail == Detail::Attachments && finding.level > Level::Note { attachments(finding) } else { Vec::new() };
+    text.into_iter().chain(fix).chain(blocks.into_iter().map(|block| format!("\n{block}\n"))).collect()
 }
 
 fn footer(verdict: &Verdict, public_url: Option<&str>) -> String {
@@ -144,14 +144,14 @@ fn footer(verdict: &Verdict, public_url: Option<&str>) -> String {
         let carried = if signoff.commit == verdict.head_sha {
             String::new()
         } else {
-            format!(", carried from `{}`", short_sha(&signoff.commit))
+            format!(", carried over from `{}`", short_sha(&signoff.commit))
         };
         let pages = match (verdict.decision, public_url) {
             (Decision::Rejected, None) => "`/signoff explain` shows each failing check's page, and ",
             _ => "",
         };
         lines.push(format!(
-            "<sub>Judged at `{}` on {}{carried}. {pages}`/signoff help` lists the commands.</sub>",
+            "<sub>Checked at `{}` on {}{carried}. {pages}`/signoff help` lists the commands.</sub>",
             short_sha(&verdict.head_sha),
             link("this sign-off", &signoff.url)
         ));

@@ -10,8 +10,8 @@ pub fn guide(id: &str) -> Option<&'static str> {
     CHECKS.iter().find(|check| check.id.as_str() == id).map(|check| check.page)
 }
 
-/// A page as a folded block of a comment. Its links to the rest of the manual would lead nowhere, and become text.
-pub fn folded(id: &str) -> Option<String> {
+/// A page as a collapsed block of a comment. Its links to the rest of the manual would lead nowhere, and become text.
+pub fn collapsed(id: &str) -> Option<String> {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\[([^\]]*)\]\([^):]*\)").expect("the pattern is valid"));
     let (title, text) = guide(id)?.trim_start_matches("# ").split_once('\n')?;

@@ -1,4 +1,4 @@
-//! The pieces of our comments. Nothing that passes through here can mention, link, embed or break out.
+//! The pieces of our comments. Nothing that passes through here can add a mention, a link, an image or HTML.
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -8,17 +8,17 @@ use crate::checks::{Finding, Link, Table, Verdict, code};
 use crate::syntax::Location;
 use crate::syntax::text::shorten;
 
-const LONGEST_MESSAGE: usize = 700;
-const LONGEST_SUGGESTION: usize = 1500;
-const MOST_LINES_LINKED: usize = 3;
-const MOST_TABLE_ROWS: usize = 12;
+const MAX_MESSAGE_LEN: usize = 700;
+const MAX_SUGGESTION_LEN: usize = 1500;
+const MAX_LINKS: usize = 3;
+const MAX_TABLE_ROWS: usize = 12;
 
-const ENDS_A_LINK: &AsciiSet =
+const URL_ESCAPES: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'"').add(b'`').add(b'|').add(b'\\');
-const ENDS_A_PATH: &AsciiSet = &ENDS_A_LINK.add(b'#').add(b'?').add(b'%');
+const PATH_ESCAPES: &AsciiSet = &URL_ESCAPES.add(b'#').add(b'?').add(b'%');
 
 pub fn message(text: &str) -> String {
-    let text = shorten(&printable(text), LONGEST_MESSAGE);
+    let text = shorten(&printable(text), MAX_MESSAGE_LEN);
     let render = |span| match span {
         Span::Text(words) => escape(words),
         Span::Code(quoted) => format!("`{quoted}`"),
@@ -31,7 +31,7 @@ fn escape(words: &str) -> String {
     for letter in words.chars() {
         match letter {
             '\\' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' => escaped.extend(['\\', letter]),
-            // A backslash does not stop a mention, and an invisible character does.
+            // A backslash does not stop a mention, but an invisible character does.
             '@' => escaped.push_str("@\u{2060}"),
             _ => escaped.push(letter),
         }
@@ -40,10 +40,10 @@ fn escape(words: &str) -> String {
 }
 
 pub fn link(text: &str, url: &str) -> String {
-    format!("[{}]({})", message(text), utf8_percent_encode(url, ENDS_A_LINK))
+    format!("[{}]({})", message(text), utf8_percent_encode(url, URL_ESCAPES))
 }
 
-/// A mention that notifies. Anything that is no login is quoted instead.
+/// A mention that notifies. Anything that is not a valid login is quoted instead.
 pub fn mention(login: &str) -> String {
     let is_login = login.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
     if is_login { format!("@{login}") } else { code(login) }
@@ -62,35 +62,35 @@ pub fn sources(finding: &Finding, verdict: &Verdict) -> String {
             "{}/blob/{}/{}#L{}",
             verdict.repository_url,
             verdict.head_sha,
-            utf8_percent_encode(&at.path, ENDS_A_PATH),
+            utf8_percent_encode(&at.path, PATH_ESCAPES),
             at.line
         );
         link(&code(format!("{}:{}", at.path.rsplit('/').next().unwrap_or_default(), at.line)), &url)
     };
-    let pages = finding.links.iter().take(MOST_LINES_LINKED).map(|page| link(&page.text, &page.url));
-    match finding.evidence.iter().take(MOST_LINES_LINKED).map(line).chain(pages).join(", ") {
+    let pages = finding.links.iter().take(MAX_LINKS).map(|page| link(&page.text, &page.url));
+    match finding.evidence.iter().take(MAX_LINKS).map(line).chain(pages).join(", ") {
         links if links.is_empty() => links,
         links => format!(" ({links})"),
     }
 }
 
-/// A finding's table and the text that it offers, as blocks; empty if it has neither.
+/// A finding's table and its suggested text, as blocks; empty if it has neither.
 pub fn attachments(finding: &Finding) -> Vec<String> {
-    let offer = |text: &String| {
+    let suggestion = |text: &String| {
         format!(
             "<details><summary>Text to add</summary>\n\n{}\n\n</details>",
-            fenced(&shorten(text, LONGEST_SUGGESTION))
+            fenced(&shorten(text, MAX_SUGGESTION_LEN))
         )
     };
-    finding.table.iter().map(table).chain(finding.suggestion.iter().map(offer)).collect()
+    finding.table.iter().map(table).chain(finding.suggestion.iter().map(suggestion)).collect()
 }
 
 fn table(table: &Table) -> String {
-    // A bar ends a cell even inside a code span, and parsers disagree on how to escape one there.
+    // A `|` ends a cell even inside a code span, and parsers disagree on how to escape one there.
     let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', "¦")).join(" | "));
     let head =
         [table.headings.iter().map(|heading| message(heading)).collect(), vec!["---".to_owned(); table.headings.len()]];
-    let body = table.rows.iter().take(MOST_TABLE_ROWS).map(|row| {
+    let body = table.rows.iter().take(MAX_TABLE_ROWS).map(|row| {
         let source = |page: &Link| format!(" ({})", link(&page.text, &page.url));
         row.iter().map(|cell| message(&cell.text) + &cell.link.as_ref().map(source).unwrap_or_default()).collect()
     });
@@ -128,7 +128,7 @@ mod tests {
         #![proptest_config(crate::syntax::seeded(256))]
 
         #[test]
-        fn outside_text_stays_text(text in r"(<b>|\[a\]\(b\)|[`|\\#\n a]){0,12}") {
+        fn untrusted_text_adds_no_markup(text in r"(<b>|\[a\]\(b\)|[`|\\#\n a]){0,12}") {
             let cell = Cell { text: code(&text), link: None };
             let table = table(&Table { headings: vec!["a".into(), "b".into()], rows: vec![vec![cell.clone(), cell]] });
             for markdown in [format!("found {}", message(&text)), message(&code(&text)), fenced(&text), table] {

@@ -1,9 +1,9 @@
-//! The messages of findings: our words, with outside text in code spans.
+//! The messages of findings: our words, with untrusted text in code spans.
 
 use crate::checks::{Status, Verdict};
 use crate::syntax::text::shorten;
 
-const LONGEST_DESCRIPTION: usize = 140;
+const MAX_DESCRIPTION_LEN: usize = 140;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span<'a> {
@@ -28,7 +28,7 @@ pub fn printable(text: &str) -> String {
 
 /// GitHub refuses a longer description, and any character outside the Basic Multilingual Plane.
 pub fn status_description(verdict: &Verdict) -> String {
-    shorten(&plain(&verdict.summary).replace(|letter: char| letter.len_utf8() == 4, "?"), LONGEST_DESCRIPTION)
+    shorten(&plain(&verdict.summary).replace(|letter: char| letter.len_utf8() == 4, "?"), MAX_DESCRIPTION_LEN)
 }
 
 impl Status {
@@ -48,7 +48,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_description_is_one_that_github_takes() {
+    fn a_description_fits_githubs_limits() {
         let description = status_description(&Verdict::error("a/b", None, "", format!("`🎉`\n{}", "感".repeat(200))));
         assert_eq!(description, format!("? {}…", "感".repeat(137)));
     }

@@ -1,4 +1,4 @@
-//! A verdict as a comment, a status, terminal text and workflow annotations. Its JSON is its own serialisation.
+//! A verdict as a comment, a status, terminal text and workflow annotations. For JSON, `Verdict` is serialised directly.
 
 mod annotations;
 mod comment;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::comment::{MOST_CHARACTERS, check_name};
+use super::comment::{MAX_COMMENT_LEN, check_name};
 use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
 use crate::checks::{CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template};
@@ -10,17 +10,17 @@ use crate::facts::command::Command;
 use crate::facts::ownership::{owner_requirements, primary};
 use crate::policy::{CHECKS, Check, CheckId, Fixer};
 
-const MOST_FINDINGS: usize = 3;
+const MAX_FINDINGS: usize = 3;
 
 const COMMANDS: &str = "\
 | Command | What it does |
 | --- | --- |
-| `/signoff recheck` | Derives the verdict again |
-| `/signoff explain` | Says what still blocks, who can clear it and how |
+| `/signoff recheck` | Runs the checks again |
+| `/signoff explain` | Says what still blocks, who can fix it and how |
 | `/signoff template` | Posts the current checklist, with the run and recipe links filled in |
 | `/signoff recipe <link>` | Compares this pull request's launches with an upstream recipe |
-| `/signoff override <check> <reason>` | Excuses a check's present failures. For repository admins |
-| `/signoff help` | Shows this |";
+| `/signoff override <check> <reason>` | Turns a check's current failures into warnings. For repository admins |
+| `/signoff help` | Shows this list |";
 
 pub fn reminder(context: &CheckContext) -> String {
     let checklist = format!("{}/blob/HEAD/{}", context.facts.repository_url, context.policy.paths.checklist);
@@ -68,8 +68,8 @@ pub fn refusal(login: &str, command: &Command) -> String {
     format!("Sorry, {}: that command is for {who}.", mention(login))
 }
 
-/// Why an admin's override excused nothing.
-pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
+/// Why an admin's override had no effect.
+pub fn ignored_override(check: Option<&Check>, reason: &str) -> String {
     let why = match check {
         None => {
             format!(
@@ -78,7 +78,7 @@ pub fn idle_override(check: Option<&Check>, reason: &str) -> String {
             )
         }
         Some(_) if reason.is_empty() => "give a reason, which is recorded with the verdict".to_owned(),
-        Some(check) => format!("Check {} has no failure here that this comment could excuse", check.number),
+        Some(check) => format!("Check {} has no failure that this comment could override", check.number),
     };
     format!("Nothing was overridden: {why}. To try again, post a new `/signoff override <check> <reason>`.")
 }
@@ -106,11 +106,12 @@ pub fn explanation(context: &CheckContext, verdict: &Verdict, public_url: Option
             || (row.status == Status::Pending && (verdict.signoff.is_some() || row.is(CheckId::Sweep)))
     };
     steps.extend(verdict.checks.iter().filter(blocks).map(|row| step(row, context, verdict, public_url)));
-    let exception = "\n\nA repository admin can excuse a failure with `/signoff override <check> <reason>`.";
+    let exception = "\n\nA repository admin can override a failure with `/signoff override <check> <reason>`.";
     let exception = if verdict.rows(Status::Fail).next().is_some() { exception } else { "" };
     let mut text = format!("What still blocks this pull request:\n\n{}{exception}", steps.join("\n"));
-    for page in verdict.rows(Status::Fail).filter(|_| public_url.is_none()).filter_map(|row| guides::folded(&row.id)) {
-        if text.len() + page.len() < MOST_CHARACTERS {
+    for page in verdict.rows(Status::Fail).filter(|_| public_url.is_none()).filter_map(|row| guides::collapsed(&row.id))
+    {
+        if text.len() + page.len() < MAX_COMMENT_LEN {
             text = format!("{text}\n\n{page}");
         }
     }
@@ -142,7 +143,7 @@ pub fn template(context: &CheckContext) -> String {
     let run = context.facts.sweeps.judged.as_ref().map(|sweep| context.facts.run_url(sweep.id));
     match template::prepared(context, run.as_deref(), &recipe::published_links(context)) {
         Some(text) => format!(
-            "The current checklist. Copy it, tick what you have verified, and post it as a comment or a review:\n\n{}",
+            "The current checklist. Copy it, check the box of each item that you have verified, and post it as a comment or a review:\n\n{}",
             fenced(&text)
         ),
         None => format!("The default branch has no checklist at {}.", code(&context.policy.paths.checklist)),
@@ -154,7 +155,7 @@ pub fn comparison(outcome: &Outcome, verdict: &Verdict) -> String {
     let head =
         format!("With that link, Check 3 would be **{}** — {}", outcome.status.label(), message(&outcome.summary));
     let findings =
-        outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MOST_FINDINGS).flat_map(|finding| {
+        outcome.findings.iter().filter(|finding| finding.level > Level::Note).take(MAX_FINDINGS).flat_map(|finding| {
             let fix = finding.fix.as_ref().map(|fix| format!("\n- Fix: {}", message(fix))).unwrap_or_default();
             [format!("- {}{}{fix}", message(&finding.message), sources(finding, verdict))]
                 .into_iter()

@@ -12,7 +12,7 @@ use crate::syntax::Location;
 use crate::syntax::text::short_sha;
 
 const INDENT: &str = "        ";
-const MOST_EXCERPTS: usize = 3;
+const MAX_EXCERPTS: usize = 3;
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
@@ -50,7 +50,7 @@ fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot) -> String
     text + if row.status >= Status::Warn && !details.is_empty() { "\n" } else { "" }
 }
 
-/// Findings with their excerpts, tables and remedies. A message equal to `summary` is not repeated.
+/// Findings with their excerpts, tables and fixes. A message equal to `summary` is not repeated.
 pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapshot) -> String {
     let mut lines = Vec::new();
     for finding in findings {
@@ -64,7 +64,7 @@ pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapsho
             lines.push(format!("{style}{label}:{style:#} {}", printable(&finding.message)));
         }
         if finding.level > Level::Note {
-            let (shown, more) = finding.evidence.split_at(finding.evidence.len().min(MOST_EXCERPTS));
+            let (shown, more) = finding.evidence.split_at(finding.evidence.len().min(MAX_EXCERPTS));
             lines.extend(shown.iter().map(|at| excerpt(at, finding.level, snapshot)));
             lines.extend((!more.is_empty()).then(|| format!("{DIM}and {} more{DIM:#}", more.len())));
         }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::support::{BINARY, CommandOutput};
 
-/// The demo among settings that it must ignore, with `temporary` for its files.
+/// The demo, with environment variables that it must ignore, with `temporary` for its files.
 fn demo(temporary: &TempDir) -> Command {
     let mut command = Command::new(BINARY);
     command.arg("demo").current_dir(temporary).env_clear().env("TMPDIR", temporary.path());
@@ -22,16 +22,17 @@ fn is_empty(folder: &TempDir) -> bool {
 }
 
 #[test]
-fn tells_its_story_and_leaves_nothing_behind() {
+fn prints_the_walkthrough_and_leaves_nothing_behind() {
     let temporary = TempDir::new().unwrap();
-    let ran = CommandOutput::of(&mut demo(&temporary));
-    assert_eq!(ran.code, 0, "{ran:?}");
+    let output = CommandOutput::of(&mut demo(&temporary));
+    assert_eq!(output.code, 0, "{output:?}");
 
-    let mut rest = ran.stdout.as_str();
-    for beat in
+    let mut rest = output.stdout.as_str();
+    for step in
         ["● pending", "REJECTED", "❌ Check 3", "● failure", "Verdict: PASS", "● success", "4. Main", "● success"]
     {
-        rest = rest.split_once(beat).unwrap_or_else(|| panic!("no {beat:?} in its turn:\n{}", ran.stdout)).1;
+        rest =
+            rest.split_once(step).unwrap_or_else(|| panic!("no {step:?} in the expected order:\n{}", output.stdout)).1;
     }
     assert!(is_empty(&temporary));
 }
@@ -41,8 +42,8 @@ fn keeps_the_pages_up_until_it_is_stopped() {
     let temporary = TempDir::new().unwrap();
     let mut process = demo(&temporary).arg("--keep").stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let invitation = lines.find(|line| line.contains("Ctrl-C")).unwrap();
-    let address = invitation.split(' ').find(|word| word.starts_with("http://127.0.0.1:")).unwrap();
+    let prompt = lines.find(|line| line.contains("Ctrl-C")).unwrap();
+    let address = prompt.split(' ').find(|word| word.starts_with("http://127.0.0.1:")).unwrap();
 
     let github = FakeGitHub::start().unwrap();
     let fetch = || {

@@ -15,19 +15,19 @@ INSERT INTO repositories (name, installation) VALUES ('Lab/bench', 1);
 INSERT INTO pulls (repository, number, title, author, head_sha, base_ref, state, merged_at) VALUES
     ('Lab/bench', 1, 'Add Heron', 'contributor', 'aaa', 'main', 'merged', 40 * 60000),
     ('Lab/bench', 2, 'Add Ibis', 'contributor', 'bbb', 'main', 'open', NULL);
-WITH walkthrough (id, number, head, decision, signer, signed, decided) AS (VALUES
+WITH data (id, number, head, decision, signer, signed, decided) AS (VALUES
     (1, 1, 'aaa', 'rejected', 'amd-owner', 10, 11), (2, 1, 'aaa', 'rejected', 'amd-owner', 20, 21),
     (3, 1, 'aaa', 'pass', 'amd-owner', 20, 35),     (4, 1, 'aaa', 'error', NULL, NULL, 50),
     (5, 2, 'bbb', 'rejected', 'amd-owner', 60, 61))
 INSERT INTO verdicts (id, repository, number, head_sha, decision, summary, signer, signed_at, triggered_by, mode,
     version, created_at, verdict)
 SELECT id, 'Lab/bench', number, head, decision, 'why', signer, signed * 60000, 'push', 'shadow', '0', decided * 60000, '{}'
-FROM walkthrough;
-WITH walkthrough (id, name, status, admin) AS (VALUES
+FROM data;
+WITH data (id, name, status, admin) AS (VALUES
     (1, 'image', 'fail', NULL), (1, 'recipe', 'fail', NULL), (2, 'image', 'fail', NULL), (3, 'image', 'warn', 'admin'),
     (5, 'image', 'fail', NULL))
 INSERT INTO verdict_checks
-SELECT id, name, 0, name, status, 'why', admin, admin || ' agrees', admin || '.test', id FROM walkthrough;
+SELECT id, name, 0, name, status, 'why', admin, admin || ' agrees', admin || '.test', id FROM data;
 INSERT INTO other_verdicts VALUES
     ('Lab/bench', 1, 1, 13 * 60000, 'bot', 'one.test', 'aaa', 'rejected', ''),
     ('Lab/bench', 1, 2, 36 * 60000, 'bot', 'two.test', 'aaa', 'pass', ''),

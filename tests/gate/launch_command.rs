@@ -86,7 +86,7 @@ fn each_value_is_printed_with_its_line() {
 }
 
 #[test]
-fn a_wildcard_tallies_the_rows() {
+fn a_wildcard_counts_the_rows() {
     let dir = flat();
     assert_eq!(printed(&dir, &["tiny-*"])[0], "tiny-fp8-b200-vllm 1 of 2 rows known");
     let report: Value = serde_json::from_slice(&launch(&dir, &["*", "--json"]).stdout).unwrap();

@@ -49,8 +49,8 @@ impl Repository {
     }
 
     fn git(&self, arguments: &[&str]) {
-        let ran = CommandOutput::of(self.command("git").args(arguments));
-        assert_eq!(ran.code, 0, "{ran:?}");
+        let output = CommandOutput::of(self.command("git").args(arguments));
+        assert_eq!(output.code, 0, "{output:?}");
     }
 
     pub fn commit(&self, subject: &str, day: &str) {
@@ -75,8 +75,8 @@ fn an_uncommitted_patch_is_reported_in_every_format() {
     assert_eq!(repository.run(&["lint"]).code, 0);
     repository.write(SCRIPT, &format!("set -e\n{PATCH}{SERVE}"));
 
-    let ran = repository.run(&["lint", "--json", "--repo", "benchmarks"]);
-    assert_eq!((ran.code, &engine_patch(&ran.json())["evidence"]), (1, &json!([{"path": SCRIPT, "line": 2}])));
+    let output = repository.run(&["lint", "--json", "--repo", "benchmarks"]);
+    assert_eq!((output.code, &engine_patch(&output.json())["evidence"]), (1, &json!([{"path": SCRIPT, "line": 2}])));
     assert!(repository.run(&["lint"]).stdout.contains(PATCH.trim()));
     let annotations = repository.run(&["lint", "--format", "github"]).stdout;
     assert!(annotations.contains(&format!("::error file={SCRIPT},line=2")), "{annotations}");
@@ -85,7 +85,7 @@ fn an_uncommitted_patch_is_reported_in_every_format() {
 #[test]
 fn untracked_files_count_and_ignored_ones_do_not() {
     let repository = Repository::new();
-    repository.write("runners/mend it.sh", PATCH);
+    repository.write("runners/fix it.sh", PATCH);
     assert_eq!(repository.run(&["lint"]).code, 1);
     repository.write(".gitignore", "runners/\n");
     assert_eq!(repository.run(&["lint"]).code, 0);
@@ -128,10 +128,10 @@ fn the_checkouts_filters_and_monitor_are_not_run() {
 #[test]
 fn errors_name_their_cause() {
     let repository = Repository::new();
-    let ran = repository.run(&["lint", "--base", "nowhere", "--json"]);
-    assert_eq!((ran.code, &ran.json()["summary"]), (2, &json!("`nowhere` names no commit of this clone")));
-    let ran = repository.run(&["replay", "--repo", "missing"]);
-    assert_eq!((ran.code, ran.stderr.contains("missing is not a git clone")), (2, true));
+    let output = repository.run(&["lint", "--base", "nowhere", "--json"]);
+    assert_eq!((output.code, &output.json()["summary"]), (2, &json!("`nowhere` names no commit of this clone")));
+    let output = repository.run(&["replay", "--repo", "missing"]);
+    assert_eq!((output.code, output.stderr.contains("missing is not a git clone")), (2, true));
 }
 
 /// A patch on 1 July, a change of policy that allows patches, and another patch on 3 July.
@@ -147,7 +147,7 @@ fn history() -> Repository {
 }
 
 #[test]
-fn replay_judges_each_commit_by_the_rules_of_its_day() {
+fn replay_uses_the_policy_at_each_commit() {
     let repository = history();
     let replayed = repository.run(&["replay", "--json"]).json();
     assert_eq!(replayed["totals"]["engine-patch"], json!({"na": 1, "warn": 1, "fail": 1}));
@@ -165,6 +165,6 @@ fn replay_shows_what_a_proposed_policy_would_change() {
     assert!(!shown.contains("first.sh"), "{shown}");
 
     repository.write("typo.yml", "mode: enforce\nchekcs: {}\n");
-    let ran = repository.run(&["replay", "--policy", "typo.yml"]);
-    assert_eq!((ran.code, ran.stderr.contains("typo.yml:2")), (2, true));
+    let output = repository.run(&["replay", "--policy", "typo.yml"]);
+    assert_eq!((output.code, output.stderr.contains("typo.yml:2")), (2, true));
 }

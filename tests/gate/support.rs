@@ -18,7 +18,7 @@ pub use self::postgres::Postgres;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_signoff-gate");
 
 /// Long enough for a busy machine. No test passes by being quick.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const QUIET: Duration = Duration::from_millis(1200);
 
 pub struct Gate {
@@ -74,14 +74,14 @@ impl Gate {
 
     #[must_use]
     pub fn serve_with(&self, variables: &[(&str, &str)]) -> Server {
-        // A lease that ran out on a busy machine would start the read-back, which outlasts our patience.
+        // A lease that ran out on a busy machine would start the read-back, which takes longer than the timeout.
         let usual = [("SIGNOFF_GATE_RECONCILE_SECONDS", "3600"), ("SIGNOFF_GATE_LEASE_SECONDS", "60")];
         self.deployment.serve(&[&usual, variables].concat()).unwrap()
     }
 
     #[track_caller]
     pub fn wait_until(&self, what: &str, mut holds: impl FnMut() -> bool) {
-        if let Err(error) = wait_for(what, PATIENCE, || holds().then_some(())) {
+        if let Err(error) = wait_for(what, TIMEOUT, || holds().then_some(())) {
             panic!("{error}; the server's log ends:\n{}", self.deployment.log_tail());
         }
     }
@@ -89,7 +89,7 @@ impl Gate {
     /// Waits until the newest status of the head is `state`.
     #[track_caller]
     pub fn expect_status(&self, pull: &Pull, state: &str) -> Status {
-        match wait_for(state, PATIENCE, || pull.status().filter(|status| status.state == state)) {
+        match wait_for(state, TIMEOUT, || pull.status().filter(|status| status.state == state)) {
             Ok(status) => status,
             Err(error) => panic!(
                 "{error}; states: {:?}; newest: {:?}\nverdict: {}\nthe server's log ends:\n{}",
@@ -123,12 +123,12 @@ impl CommandOutput {
     }
 }
 
-/// Whether to skip a test for lack of a program, which is then said aloud. With `CI=true` nothing is skipped.
+/// Whether to skip a test because a program is missing. A skip is printed. With `CI=true` nothing is skipped.
 pub fn skips_without(program: &str, is_installed: bool) -> bool {
     let skips = !is_installed && !std::env::var("CI").is_ok_and(|ci| ci == "true");
     if skips {
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        // Not `eprintln!`, which the test harness would swallow.
+        // Not `eprintln!`, which the test harness would capture.
         std::io::stderr().write_all(format!("SKIPPED {test}: {program} is not installed\n").as_bytes()).unwrap();
     }
     skips

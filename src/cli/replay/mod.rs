@@ -22,7 +22,7 @@ use crate::gather::local::{Checkout, Merged};
 use crate::gather::sandbox::Sandbox;
 use crate::policy;
 
-/// How GitHub words a squashed and a merged pull request.
+/// The commit subjects that GitHub gives a merged and a squashed pull request.
 static PULL_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^Merge pull request #([0-9]+)|.*\(#([0-9]+)\)").expect("valid"));
 
@@ -31,7 +31,7 @@ pub struct Args {
     /// The clone, whose default branch is replayed
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
-    /// Only commits of this day (UTC) and later
+    /// Only commits from this date on (UTC)
     #[arg(long, value_name = "YYYY-MM-DD")]
     since: Option<Date>,
     /// Show what this policy file would have changed
@@ -57,7 +57,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     commits.retain(|merged| args.since.is_none_or(|since| merged.at.to_zoned_datetime(TimeZone::UTC).date() >= since));
     let proposed = args.policy.map(|path| read_proposal(&checkout, branch, path)).transpose()?;
     let replay = Replay { checkout, sandbox: Sandbox::of_current_exe()?.reusing_children(), proposed };
-    let summary = Summary::of(Arc::new(replay).all(commits).await?);
+    let summary = Summary::of(Arc::new(replay).lint_all(commits).await?);
     if args.json {
         print_json(&summary)?;
     } else {
@@ -67,7 +67,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A mistake in the file is reported once, not for each commit.
+/// An error in the file is reported once, not for each commit.
 fn read_proposal(checkout: &Checkout, branch: &str, path: PathBuf) -> anyhow::Result<(String, String)> {
     let name = path.display().to_string();
     let text = std::fs::read_to_string(path).with_context(|| format!("could not read {name}"))?;
@@ -79,7 +79,7 @@ fn read_proposal(checkout: &Checkout, branch: &str, path: PathBuf) -> anyhow::Re
 }
 
 impl Replay {
-    async fn all(self: Arc<Self>, commits: Vec<Merged>) -> anyhow::Result<Vec<Replayed>> {
+    async fn lint_all(self: Arc<Self>, commits: Vec<Merged>) -> anyhow::Result<Vec<Replayed>> {
         let progress = ProgressBar::new(commits.len() as u64)
             .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} commits, {eta} left")?);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -88,7 +88,7 @@ impl Replay {
             let known = previous.take().filter(|previous| previous.commit == merged.parent);
             let parent = known.map_or_else(|| self.checkout.revision(&merged.parent), Ok)?;
             let head = previous.insert(self.checkout.revision(&merged.commit)?).clone();
-            let task = tokio::spawn(self.clone().one(merged, parent, head));
+            let task = tokio::spawn(self.clone().lint_commit(merged, parent, head));
             anyhow::Ok(async { task.await? })
         };
         let running = stream::iter(commits).map(start).try_buffer_unordered(cores + 1);
@@ -98,7 +98,12 @@ impl Replay {
         Ok(replayed)
     }
 
-    async fn one(self: Arc<Self>, merged: Merged, parent: Revision, head: Revision) -> anyhow::Result<Replayed> {
+    async fn lint_commit(
+        self: Arc<Self>,
+        merged: Merged,
+        parent: Revision,
+        head: Revision,
+    ) -> anyhow::Result<Replayed> {
         let snapshot = self.checkout.merged(parent, head)?;
         let verdict = self.lint(&merged, snapshot.clone(), None).await?;
         let proposed = match &self.proposed {

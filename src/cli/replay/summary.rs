@@ -102,7 +102,7 @@ impl fmt::Display for Summary {
 }
 
 impl Replayed {
-    /// Its failures and warnings; under a proposed policy, only those that come or go.
+    /// Its failures and warnings; under a proposed policy, only those that it adds or removes.
     fn lines(&self) -> Vec<String> {
         let own = findings(&self.verdict);
         let Some(proposed) = self.proposed.as_ref().map(findings) else {

@@ -1,4 +1,4 @@
-//! The App's credentials, who is calling, and how much each caller may call.
+//! The App's credentials, authentication and rate limits.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ const ANONYMOUS_QUOTA: u64 = 60;
 
 static KEY: LazyLock<KeyPair> = LazyLock::new(|| KeyPair::generate(KeySize::Rsa2048).expect("RSA is built in"));
 
-/// The App's private key, made anew for each process.
+/// The App's private key, generated once for each process.
 pub fn private_key_pem() -> String {
     let der: Pkcs8V1Der<'_> = KEY.as_der().expect("a generated key can be written");
     pem::encode(&pem::Pem::new("PRIVATE KEY", der.as_ref()))
@@ -37,7 +37,7 @@ pub enum Caller {
 }
 
 pub struct Access {
-    /// Installation tokens, each with its installation and its end. Clearing it revokes them.
+    /// Installation tokens, each with its installation and its expiry. Clearing it revokes them.
     pub tokens: HashMap<String, (u64, Instant)>,
     pub token_life: Duration,
     pub suspended: BTreeSet<u64>,

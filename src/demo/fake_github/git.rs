@@ -147,7 +147,7 @@ impl Git {
         }
     }
 
-    /// The edits that bring into `ours` what `theirs` changed since they parted. Where both appended, `ours` goes
+    /// The edits that bring into `ours` what `theirs` changed since the merge base. Where both appended, `ours` goes
     /// last, as in a changelog; any other conflict keeps `ours`.
     pub fn merge_edits(&self, ours: &str, theirs: &str) -> Edits {
         let base = self.merge_base(ours, theirs).map(|commit| commit.id.as_str());

@@ -1,6 +1,6 @@
 //! A stateful GitHub, in memory, served over real HTTP.
 //!
-//! [`World`] is what it knows, `routes` is its API, and [`FakeGitHub`] is the running whole. People act on it through
+//! [`World`] is its state, `routes` is its API, and [`FakeGitHub`] is the running server. User actions are in
 //! [`super::scenario`].
 
 pub mod access;
@@ -94,7 +94,7 @@ impl FakeGitHub {
     }
 
     /// Puts `intercept` in front of every request, in place of any earlier one. It has a thread to itself, so it may
-    /// sleep or act on the scenario, and it runs to its end even if the caller hangs up.
+    /// sleep or act on the scenario, and it runs to its end even if the caller disconnects.
     pub fn intercept(&self, intercept: impl Fn(&Request, Answer) -> Reply + Send + Sync + 'static) {
         *lock(&self.shared.intercept) = Some(Arc::new(intercept));
     }

@@ -1,4 +1,4 @@
-//! What the fake GitHub knows. All of it is public, so that a test can stage what no action makes.
+//! The fake GitHub's state. All of it is public, so that a test can set up what no scenario action does.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,7 +13,7 @@ use super::registration::{Protection, Registration};
 
 pub const DEFAULT_BRANCH: &str = "main";
 
-/// Ids rise, and are past 32 bits as GitHub's are.
+/// Ids rise, and exceed 32 bits as GitHub's are.
 pub fn new_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(6_000_000_000);
     NEXT.fetch_add(1, Ordering::Relaxed)
@@ -28,11 +28,11 @@ pub struct World {
     pub registration: Registration,
     /// How long each reply takes to arrive.
     pub delay: Duration,
-    /// The addresses that take webhooks in turn. With none, a delivery fails as if it could not connect.
+    /// The addresses that receive webhooks, round-robin. With none, a delivery fails as if it could not connect.
     pub receivers: Vec<String>,
-    /// Whether events vanish, leaving no delivery to ask for again.
+    /// Whether events are dropped, leaving nothing to redeliver.
     pub drops_events: bool,
-    /// Set once a server is watching. Before that, actions are dated in the past so that none need wait.
+    /// Set once a server is running. Before that, actions are dated in the past, so that they need not wait for the clock.
     pub is_live: bool,
     /// Finished attempts, oldest first.
     pub deliveries: Vec<Delivery>,

@@ -13,7 +13,7 @@ pub struct Registration {
     pub grant: Value,
     /// What the installations have accepted, if they lag behind.
     pub accepted: Option<Value>,
-    /// If none was registered, the first receiver stands in.
+    /// If none was registered, the first receiver is used.
     pub webhook_url: Option<String>,
     pub webhook_secret: Option<String>,
     /// Whether an App made from a manifest is given a webhook secret.

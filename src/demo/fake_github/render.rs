@@ -10,7 +10,7 @@ use super::git::{Change, Commit, Git};
 use super::model::{Comment, CommentKind, DEFAULT_BRANCH, Job, PullRequest, Repository, Run, Status};
 
 /// GitHub leaves longer patches out.
-const LONGEST_PATCH_LINES: usize = 1000;
+const MAX_PATCH_LINES: usize = 1000;
 
 /// One object with the fields of both; those of `more` win.
 pub fn merged(mut object: Value, more: Value) -> Value {
@@ -97,7 +97,7 @@ pub fn changed_file(git: &Git, change: &Change) -> Value {
     if let Some(path) = &change.renamed_from {
         file["previous_filename"] = json!(path);
     }
-    if (1..=LONGEST_PATCH_LINES).contains(&patch.len()) {
+    if (1..=MAX_PATCH_LINES).contains(&patch.len()) {
         file["patch"] = json!(patch.join("\n"));
     }
     file
@@ -153,7 +153,7 @@ pub fn pull(repository: &Repository, pull: &PullRequest) -> Value {
     merged(listed_pull(repository, pull), totals)
 }
 
-/// Any collaborator has it, so it is no proof of write access.
+/// Any collaborator has it, so it does not prove write access.
 fn association(repository: &Repository, login: Option<&str>) -> &'static str {
     if login.is_some_and(|login| repository.roles.contains_key(&login.to_lowercase())) {
         "COLLABORATOR"

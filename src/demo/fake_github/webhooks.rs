@@ -122,9 +122,9 @@ impl FakeGitHub {
 
 impl Shared {
     pub(super) async fn send(self: Arc<Self>, delivery: Delivery) -> u16 {
-        static TURN: AtomicUsize = AtomicUsize::new(0);
+        static NEXT_RECEIVER: AtomicUsize = AtomicUsize::new(0);
         let receivers = lock(&self.world).receivers.clone();
-        let turn = TURN.fetch_add(1, Ordering::Relaxed).checked_rem(receivers.len());
+        let turn = NEXT_RECEIVER.fetch_add(1, Ordering::Relaxed).checked_rem(receivers.len());
         let status = match turn.map(|turn| delivery.request(&self.http, &receivers[turn])) {
             Some(request) => request.send().await.map_or(0, |response| response.status().as_u16()),
             None => 0,

@@ -69,13 +69,13 @@ impl Pull {
         })
     }
 
-    /// The App's comments that hold a verdict, oldest first, folded ones included.
+    /// The App's comments that hold a verdict, oldest first, hidden ones included.
     pub fn verdicts(&self) -> Vec<Comment> {
         let is_verdict = |comment: &Comment| comment.body.starts_with("<!-- codeowner-signoff-verify sha=");
         self.bot_comments().into_iter().filter(is_verdict).collect()
     }
 
-    /// The default branch's checklist with every box ticked, and `detail` as its detail section.
+    /// The default branch's checklist with every box checked, and `detail` as its detail section.
     pub fn checklist(&self, detail: &str) -> String {
         let page = self.repo.file(&self.repo.layout.path(fixtures::CHECKLIST));
         let template = page.split("```").nth(1).expect("the checklist is in a fence");

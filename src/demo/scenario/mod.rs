@@ -1,6 +1,6 @@
 //! What people do on GitHub. Each action changes the fake GitHub, and returns once its webhook has been answered.
 //!
-//! An action on something that is not there is a mistake in the caller's script, and panics.
+//! An action on something that is not there is a bug in the caller, and panics.
 
 mod conversation;
 mod pull;

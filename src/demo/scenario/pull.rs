@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::repo::present;
+use super::repo::action_time;
 use super::{AUTHOR, Repo, edits, sweep};
 use crate::demo::fake_github::git::Edits;
 use crate::demo::fake_github::model::{PullRequest, Status};
@@ -126,7 +126,7 @@ impl Pull {
     }
 
     fn commit(&self, parents: &[&str], edits: Edits, message: &str) -> String {
-        let now = present(&self.repo.github.world());
+        let now = action_time(&self.repo.github.world());
         self.repo.with(|repository| repository.git.commit(parents, edits, message, now))
     }
 
@@ -134,13 +134,13 @@ impl Pull {
         world.repositories[self.repo.index].pulls.get_mut(&self.number).expect("pull requests are never removed")
     }
 
-    /// Acts in a later second than anything before on this pull request, since GitHub's clock shows no finer order.
+    /// Acts in a later second than anything before on this pull request, because GitHub's times have a resolution of one second.
     pub(super) fn act<T>(&self, action: impl FnOnce(&mut World, Timestamp) -> T) -> T {
         let next_second = self.with(|pull| pull.updated.as_second() + 1);
-        let earliest = Timestamp::from_second(next_second).expect("the present is a valid time");
+        let earliest = Timestamp::from_second(next_second).expect("the next second is a valid time");
         std::thread::sleep(Duration::try_from(earliest.duration_since(Timestamp::now())).unwrap_or_default());
         self.repo.github.act(|world| {
-            let now = present(world).max(earliest);
+            let now = action_time(world).max(earliest);
             self.state_in(world).updated = now;
             action(world, now)
         })

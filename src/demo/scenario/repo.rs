@@ -11,8 +11,8 @@ use crate::demo::fake_github::model::{DEFAULT_BRANCH, PullRequest, Repository, S
 use crate::demo::fake_github::{FakeGitHub, World, render};
 use crate::demo::fixtures;
 
-/// How far back actions are dated before a server watches. Each takes a second of it.
-const HEAD_START: Duration = Duration::from_secs(3600);
+/// How far back actions are dated before a server is running. Each action uses one second of it.
+const BACKDATING: Duration = Duration::from_secs(3600);
 
 /// Which of the two bundled benchmark repositories to use.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Repo {
     pub fn create(github: &FakeGitHub, name: &str, installation: Option<u64>, files: Edits) -> Self {
         let mut world = github.world();
         let mut repository = Repository { id: new_id(), name: name.to_owned(), installation, ..Repository::default() };
-        let first = repository.git.commit(&[], files, &format!("Start {name}"), present(&world));
+        let first = repository.git.commit(&[], files, &format!("Start {name}"), action_time(&world));
         repository.branches.insert(DEFAULT_BRANCH.to_owned(), first);
         world.repositories.push(repository);
         Self { github: github.clone(), index: world.repositories.len() - 1, layout: Layout::Flat }
@@ -115,7 +115,7 @@ impl Repo {
     }
 
     pub(super) fn land_in(&self, world: &mut World, branch: &str, message: &str, edits: Edits) -> String {
-        let now = present(world);
+        let now = action_time(world);
         let repository = &mut world.repositories[self.index];
         let before = repository.branches[branch].clone();
         let after = repository.git.commit(&[&before], edits.clone(), message, now);
@@ -152,7 +152,7 @@ impl Repo {
 
     /// As [`Self::open`], with the pull request changed first: to be a draft, say, or to have another's head.
     pub fn open_with(&self, title: &str, edits: Edits, adjust: impl FnOnce(&mut PullRequest)) -> Pull {
-        let (tip, now) = (self.tip(), present(&self.github.world()));
+        let (tip, now) = (self.tip(), action_time(&self.github.world()));
         let number = self.with(|repository| {
             let number = next_number(repository);
             let mut pull = PullRequest {
@@ -203,6 +203,6 @@ fn next_number(repository: &Repository) -> u64 {
 }
 
 /// The time to give an action.
-pub(super) fn present(world: &World) -> Timestamp {
-    if world.is_live { Timestamp::now() } else { Timestamp::now() - HEAD_START }
+pub(super) fn action_time(world: &World) -> Timestamp {
+    if world.is_live { Timestamp::now() } else { Timestamp::now() - BACKDATING }
 }

@@ -1,16 +1,16 @@
-//! Runs of the sweep workflow, made up to fit what a pull request's changelog entries select.
+//! Runs of the sweep workflow, generated to match what a pull request's changelog entries select.
 
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::repo::present;
+use super::repo::action_time;
 use super::{AUTHOR, Layout, Pull};
 use crate::demo::fake_github::model::{Artifact, Job, PullRequest, Repository, Run, new_id};
 use crate::demo::fake_github::{World, render};
 use crate::demo::fixtures;
 
-const PLUMBING: [&str; 3] = ["check-changelog", "setup", "collect-results / collect-results"];
+const SUPPORT_JOBS: [&str; 3] = ["check-changelog", "setup", "collect-results / collect-results"];
 const LANES: [&str; 2] = ["single-node 8k1k /", "eval /"];
 const QUESTIONS: f64 = 1319.0;
 const GOOD_SCORE: f64 = 0.962;
@@ -28,7 +28,7 @@ impl Pull {
         let evaluated = points.iter().rev().unique_by(|point| point["key"].as_str()).collect_vec();
         let benchmarks = points.iter().map(|point| job_name(&lane(point), point));
         let evals = evaluated.iter().map(|point| job_name("eval", point) + " | eval-only");
-        let names = benchmarks.chain(evals).chain(PLUMBING.map(str::to_owned));
+        let names = benchmarks.chain(evals).chain(SUPPORT_JOBS.map(str::to_owned));
         let jobs = names.map(|name| Job::new(&name, Some("success"))).collect();
         let rows = |rows: Value| rows.to_string().into_bytes();
         let artifacts = vec![
@@ -40,7 +40,7 @@ impl Pull {
             Artifact::of_file("results_bmk", "agg_bmk.json", &rows(points.iter().map(benchmark_row).collect())),
         ];
         self.repo.github.act(|world| {
-            let now = present(world);
+            let now = action_time(world);
             let pull = self.state_in(world);
             let mut run = Run { jobs, artifacts, ..idle_run(pull, now.max(pull.updated)) };
             adjust(&mut run);
@@ -57,7 +57,7 @@ impl Pull {
     }
 
     fn report(&self, world: &mut World, id: u64, change: impl FnOnce(&mut Run)) {
-        let now = present(world);
+        let now = action_time(world);
         let repository = &mut world.repositories[self.repo.index];
         let place = repository.runs.iter().position(|run| run.id == id).expect("the run is in this repository");
         let run = &mut repository.runs[place];
@@ -69,7 +69,7 @@ impl Pull {
     }
 }
 
-/// A run that benchmarks nothing, and is green all the same.
+/// A run that benchmarks nothing, but still succeeds.
 pub(super) fn idle_run(pull: &PullRequest, now: Timestamp) -> Run {
     let skipped = LANES.map(|lane| Job::new(lane, Some("skipped")));
     Run {
@@ -80,7 +80,7 @@ pub(super) fn idle_run(pull: &PullRequest, now: Timestamp) -> Run {
         branch: pull.branch.clone(),
         created: now,
         updated: now,
-        jobs: PLUMBING.map(|name| Job::new(name, Some("success"))).into_iter().chain(skipped).collect(),
+        jobs: SUPPORT_JOBS.map(|name| Job::new(name, Some("success"))).into_iter().chain(skipped).collect(),
         artifacts: Vec::new(),
     }
 }

@@ -22,11 +22,11 @@ pub async fn sign_in(settings: &Settings) -> Result<SignedIn, Finding> {
     let registration = app.client().registration().await.map_err(|error| match error.status() {
         Some(401 | 404) => KEY.fail(
             format!("the key was not accepted for App {}: {error}", settings.app_id),
-            format!("check GITHUB_APP_ID, GITHUB_API_URL and this machine's clock; failing that, {new_key}"),
+            format!("check GITHUB_APP_ID, GITHUB_API_URL and this machine's clock; if those are right, {new_key}"),
         ),
-        _ => KEY.unread(&error),
+        _ => KEY.request_failed(&error),
     })?;
-    let site = app.client().site().map_err(|error| KEY.unread(&error))?;
+    let site = app.client().site().map_err(|error| KEY.request_failed(&error))?;
     let organisation = Some(&registration.owner).filter(|owner| !owner.is_user()).map(|owner| owner.login.as_str());
     let settings_url = format!("{}/{}", apps_url(&site, organisation), registration.slug);
     Ok(SignedIn { app, registration, settings_url })
@@ -38,24 +38,24 @@ pub fn identity(SignedIn { registration, .. }: &SignedIn) -> Finding {
 
 pub fn permissions(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
     let missing = RequiredPermissions::of(&registration.owner).missing_permissions(&registration.grant).join(", ");
-    let spare = unused_permissions(&registration.grant).join(", ");
+    let unused = unused_permissions(&registration.grant).join(", ");
     if !missing.is_empty() {
-        let fix = format!("add that at {settings_url}/permissions, then accept the change on each installation");
+        let fix = format!("add it at {settings_url}/permissions, then accept the change on each installation");
         PERMISSIONS.fail(format!("the App lacks {missing}"), fix)
-    } else if !spare.is_empty() {
-        let fix = format!("lower or remove that at {settings_url}/permissions");
-        PERMISSIONS.warn(format!("the App has more than the gate uses: {spare}"), fix)
+    } else if !unused.is_empty() {
+        let fix = format!("lower or remove it at {settings_url}/permissions");
+        PERMISSIONS.warn(format!("the App has more than the gate uses: {unused}"), fix)
     } else {
-        PERMISSIONS.pass("all that the gate needs, and no more")
+        PERMISSIONS.pass("the App has every permission that the gate needs, and no more")
     }
 }
 
 pub fn events(SignedIn { registration, settings_url, .. }: &SignedIn) -> Finding {
     match RequiredPermissions::of(&registration.owner).missing_events(&registration.grant).as_slice() {
-        [] => EVENTS.pass("subscribed to all that the gate acts on"),
+        [] => EVENTS.pass("subscribed to every event that the gate handles"),
         missing => EVENTS.fail(
             format!("the App is not subscribed to {}", missing.join(", ")),
-            format!("tick that under \"Subscribe to events\" at {settings_url}/permissions"),
+            format!("select it under \"Subscribe to events\" at {settings_url}/permissions"),
         ),
     }
 }
@@ -65,13 +65,13 @@ pub async fn installations(signed_in: &SignedIn) -> (Vec<Finding>, Vec<(Client, 
     let topic = Topic::new(INSTALLATION);
     let installations = match signed_in.app.client().installations().await {
         Ok(installations) if !installations.is_empty() => installations,
-        Ok(_) => return (vec![topic.fail("the App is installed nowhere", install_it(signed_in))], Vec::new()),
-        Err(error) => return (vec![topic.unread(&error)], Vec::new()),
+        Ok(_) => return (vec![topic.fail("the App is not installed anywhere", install_advice(signed_in))], Vec::new()),
+        Err(error) => return (vec![topic.request_failed(&error)], Vec::new()),
     };
     let (mut findings, mut covered) = (Vec::new(), Vec::new());
     for installation in installations {
         let client = signed_in.app.installation(installation.id);
-        let (finding, repositories) = examine_installation(signed_in, &client, &installation).await;
+        let (finding, repositories) = check_installation(signed_in, &client, &installation).await;
         findings.push(finding);
         covered.extend(repositories.into_iter().map(|repository| (client.clone(), repository)));
     }
@@ -79,14 +79,15 @@ pub async fn installations(signed_in: &SignedIn) -> (Vec<Finding>, Vec<(Client, 
 }
 
 pub fn not_covered(signed_in: &SignedIn, repository: &str) -> Finding {
-    Topic::of(INSTALLATION, repository).fail("no working installation covers this repository", install_it(signed_in))
+    Topic::of(INSTALLATION, repository)
+        .fail("no working installation covers this repository", install_advice(signed_in))
 }
 
-fn install_it(signed_in: &SignedIn) -> String {
+fn install_advice(signed_in: &SignedIn) -> String {
     format!("install the App on the repository at {}/installations/new", signed_in.registration.html_url)
 }
 
-async fn examine_installation(
+async fn check_installation(
     signed_in: &SignedIn,
     client: &Client,
     installation: &Installation,
@@ -98,14 +99,14 @@ async fn examine_installation(
     }
     let repositories = match client.installed_repositories().await {
         Ok(all) => all.into_iter().filter(|repository| repository.archived != Some(true)).collect_vec(),
-        Err(error) => return (topic.unread(&error), Vec::new()),
+        Err(error) => return (topic.request_failed(&error), Vec::new()),
     };
     let required = RequiredPermissions::of(account);
     let events = required.missing_events(&installation.grant).into_iter().map(|event| format!("the {event} event"));
-    let lacking = required.missing_permissions(&installation.grant).into_iter().chain(events).join(", ");
-    let finding = if !lacking.is_empty() {
-        let fix = format!("once {}/permissions asks for that, accept the request at {page}", signed_in.settings_url);
-        topic.fail(format!("has not granted {lacking}"), fix)
+    let missing = required.missing_permissions(&installation.grant).into_iter().chain(events).join(", ");
+    let finding = if !missing.is_empty() {
+        let fix = format!("once {}/permissions requests it, accept the request at {page}", signed_in.settings_url);
+        topic.fail(format!("has not granted {missing}"), fix)
     } else if repositories.is_empty() {
         topic.fail("covers no repository", format!("select one at {page}"))
     } else {

@@ -60,12 +60,12 @@ impl<'a> Topic<'a> {
         self.finding(Status::Fail, summary.into(), Some(fix.into()))
     }
 
-    /// For a read that `serve` depends on too.
-    pub fn unread(self, error: &github::Error) -> Finding {
+    /// For a failed request that `serve` would need too.
+    pub fn request_failed(self, error: &github::Error) -> Finding {
         let fix = match error {
             github::Error::Unavailable(_) => "check GITHUB_API_URL and this machine's network, then run doctor again",
-            github::Error::Refused { .. } => "mend the permissions and the installation, then run doctor again",
-            _ => "run doctor again once that has passed",
+            github::Error::Refused { .. } => "fix the permissions and the installation, then run doctor again",
+            _ => "run doctor again later",
         };
         self.fail(format!("could not be checked: {error}"), fix)
     }
@@ -92,6 +92,6 @@ impl Report {
     pub fn terminal(&self) -> String {
         let count = |status, noun| counted(self.checks.iter().filter(|found| found.status == status).count(), noun);
         let rows = self.checks.iter().map(Finding::terminal).join("");
-        format!("{rows}\n{}, {}\n", count(Status::Fail, "fault"), count(Status::Warn, "warning"))
+        format!("{rows}\n{}, {}\n", count(Status::Fail, "failure"), count(Status::Warn, "warning"))
     }
 }

@@ -12,19 +12,20 @@ use crate::store::{Backend, Store};
 const SETTINGS: Topic = Topic::new("settings");
 const DATABASE: Topic = Topic::new("database");
 
-pub fn unloadable(error: &anyhow::Error) -> Finding {
+pub fn invalid_settings(error: &anyhow::Error) -> Finding {
     let fix = "run doctor where `serve` runs, or point SIGNOFF_GATE_SETTINGS at its settings; \
                `signoff-gate setup` creates the App and writes them";
     SETTINGS.fail(format!("{error:#}"), fix)
 }
 
-/// A group may read the secrets, as that is how Kubernetes and systemd hand them to a service.
-pub fn privacy(settings: &Settings) -> Finding {
+/// A group may read the secrets, as that is how Kubernetes and systemd pass them to a service.
+pub fn file_permissions(settings: &Settings) -> Finding {
     let file = service::settings_path();
-    let is_open = |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().mode() & 0o006 != 0);
-    let open = [file.as_path(), &settings.private_key_path].into_iter().filter(is_open).map(Path::display).join(" ");
-    if !open.is_empty() {
-        SETTINGS.warn(format!("every user of this machine can read {open}"), format!("chmod 600 {open}"))
+    let is_public = |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().mode() & 0o006 != 0);
+    let public =
+        [file.as_path(), &settings.private_key_path].into_iter().filter(is_public).map(Path::display).join(" ");
+    if !public.is_empty() {
+        SETTINGS.warn(format!("every user of this machine can read {public}"), format!("chmod 600 {public}"))
     } else if file.exists() {
         SETTINGS.pass(format!("read from {} and the environment", file.display()))
     } else {
@@ -34,7 +35,7 @@ pub fn privacy(settings: &Settings) -> Finding {
 
 pub async fn database(settings: &Settings) -> Finding {
     match Store::open_existing(&settings.database_url).await.map(|store| store.backend()) {
-        Ok(Backend::Sqlite) => DATABASE.pass("SQLite, which serves one replica"),
+        Ok(Backend::Sqlite) => DATABASE.pass("SQLite, which supports one replica only"),
         Ok(Backend::Postgres) => DATABASE.pass("Postgres"),
         Err(error) => DATABASE.fail(
             format!("{error}: {}", error.root_cause()),

@@ -17,24 +17,24 @@ use crate::github::{App, Client};
 use crate::service::Settings;
 use finding::Finding;
 
-const REPOSITORIES_AT_ONCE: usize = 4;
+const CONCURRENT_REPOSITORIES: usize = 4;
 
 /// The App, once GitHub has accepted its key.
 struct SignedIn {
     app: App,
     registration: Registration,
-    /// The App's page of settings.
+    /// The App's settings page.
     settings_url: String,
 }
 
-/// Looks at every repository that the App covers, or `only` at one.
-pub async fn examine(only: Option<&str>) -> Report {
+/// Checks every repository that the App is installed on, or `only` one.
+pub async fn diagnose(only: Option<&str>) -> Report {
     let settings = match Settings::load() {
         Ok(settings) => settings,
-        Err(error) => return Report::new(vec![host::unloadable(&error)]),
+        Err(error) => return Report::new(vec![host::invalid_settings(&error)]),
     };
     let (database, on_github) = tokio::join!(host::database(&settings), on_github(&settings, only));
-    Report::new([host::privacy(&settings), database].into_iter().chain(on_github).collect())
+    Report::new([host::file_permissions(&settings), database].into_iter().chain(on_github).collect())
 }
 
 async fn on_github(settings: &Settings, only: Option<&str>) -> Vec<Finding> {
@@ -43,7 +43,7 @@ async fn on_github(settings: &Settings, only: Option<&str>) -> Vec<Finding> {
         Err(finding) => return vec![finding],
     };
     let mut findings = vec![app::identity(&signed_in), app::permissions(&signed_in), app::events(&signed_in)];
-    findings.extend(webhook::examine(&signed_in, settings).await);
+    findings.extend(webhook::check(&signed_in, settings).await);
 
     let (installations, mut covered) = app::installations(&signed_in).await;
     findings.extend(installations);
@@ -51,9 +51,9 @@ async fn on_github(settings: &Settings, only: Option<&str>) -> Vec<Finding> {
         covered.retain(|(_, repository)| repository.full_name.eq_ignore_ascii_case(name));
         findings.extend(covered.is_empty().then(|| app::not_covered(&signed_in, name)));
     }
-    let examine = async |(client, covered): &(Client, Repository)| {
-        repository::examine(client, covered, &signed_in.registration).await
+    let check = async |(client, covered): &(Client, Repository)| {
+        repository::check(client, covered, &signed_in.registration).await
     };
-    findings.extend(stream::iter(&covered).map(examine).buffered(REPOSITORIES_AT_ONCE).concat().await);
+    findings.extend(stream::iter(&covered).map(check).buffered(CONCURRENT_REPOSITORIES).concat().await);
     findings
 }

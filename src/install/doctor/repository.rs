@@ -13,19 +13,21 @@ use crate::policy::{self, POLICY_PATHS, Policy, Profile};
 use crate::report::plain;
 use crate::syntax::codeowners;
 
-pub async fn examine(client: &Client, repository: &Repository, app: &Registration) -> Vec<Finding> {
+pub async fn check(client: &Client, repository: &Repository, app: &Registration) -> Vec<Finding> {
     let topic = Topic::of("policy", &repository.full_name);
     let (tree, blobs) = match read_policy_files(client, &repository.full_name).await {
         Ok(Some(read)) => read,
         Ok(None) => return vec![topic.fail("GitHub cannot list all its files", "remove it from the installation")],
         Err(error) if error.status() == Some(409) => return vec![topic.skip("the repository is empty")],
-        Err(error) => return vec![topic.unread(&error)],
+        Err(error) => return vec![topic.request_failed(&error)],
     };
     match policy::validate(Files { tree: &tree, source: &blobs }) {
-        Ok(policy) => vec![fit(topic, &policy, &tree), protection::examine(client, repository, &policy, app).await],
-        Err(mistakes) => vec![topic.fail(
-            plain(&mistakes.iter().join("; ")),
-            "mend the file on the default branch; `signoff-gate policy check` tests it in a checkout",
+        Ok(policy) => {
+            vec![check_layout(topic, &policy, &tree), protection::check(client, repository, &policy, app).await]
+        }
+        Err(errors) => vec![topic.fail(
+            plain(&errors.iter().join("; ")),
+            "fix the file on the default branch; `signoff-gate policy check` tests it in a checkout",
         )],
     }
 }
@@ -38,8 +40,8 @@ async fn read_policy_files(client: &Client, repository: &str) -> Result<Option<(
     Ok(Some((tree, Blobs::from_iter(blobs))))
 }
 
-/// Whether a valid policy has anything to work on.
-fn fit(topic: Topic<'_>, policy: &Policy, tree: &Tree) -> Finding {
+/// Whether a valid policy matches the layout of the repository.
+fn check_layout(topic: Topic<'_>, policy: &Policy, tree: &Tree) -> Finding {
     let has = |path: &&str| tree.files.contains_key(*path);
     let set_layout = format!("set `profile` and `paths.configs` in {}", POLICY_PATHS[0]);
     if !policy.has_layout(tree) {
@@ -47,7 +49,7 @@ fn fit(topic: Topic<'_>, policy: &Policy, tree: &Tree) -> Finding {
     } else if !codeowners::PATHS.iter().any(has) {
         topic.warn("the default branch has no CODEOWNERS file", "add .github/CODEOWNERS to say who may sign off")
     } else if policy.profile == Profile::Generic && !policy.sets("profile") {
-        let fix = format!("{set_layout}; `profile: generic` says that this is meant");
+        let fix = format!("{set_layout}; `profile: generic` confirms that this is intended");
         topic.warn("no benchmark layout is recognised, so most checks do not apply", fix)
     } else {
         let source = POLICY_PATHS.into_iter().find(has).unwrap_or("the built-in policy");

@@ -1,4 +1,4 @@
-//! The key and the settings on disk: private, never overwritten, and never dropped once GitHub has issued them.
+//! The key and the settings on disk: private, never overwritten, and never lost once GitHub has issued them.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,24 +17,25 @@ impl Destination {
         let settings = std::path::absolute(settings)?;
         let key = settings.with_extension("pem");
         if key == settings || settings.to_str().is_none() {
-            bail!("SIGNOFF_GATE_SETTINGS must be a path in UTF-8 that does not end in .pem, as the key's does");
+            bail!("SIGNOFF_GATE_SETTINGS must be a path in UTF-8 that does not end in .pem, which the key file uses");
         }
         if let Some(taken) = [&settings, &key].into_iter().find(|path| path.symlink_metadata().is_ok()) {
             bail!(
-                "{} exists, and setup overwrites nothing. Run `signoff-gate doctor` to check that App, \
+                "{} exists, and setup never overwrites a file. Run `signoff-gate doctor` to check that App, \
                  or set SIGNOFF_GATE_SETTINGS to a new path to create another",
                 taken.display()
             );
         }
         let folder = folder_of(&settings);
-        draft(folder, "a test of this folder").with_context(|| format!("cannot write in {}", folder.display()))?;
+        private_temp_file(folder, "a test of this folder")
+            .with_context(|| format!("cannot write in {}", folder.display()))?;
         Ok(Self { settings, key })
     }
 }
 
-/// Writes `text` to `path`, or failing that under a new name beside it or in the temporary folder. Says where.
-pub fn keep(path: &Path, text: &str) -> io::Result<PathBuf> {
-    let file = draft(folder_of(path), text).or_else(|_| draft(&std::env::temp_dir(), text))?;
+/// Writes `text` to `path`, or else under a new name beside it or in the temporary folder. Returns the path used.
+pub fn save(path: &Path, text: &str) -> io::Result<PathBuf> {
+    let file = private_temp_file(folder_of(path), text).or_else(|_| private_temp_file(&std::env::temp_dir(), text))?;
     match file.persist_noclobber(path) {
         Ok(_) => Ok(path.to_owned()),
         Err(refused) => Ok(refused.file.keep()?.1),
@@ -42,7 +43,7 @@ pub fn keep(path: &Path, text: &str) -> io::Result<PathBuf> {
 }
 
 /// A file that only its owner can read, which is removed unless it is kept.
-fn draft(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
+fn private_temp_file(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
     let mut file = tempfile::Builder::new().prefix("signoff-gate-").tempfile_in(folder)?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
@@ -53,7 +54,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// One line of the settings file. Quotes are used only where needed, as `kubectl` would take them for text.
+/// One line of the settings file. Quotes are used only where needed, as `kubectl` would treat them as part of the value.
 pub fn assignment(name: &str, value: &str) -> String {
     if value.chars().all(|letter| letter.is_ascii_alphanumeric() || "/:._-+=@%".contains(letter)) {
         return format!("{name}={value}\n");

@@ -17,32 +17,32 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use super::{Plan, fresh_secret, pages};
+use super::{Plan, pages, random_secret};
 
 /// How long the last page has to reach the browser.
-const LAST_PAGE: Duration = Duration::from_secs(3);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub type Page = (StatusCode, Markup);
 
 /// The browser is back from GitHub, and waits for a page.
-pub struct Arrival {
+pub struct Callback {
     pub code: String,
     pub browser: oneshot::Sender<Page>,
 }
 
 pub struct Listener {
     pub port: u16,
-    /// Holds the `state`, so that nobody else on this machine can slip in an App of their own.
+    /// Holds the `state`, so that nobody else on this machine can substitute their own App.
     pub start_url: String,
-    pub arrivals: mpsc::Receiver<Arrival>,
-    closing: CancellationToken,
+    pub callbacks: mpsc::Receiver<Callback>,
+    shutdown: CancellationToken,
     server: JoinHandle<std::io::Result<()>>,
 }
 
 struct Flow {
     state: String,
     start_page: Markup,
-    arrivals: mpsc::Sender<Arrival>,
+    callbacks: mpsc::Sender<Callback>,
 }
 
 #[derive(Deserialize)]
@@ -58,42 +58,42 @@ impl Listener {
         let socket = TcpListener::bind(("127.0.0.1", port)).await;
         let socket = socket.with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
         let address = socket.local_addr()?;
-        let state = fresh_secret()?;
+        let state = random_secret()?;
         let start_url = format!("http://{address}/?state={state}");
         let start_page = pages::start(plan, &state, &format!("http://{address}/created"));
 
-        let (sender, arrivals) = mpsc::channel(1);
-        let flow = Arc::new(Flow { state, start_page, arrivals: sender });
-        let router = Router::new().route("/", get(visit)).route("/created", get(visit)).with_state(flow);
-        let closing = CancellationToken::new();
-        let server = axum::serve(socket, router).with_graceful_shutdown(closing.clone().cancelled_owned());
-        Ok(Self { port: address.port(), start_url, arrivals, closing, server: tokio::spawn(server.into_future()) })
+        let (sender, callbacks) = mpsc::channel(1);
+        let flow = Arc::new(Flow { state, start_page, callbacks: sender });
+        let router = Router::new().route("/", get(handle)).route("/created", get(handle)).with_state(flow);
+        let shutdown = CancellationToken::new();
+        let server = axum::serve(socket, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
+        Ok(Self { port: address.port(), start_url, callbacks, shutdown, server: tokio::spawn(server.into_future()) })
     }
 
     pub async fn close(self) {
-        self.closing.cancel();
-        drop(self.arrivals);
-        // The terminal says all that the page does, so a browser that has gone is no error.
-        let _ = tokio::time::timeout(LAST_PAGE, self.server).await;
+        self.shutdown.cancel();
+        drop(self.callbacks);
+        // The terminal shows the same information, so a closed browser is not an error.
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.server).await;
     }
 }
 
-async fn visit(State(flow): State<Arc<Flow>>, Query(given): Query<Parameters>) -> (StatusCode, Html<String>) {
+async fn handle(State(flow): State<Arc<Flow>>, Query(given): Query<Parameters>) -> (StatusCode, Html<String>) {
     let (status, page) = match given.code {
         _ if verify_slices_are_equal(given.state.as_bytes(), flow.state.as_bytes()).is_err() => {
             (StatusCode::FORBIDDEN, pages::wrong_address())
         }
         None => (StatusCode::OK, flow.start_page.clone()),
-        Some(code) => flow.hand_over(code).await.unwrap_or_else(|| (StatusCode::GONE, pages::ended())),
+        Some(code) => flow.forward(code).await.unwrap_or_else(|| (StatusCode::GONE, pages::ended())),
     };
     (status, Html(page.into_string()))
 }
 
 impl Flow {
-    /// The code is not redeemed here: a handler is cancelled when its browser hangs up, which would drop the key.
-    async fn hand_over(&self, code: String) -> Option<Page> {
+    /// The code is not redeemed here: a handler is cancelled when its browser disconnects, which would lose the key.
+    async fn forward(&self, code: String) -> Option<Page> {
         let (browser, page) = oneshot::channel();
-        self.arrivals.send(Arrival { code, browser }).await.ok()?;
+        self.callbacks.send(Callback { code, browser }).await.ok()?;
         page.await.ok()
     }
 }

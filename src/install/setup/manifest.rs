@@ -7,7 +7,7 @@ use crate::github::encode;
 use crate::install::permissions::RequiredPermissions;
 
 /// GitHub's limit.
-const LONGEST_NAME: usize = 34;
+const MAX_NAME_LEN: usize = 34;
 
 pub struct Plan {
     /// Where GitHub reaches `serve`, without a final `/`.
@@ -52,12 +52,12 @@ impl Plan {
     /// Names are unique across a site. GitHub's form lets the admin change this one.
     fn suggested_name(&self) -> String {
         let suffix = self.organisation.as_ref().map(|login| format!("-{login}")).unwrap_or_default();
-        let name: String = format!("signoff-gate{suffix}").chars().take(LONGEST_NAME).collect();
+        let name: String = format!("signoff-gate{suffix}").chars().take(MAX_NAME_LEN).collect();
         name.trim_end_matches('-').to_owned()
     }
 }
 
-/// Takes the server's address, or the webhook's in its place.
+/// Accepts the server's address or the webhook's.
 pub fn public_url(typed: &str) -> Result<String, String> {
     let is_bare = |url: &Url| url.username().is_empty() && url.password().is_none() && url.query().is_none();
     let url = Url::parse(typed.trim())
@@ -80,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_address_is_taken_as_people_paste_it() {
+    fn an_address_is_accepted_as_people_paste_it() {
         for typed in ["https://gate.example", " HTTPS://Gate.Example:443/\r\n", "https://gate.example/webhook/"] {
             assert_eq!(public_url(typed).unwrap(), "https://gate.example", "{typed:?}");
         }
@@ -100,7 +100,7 @@ mod tests {
     }
 
     #[test]
-    fn a_long_login_is_cut_to_a_name_that_github_takes() {
+    fn a_long_login_is_cut_to_a_name_that_github_accepts() {
         let organisation = Some("twenty-letters-login-and-more".to_owned());
         let plan = Plan { public_url: String::new(), organisation, site: String::new() };
         assert_eq!(plan.suggested_name(), "signoff-gate-twenty-letters-login");

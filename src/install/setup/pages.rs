@@ -13,7 +13,7 @@ table { width: 100%; margin: 1.5rem 0; border-collapse: collapse }
 th, td { padding: .35rem 1rem .35rem 0; border-bottom: 1px solid #8885; text-align: left; vertical-align: top }
 li { margin: .5rem 0 }
 button { padding: .6rem 1.2rem; border: 0; border-radius: 6px; background: #1f7a37; color: #fff; font: inherit; cursor: pointer }
-.trouble { padding: .5rem 1rem; border-left: 4px solid #c98a00; background: #c98a0022; overflow-wrap: anywhere }
+.warning { padding: .5rem 1rem; border-left: 4px solid #c98a00; background: #c98a0022; overflow-wrap: anywhere }
 ";
 
 pub fn start(plan: &Plan, state: &str, redirect_url: &str) -> Markup {
@@ -52,22 +52,22 @@ pub fn created(app: &Created) -> Markup {
             "Its settings are in " code { (app.settings.display()) } " and its key is in " code { (app.key.display()) }
             ". Only you can read them."
         }
-        @for trouble in &app.troubles { p.trouble { (trouble) } }
+        @for warning in &app.warnings { p.warning { (warning) } }
         ol {
             li { "Start the server: " code { "signoff-gate serve" } }
             li {
-                "To have it write nothing at first, commit " code { "mode: shadow" } " to the repository as "
+                "To start without writing to GitHub, commit " code { "mode: shadow" } " to the repository as "
                 code { ".github/signoff-gate.yml" }
             }
             li { a href=(app.install_url) { "Install the App" } " on the repository" }
-            li { "Check it all: " code { "signoff-gate doctor" } }
+            li { "Check the installation: " code { "signoff-gate doctor" } }
         }
     };
     page("The App is created", &body)
 }
 
 pub fn failed(reason: &str) -> Markup {
-    page("Setup is not finished", &html! { p.trouble { (reason) } })
+    page("Setup is not finished", &html! { p.warning { (reason) } })
 }
 
 pub fn wrong_address() -> Markup {
@@ -76,7 +76,7 @@ pub fn wrong_address() -> Markup {
 }
 
 pub fn ended() -> Markup {
-    page("Setup has ended", &html! { p { "The terminal says how it went." } })
+    page("Setup has ended", &html! { p { "The result is in the terminal." } })
 }
 
 fn page(title: &str, body: &Markup) -> Markup {

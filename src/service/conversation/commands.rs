@@ -73,7 +73,7 @@ impl Conversation<'_> {
             Command::Recipe { link } => self.compare(link).await?,
             Command::Override { check, reason } => match self.verdict.overrides.get(&comment.id) {
                 Some(excused) if !excused.is_empty() => return Ok(None),
-                _ => replies::idle_override(Check::named(check), reason),
+                _ => replies::ignored_override(Check::named(check), reason),
             },
         }))
     }

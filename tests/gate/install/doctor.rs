@@ -13,21 +13,22 @@ const STATUS: &str = "codeowner-signoff-verify";
 const POLICY: &str = ".github/signoff-gate.yml";
 const ANOTHER_APP: u64 = 15368;
 
-struct Examined(Value);
+struct DoctorReport(Value);
 
-fn examine(gate: &Gate) -> Examined {
-    examine_with(gate, &[])
+fn doctor(gate: &Gate) -> DoctorReport {
+    doctor_with(gate, &[])
 }
 
-fn examine_with(gate: &Gate, variables: &[(&str, &str)]) -> Examined {
-    let ran = CommandOutput::of(gate.deployment.command().args(["doctor", "--json"]).envs(variables.iter().copied()));
-    let report = ran.json();
-    assert_eq!(ran.code, i32::from(report["ok"] != true), "{ran:?}");
-    Examined(report)
+fn doctor_with(gate: &Gate, variables: &[(&str, &str)]) -> DoctorReport {
+    let output =
+        CommandOutput::of(gate.deployment.command().args(["doctor", "--json"]).envs(variables.iter().copied()));
+    let report = output.json();
+    assert_eq!(output.code, i32::from(report["ok"] != true), "{output:?}");
+    DoctorReport(report)
 }
 
-impl Examined {
-    /// Asserts a check's status, that its summary or fix has `words`, and that whatever is amiss has a fix.
+impl DoctorReport {
+    /// Asserts a check's status, that its summary or fix has `words`, and that every warning and failure has a fix.
     #[track_caller]
     fn expect(&self, id: &str, status: &str, words: &str) -> &Self {
         let check = self.0["checks"].as_array().unwrap().iter().find(|check| check["id"] == id);
@@ -50,25 +51,25 @@ pub fn require_from_us(gate: &Gate) {
 }
 
 #[test]
-fn the_status_must_be_required_from_this_app_alone() {
+fn the_status_must_be_required_from_this_app_only() {
     let gate = Gate::new();
     let (ours, anyones, anothers) = ((STATUS, Some(APP_ID)), (STATUS, None), (STATUS, Some(ANOTHER_APP)));
     let cases: [(&[_], &[_], _, _); 8] = [
         (&[], &[], "fail", "no rule on main requires"),
         (&[("build", Some(APP_ID))], &[], "fail", "no rule on main requires"),
-        (&[anyones], &[], "fail", "any writer can set it"),
-        (&[], &[anyones], "fail", "any writer can set it"),
+        (&[anyones], &[], "fail", "anyone with write access can set it"),
+        (&[], &[anyones], "fail", "anyone with write access can set it"),
         (&[ours], &[anothers], "fail", "from another App, 15368"),
         (&[ours], &[], "pass", "a ruleset on main"),
         (&[anyones], &[ours], "pass", "classic protection on main"),
-        (&[("Codeowner-Signoff-Verify", Some(APP_ID))], &[], "pass", "this App alone"),
+        (&[("Codeowner-Signoff-Verify", Some(APP_ID))], &[], "pass", "this App only"),
     ];
     for (ruleset, classic, status, words) in cases {
         protect(&gate, ruleset, classic);
-        examine(&gate).expect("protection", status, words);
+        doctor(&gate).expect("protection", status, words);
     }
     gate.home.land("Rename the status", edits([(POLICY, "status-name: gate\n")]));
-    examine(&gate).expect("protection", "fail", "no rule on main requires `gate`");
+    doctor(&gate).expect("protection", "fail", "no rule on main requires `gate`");
 }
 
 #[test]
@@ -77,43 +78,43 @@ fn only_enforce_mode_should_be_required() {
     for (mode, if_required) in [("shadow", "fail"), ("advisory", "warn")] {
         gate.home.land("Set the mode", edits([(POLICY, format!("mode: {mode}\n"))]));
         protect(&gate, &[(STATUS, Some(ANOTHER_APP))], &[]);
-        examine(&gate).expect("policy", "pass", mode).expect("protection", "na", mode);
+        doctor(&gate).expect("policy", "pass", mode).expect("protection", "na", mode);
         require_from_us(&gate);
-        examine(&gate).expect("protection", if_required, mode);
+        doctor(&gate).expect("protection", if_required, mode);
     }
 }
 
 #[test]
-fn rules_that_github_hides_are_neither_a_pass_nor_a_fault() {
+fn rules_that_github_hides_are_neither_a_pass_nor_a_failure() {
     let gate = Gate::new();
     gate.github.intercept(|request, answer| match request.path.contains("/rules/") {
         true => Reply::error(403, "Upgrade to enable this feature"),
         false => answer(),
     });
-    examine(&gate).expect("protection", "warn", "Upgrade to enable this feature");
+    doctor(&gate).expect("protection", "warn", "Upgrade to enable this feature");
     protect(&gate, &[], &[(STATUS, Some(APP_ID))]);
-    examine(&gate).expect("protection", "pass", "classic protection");
+    doctor(&gate).expect("protection", "pass", "classic protection");
 
     gate.github.intercept(|_, answer| {
         answer().with_json_changed(|body| drop(body.as_object_mut().map(|fields| fields.remove("protection"))))
     });
-    examine(&gate).expect("protection", "warn", "does not show classic protection");
+    doctor(&gate).expect("protection", "warn", "does not show classic protection");
 }
 
 #[test]
 fn permissions_and_events_are_compared_with_what_the_gate_needs() {
     let gate = Gate::new();
     let needed = gate.github.world().registration.grant.clone();
-    examine(&gate).expect("permissions", "pass", "no more").expect("events", "pass", "subscribed");
+    doctor(&gate).expect("permissions", "pass", "no more").expect("events", "pass", "subscribed");
 
     gate.github.world().registration.grant["permissions"]["contents"] = json!("write");
-    examine(&gate).expect("permissions", "warn", "contents (write)");
+    doctor(&gate).expect("permissions", "warn", "contents (write)");
 
     let mut less = needed.clone();
     less["permissions"]["statuses"] = json!("read");
     less["events"].as_array_mut().unwrap().retain(|event| event != "issue_comment");
     gate.github.world().registration.grant = less.clone();
-    examine(&gate).expect("permissions", "fail", "lacks Commit statuses (write)").expect(
+    doctor(&gate).expect("permissions", "fail", "lacks Commit statuses (write)").expect(
         "events",
         "fail",
         "not subscribed to issue_comment",
@@ -121,49 +122,49 @@ fn permissions_and_events_are_compared_with_what_the_gate_needs() {
 
     gate.github.world().registration.grant = needed;
     gate.github.world().registration.accepted = Some(less);
-    examine(&gate).expect("permissions", "pass", "").expect("installation", "fail", "not granted Commit statuses");
+    doctor(&gate).expect("permissions", "pass", "").expect("installation", "fail", "not granted Commit statuses");
 }
 
 #[test]
 fn an_app_must_be_installed_and_not_suspended() {
     let gate = Gate::new();
-    examine(&gate).expect("installation", "pass", "covers 1 repository");
+    doctor(&gate).expect("installation", "pass", "covers 1 repository");
     assert!(gate.run(&["doctor", &HOME.to_uppercase()]).stdout.contains("enforce mode, flat profile"));
     let other = gate.run(&["doctor", "example-org/other"]).stdout;
     assert!(other.contains("example-org/other: no working installation") && !other.contains(HOME), "{other}");
 
     gate.github.world().access.suspended.insert(INSTALLATION);
-    examine(&gate).expect("installation", "fail", "suspended");
+    doctor(&gate).expect("installation", "fail", "suspended");
     gate.home.with(|repository| repository.installation = None);
-    examine(&gate).expect("installation", "fail", "/installations/new");
+    doctor(&gate).expect("installation", "fail", "/installations/new");
 }
 
 #[test]
 fn wrong_settings_are_named() {
     let gate = Gate::new();
-    examine_with(&gate, &[("GITHUB_APP_ID", "")]).expect("settings", "fail", "GITHUB_APP_ID");
-    examine_with(&gate, &[("GITHUB_APP_ID", "7")]).expect("key", "fail", "not accepted for App 7");
+    doctor_with(&gate, &[("GITHUB_APP_ID", "")]).expect("settings", "fail", "GITHUB_APP_ID");
+    doctor_with(&gate, &[("GITHUB_APP_ID", "7")]).expect("key", "fail", "not accepted for App 7");
 
     let key = gate.deployment.folder().join("app.pem");
     fs::set_permissions(&key, fs::Permissions::from_mode(0o644)).unwrap();
-    examine(&gate).expect("settings", "warn", "chmod 600");
+    doctor(&gate).expect("settings", "warn", "chmod 600");
     fs::write(&key, "no key").unwrap();
-    examine(&gate).expect("key", "fail", "not an RSA private key");
+    doctor(&gate).expect("key", "fail", "not an RSA private key");
 }
 
 #[test]
 fn the_policy_is_read_from_the_default_branch() {
     let gate = Gate::new();
     gate.home.land("Mistype", edits([(POLICY, "mode: shadow\ntime-zon: UTC\n")]));
-    examine(&gate).expect("policy", "fail", "signoff-gate.yml:2").expect("policy", "fail", "time-zone");
+    doctor(&gate).expect("policy", "fail", "signoff-gate.yml:2").expect("policy", "fail", "time-zone");
     gate.home.land("Point elsewhere", edits([(POLICY, "profile: e2e\n")]));
-    examine(&gate).expect("policy", "fail", "no master config");
+    doctor(&gate).expect("policy", "fail", "no master config");
 }
 
 #[test]
 fn the_webhook_is_followed_from_github_to_the_server() {
     let gate = Gate::new();
-    examine(&gate).expect("webhook", "fail", "no webhook");
+    doctor(&gate).expect("webhook", "fail", "no webhook");
 
     let server = gate.serve();
     gate.github.world().registration.webhook_url = Some(server.webhook_url());
@@ -171,11 +172,11 @@ fn the_webhook_is_followed_from_github_to_the_server() {
     gate.expect_status(&pull, "pending");
     crate::faults::idle(&gate);
     gate.github.take_requests();
-    examine(&gate).expect("webhook", "pass", "").expect("server", "pass", "").expect("delivery", "pass", "accepted");
+    doctor(&gate).expect("webhook", "pass", "").expect("server", "pass", "").expect("delivery", "pass", "accepted");
     assert!(gate.github.requests().iter().all(|request| request.method == "GET" || request.target.ends_with("tokens")));
 
-    examine_with(&gate, &[("GITHUB_WEBHOOK_SECRET", "another")]).expect("server", "fail", "refuses a ping");
-    examine_with(&gate, &[("SIGNOFF_GATE_PUBLIC_URL", &format!("{}/gate", server.url()))]).expect(
+    doctor_with(&gate, &[("GITHUB_WEBHOOK_SECRET", "another")]).expect("server", "fail", "refuses a ping");
+    doctor_with(&gate, &[("SIGNOFF_GATE_PUBLIC_URL", &format!("{}/gate", server.url()))]).expect(
         "webhook",
         "warn",
         "/gate/webhook",
@@ -183,25 +184,25 @@ fn the_webhook_is_followed_from_github_to_the_server() {
 
     gate.github.world().registration.webhook_secret = None;
     pull.close();
-    examine(&gate).expect("webhook", "fail", "no secret").expect("delivery", "fail", "refused for its signature");
+    doctor(&gate).expect("webhook", "fail", "no secret").expect("delivery", "fail", "refused for its signature");
 
     drop(server);
     pull.reopen();
-    examine(&gate).expect("server", "warn", "cannot be reached").expect("delivery", "fail", "no answer");
+    doctor(&gate).expect("server", "warn", "cannot be reached").expect("delivery", "fail", "no answer");
 }
 
 #[test]
-fn the_database_is_looked_at_and_never_created() {
+fn the_database_is_checked_and_never_created() {
     let gate = Gate::new();
-    examine(&gate).expect("database", "fail", "creates the tables");
+    doctor(&gate).expect("database", "fail", "creates the tables");
     assert!(!gate.deployment.folder().join("gate.db").exists());
     drop(gate.serve());
-    examine(&gate).expect("database", "pass", "SQLite");
+    doctor(&gate).expect("database", "pass", "SQLite");
 
     let Some(postgres) = postgres() else { return };
     let url = postgres.url();
     let database = [("DATABASE_URL", url.as_str())];
-    examine_with(&gate, &database).expect("database", "fail", "no tables");
+    doctor_with(&gate, &database).expect("database", "fail", "no tables");
     drop(gate.serve_with(&database));
-    examine_with(&gate, &database).expect("database", "pass", "Postgres");
+    doctor_with(&gate, &database).expect("database", "pass", "Postgres");
 }

@@ -22,8 +22,8 @@ fn completions_offer_the_commands_that_people_type() {
     "#;
     let program = script("bash").stdout + press_tab;
     for (typed, offered) in [("doc", "doctor"), ("anal", ""), ("setup --or", "--org"), ("policy sh", "show")] {
-        let ran = CommandOutput::of(Command::new("bash").args(["-c", &program, "bash"]).args(typed.split(' ')));
-        assert_eq!(ran.stdout.trim(), offered, "{typed}: {ran:?}");
+        let output = CommandOutput::of(Command::new("bash").args(["-c", &program, "bash"]).args(typed.split(' ')));
+        assert_eq!(output.stdout.trim(), offered, "{typed}: {output:?}");
     }
 
     let unknown = script("cmd");

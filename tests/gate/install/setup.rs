@@ -131,15 +131,15 @@ fn is_private(path: &Path) -> bool {
 #[test]
 fn from_nothing_to_a_first_verdict() {
     let admin = Admin::new();
-    let ran = admin.complete_setup(&["--org", "example-org"]);
-    assert!(ran.code == 0 && ran.stdout.contains("/apps/signoff-gate/installations/new"), "{ran:?}");
+    let output = admin.complete_setup(&["--org", "example-org"]);
+    assert!(output.code == 0 && output.stdout.contains("/apps/signoff-gate/installations/new"), "{output:?}");
     assert_eq!(admin.files(), [admin.path(SETTINGS), admin.path(KEY)]);
     assert!(admin.files().iter().all(|path| is_private(path)));
 
     let settings = admin.settings(SETTINGS.as_ref());
     assert_eq!(settings["SIGNOFF_GATE_TOKEN"].len(), 40);
     for secret in [&settings["SIGNOFF_GATE_TOKEN"], &settings["GITHUB_WEBHOOK_SECRET"], "PRIVATE KEY"] {
-        assert!(!ran.stdout.contains(secret) && !ran.stderr.contains(secret), "{ran:?}");
+        assert!(!output.stdout.contains(secret) && !output.stderr.contains(secret), "{output:?}");
     }
 
     let gate = &admin.gate;
@@ -160,7 +160,7 @@ fn from_nothing_to_a_first_verdict() {
 
     super::doctor::require_from_us(gate);
     let doctor = CommandOutput::of(&mut admin.command("doctor"));
-    assert!(doctor.code == 0 && doctor.stdout.ends_with("0 faults, 0 warnings\n"), "{}", doctor.stdout);
+    assert!(doctor.code == 0 && doctor.stdout.ends_with("0 failures, 0 warnings\n"), "{}", doctor.stdout);
 }
 
 #[test]
@@ -210,8 +210,8 @@ fn the_key_is_kept_when_the_secret_cannot_be_registered() {
         .gate
         .github
         .intercept(|request, answer| if request.method == "PATCH" { Reply::bad_gateway() } else { answer() });
-    let ran = admin.complete_setup(&[]);
-    assert!(ran.code == 1 && ran.stderr.contains("Copy GITHUB_WEBHOOK_SECRET"), "{ran:?}");
+    let output = admin.complete_setup(&[]);
+    assert!(output.code == 1 && output.stderr.contains("Copy GITHUB_WEBHOOK_SECRET"), "{output:?}");
     assert_eq!(fs::read_to_string(admin.path(KEY)).unwrap(), private_key_pem());
 }
 
@@ -259,8 +259,8 @@ fn an_interrupt_before_github_answers_leaves_nothing() {
     let admin = Admin::new();
     let setup = admin.start(&[]);
     kill_process(Pid::from_child(&setup.process.0), Signal::INT).unwrap();
-    let ran = setup.end();
-    assert!(ran.code == 2 && ran.stderr.contains("nothing written"), "{ran:?}");
+    let output = setup.end();
+    assert!(output.code == 2 && output.stderr.contains("nothing written"), "{output:?}");
     assert!(admin.files().is_empty());
 }
 
@@ -269,30 +269,30 @@ fn existing_files_stop_it_before_an_app_is_made() {
     for name in [SETTINGS, KEY] {
         let admin = Admin::new();
         fs::write(admin.path(name), "mine").unwrap();
-        let ran = CommandOutput::of(&mut admin.setup());
-        assert!(ran.code == 2 && ran.stderr.contains(&format!("{name} exists")), "{ran:?}");
+        let output = CommandOutput::of(&mut admin.setup());
+        assert!(output.code == 2 && output.stderr.contains(&format!("{name} exists")), "{output:?}");
         assert_eq!(fs::read_to_string(admin.path(name)).unwrap(), "mine");
     }
     let admin = Admin::new();
-    let ran = CommandOutput::of(admin.setup().env("SIGNOFF_GATE_SETTINGS", "missing/gate.env"));
-    assert!(ran.code == 2 && ran.stderr.contains("cannot write in"), "{ran:?}");
+    let output = CommandOutput::of(admin.setup().env("SIGNOFF_GATE_SETTINGS", "missing/gate.env"));
+    assert!(output.code == 2 && output.stderr.contains("cannot write in"), "{output:?}");
 }
 
 #[test]
-fn files_that_appear_meanwhile_are_spared_and_the_key_is_kept() {
+fn files_that_appear_meanwhile_are_not_overwritten_and_the_key_is_kept() {
     let admin = Admin::new();
     let setup = admin.start(&[]);
     for name in [SETTINGS, KEY] {
         fs::write(admin.path(name), "mine").unwrap();
     }
     admin.visit(&admin.create_app(&setup), None);
-    let ran = setup.end();
-    assert_eq!(ran.code, 1, "{ran:?}");
+    let output = setup.end();
+    assert_eq!(output.code, 1, "{output:?}");
 
     let text = |path: &PathBuf| fs::read_to_string(path).unwrap();
-    let (spared, new): (Vec<_>, Vec<_>) = admin.files().into_iter().partition(|path| text(path) == "mine");
-    assert_eq!(spared, [admin.path(SETTINGS), admin.path(KEY)]);
-    assert!(new.iter().all(|path| is_private(path) && ran.stderr.contains(path.to_str().unwrap())), "{ran:?}");
+    let (untouched, new): (Vec<_>, Vec<_>) = admin.files().into_iter().partition(|path| text(path) == "mine");
+    assert_eq!(untouched, [admin.path(SETTINGS), admin.path(KEY)]);
+    assert!(new.iter().all(|path| is_private(path) && output.stderr.contains(path.to_str().unwrap())), "{output:?}");
     let settings = new.iter().find(|path| text(path).contains("GITHUB_APP_ID")).unwrap();
     assert_eq!(text(&admin.settings(settings)["GITHUB_PRIVATE_KEY_PATH"].clone().into()), private_key_pem());
 }

@@ -43,9 +43,9 @@ fn assert_snapshot(name: &str, text: &str) {
 
 /// Compares a command's exit code and all of its output.
 #[track_caller]
-fn assert_output(name: &str, ran: &CommandOutput) {
-    let stderr = if ran.stderr.is_empty() { String::new() } else { format!("[stderr]\n{}", ran.stderr) };
-    assert_snapshot(name, &format!("[exit code {}]\n{}{stderr}", ran.code, ran.stdout));
+fn assert_output(name: &str, output: &CommandOutput) {
+    let stderr = if output.stderr.is_empty() { String::new() } else { format!("[stderr]\n{}", output.stderr) };
+    assert_snapshot(name, &format!("[exit code {}]\n{}{stderr}", output.code, output.stdout));
 }
 
 /// Replaces the last `old` in a file, which is in the part that the submission appended.

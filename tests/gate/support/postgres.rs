@@ -1,4 +1,4 @@
-//! A throwaway Postgres on loopback, stopped and removed when it is dropped.
+//! A temporary Postgres on loopback, stopped and removed when it is dropped.
 
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
@@ -61,7 +61,7 @@ impl Postgres {
         }
     }
 
-    /// Starts it on the same data and port, and waits until it takes connections.
+    /// Starts it on the same data and port, and waits until it accepts connections.
     pub fn resume(&mut self) -> anyhow::Result<()> {
         let log = self.folder.path().join("log");
         let mut command = self.command("postgres");
@@ -72,7 +72,7 @@ impl Postgres {
             Ok(None) => printed().contains("ready to accept connections").then_some(true),
             _ => Some(false),
         })?;
-        anyhow::ensure!(is_ready, "Postgres stopped at its start: {}", printed());
+        anyhow::ensure!(is_ready, "Postgres exited during startup: {}", printed());
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use crate::demo::fake_github::access::BOT;
 use crate::demo::fake_github::model::{Comment, CommentKind, new_id};
 use crate::demo::fake_github::{Reply, World, render};
 
-const LONGEST_BODY: usize = 65_536;
+const MAX_BODY_LEN: usize = 65_536;
 const MAX_NODES: usize = 100;
 const REACTIONS: [&str; 8] = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
 
@@ -52,13 +52,13 @@ fn get(call: &mut Call<'_>) -> Handled {
 
 fn written_body(call: &Call<'_>) -> Result<String, Reply> {
     match call.request.json()["body"].as_str() {
-        Some(body) if body.chars().count() > LONGEST_BODY => Err(invalid("body is too long")),
+        Some(body) if body.chars().count() > MAX_BODY_LEN => Err(invalid("body is too long")),
         Some(body) if !body.trim().is_empty() => Ok(body.to_owned()),
         _ => Err(invalid("body is missing")),
     }
 }
 
-/// As on GitHub, the App hears of its own comments, and they count as activity on the pull request.
+/// As on GitHub, the App receives events for its own comments, and they count as activity on the pull request.
 fn announce(call: &mut Call<'_>, number: u64, comment: &Comment, action: &str) -> Value {
     call.repository_mut().pulls.entry(number).and_modify(|pull| pull.updated = Timestamp::now());
     call.world.emit_comment(call.index, number, comment, action, BOT);

@@ -21,7 +21,7 @@ use super::{Reply, Request, Shared, World};
 
 /// A method and a path. `~` is a repository, `{name}` one segment and `{*name}` several. The first match wins.
 type Route = (&'static str, fn(&mut Call<'_>) -> Handled);
-/// The error is a refusal.
+/// `Err` holds an error reply.
 type Handled = Result<Reply, Reply>;
 
 const TABLES: [&[Route]; 8] = [
@@ -45,7 +45,7 @@ pub(super) fn answer(github: &Shared, world: &mut World, request: &Request) -> R
     };
     let parameters = pattern.captures(&line).expect("it has just matched");
     let mut call = Call { github, world, request, parameters, index: 0 };
-    call.admit().and_then(|()| handler(&mut call)).unwrap_or_else(|refusal| refusal)
+    call.authorise().and_then(|()| handler(&mut call)).unwrap_or_else(|error| error)
 }
 
 pub(super) fn suspended() -> Reply {
@@ -71,7 +71,7 @@ struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Finds the repository, and refuses a caller who may not do this there.
-    fn admit(&mut self) -> Result<(), Reply> {
+    fn authorise(&mut self) -> Result<(), Reply> {
         let (caller, path) = (self.request.caller, &self.request.path);
         let is_for_app = path == "/app" || path.starts_with("/app/") || path.ends_with("/installation");
         if is_for_app != (caller == Some(Caller::App)) {

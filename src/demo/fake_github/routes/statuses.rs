@@ -10,7 +10,7 @@ use crate::demo::fake_github::access::BOT;
 use crate::demo::fake_github::model::{Status, new_id};
 use crate::demo::fake_github::{Reply, render};
 
-const LONGEST_DESCRIPTION: usize = 140;
+const MAX_DESCRIPTION_LEN: usize = 140;
 const MAX_PER_CONTEXT: usize = 1000;
 
 pub const ROUTES: &[Route] = &[
@@ -34,7 +34,7 @@ fn create(call: &mut Call<'_>) -> Handled {
     if !["error", "failure", "pending", "success"].contains(&state.as_str()) {
         return Err(invalid("state is not included in the list"));
     }
-    if description.chars().count() > LONGEST_DESCRIPTION || description.chars().any(|letter| letter.len_utf8() == 4) {
+    if description.chars().count() > MAX_DESCRIPTION_LEN || description.chars().any(|letter| letter.len_utf8() == 4) {
         return Err(invalid("description is too long, or has 4-byte Unicode"));
     }
     let commit = call.commit(call.parameter("commit")).map_err(|_| invalid("no commit found for SHA"))?.id.clone();

@@ -12,7 +12,7 @@ use signoff_gate::demo::wait_for;
 use crate::Bench;
 use crate::common::data;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy)]
 pub struct Size {
@@ -27,13 +27,13 @@ impl Size {
     pub const REAL: Self = Self { files: data::FILES, changed_files: 3, jobs: 300, comments: 100 };
 }
 
-pub struct Stage {
+pub struct Fixture {
     pub scenario: Scenario,
     pub deployment: Deployment,
     size: Size,
 }
 
-impl Stage {
+impl Fixture {
     pub fn new(bench: &Bench, size: Size) -> anyhow::Result<Self> {
         let scenario = Scenario::new()?;
         scenario.github.world().access.quota = u64::from(u32::MAX);
@@ -73,15 +73,14 @@ impl Stage {
 
     pub fn expect_status(&self, pull: &Pull, state: &str) -> anyhow::Result<()> {
         let status = || pull.status().filter(|status| status.state == state).map(drop);
-        wait_for(state, PATIENCE, status)
-            .with_context(|| format!("{:?}\n{}", pull.status(), self.deployment.log_tail()))
+        wait_for(state, TIMEOUT, status).with_context(|| format!("{:?}\n{}", pull.status(), self.deployment.log_tail()))
     }
 
     /// Waits until GitHub has had no request for a second.
     pub fn settle(&self) -> anyhow::Result<()> {
         let (started, quiet) = (Instant::now(), Duration::from_secs(1));
         let is_quiet = || started.elapsed() > quiet && self.scenario.github.idle_time().is_none_or(|time| time > quiet);
-        wait_for("the server to go quiet", PATIENCE, || is_quiet().then_some(()))
+        wait_for("the server to go quiet", TIMEOUT, || is_quiet().then_some(()))
     }
 }
 
