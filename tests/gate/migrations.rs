@@ -60,13 +60,15 @@ fn assert_upgrades(gate: &Gate, database: &Database) {
     }
     assert_eq!(run(&["history", "--overrides", "--json"]).json()[0]["override_reason"], "The recipe follows next week");
 
-    let server = gate.serve_with(&[("DATABASE_URL", &database.url)]);
+    // The App is not installed on the dump's repository here, so the server shows its pages only with the token.
+    let server = gate.serve_with(&[("DATABASE_URL", &database.url), ("SIGNOFF_GATE_TOKEN", "token")]);
     let history = || run(&["history", "--json"]).json().as_array().unwrap().clone();
     gate.wait_until("a new verdict", || history().len() > DECISIONS.len());
     let listed = history().iter().map(|row| json!([row["verdict_id"], row["verdict"]])).collect_vec();
     assert_eq!(json!(listed), json!([[4, "pass"], [3, "pass"], [2, "rejected"], [1, "pending"]]));
     for id in 1..=DECISIONS.len() {
-        assert_eq!(server.get(&format!("/verdicts/{id}")).unwrap().0, 200);
+        let page = gate.github.http().get(format!("{}/verdicts/{id}", server.url())).bearer_auth("token");
+        assert_eq!(server.send(page).unwrap().0, 200);
     }
 }
 
