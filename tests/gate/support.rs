@@ -12,6 +12,7 @@ use signoff_gate::demo::fake_github::model::Status;
 use signoff_gate::demo::scenario::{Layout, Pull, Scenario};
 use signoff_gate::demo::server::{Deployment, Server};
 use signoff_gate::demo::wait_for;
+use sqlx::{Connection, SqliteConnection};
 
 pub use self::postgres::Postgres;
 
@@ -99,6 +100,16 @@ impl Gate {
                 self.deployment.log_tail()
             ),
         }
+    }
+
+    /// Reads the server's SQLite file directly, because polling with the `queue` command would keep a core busy.
+    pub fn is_queue_empty(&self) -> bool {
+        let url = self.deployment.sqlite_url();
+        let has_jobs = self.github.block_on(async move {
+            let mut connection = SqliteConnection::connect(&url).await?;
+            sqlx::query_scalar::<_, bool>("SELECT EXISTS (SELECT 1 FROM jobs)").fetch_one(&mut connection).await
+        });
+        !has_jobs.unwrap()
     }
 
     /// Waits until GitHub has had no request for a while.

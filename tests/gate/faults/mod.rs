@@ -47,7 +47,7 @@ pub fn serve_until(gate: &Gate, pull: &Pull, state: &str) -> Server {
 /// Waits until the queue is empty.
 #[track_caller]
 pub fn idle(gate: &Gate) {
-    gate.wait_until("an empty queue", || gate.run(&["queue", "--json"]).json() == json!([]));
+    gate.wait_until("an empty queue", || gate.is_queue_empty());
 }
 
 /// Acts with no webhook, and nothing to redeliver.
