@@ -31,6 +31,7 @@ pub mod reuse;
 pub mod siblings;
 pub mod sweep;
 pub mod template;
+pub mod unverified;
 
 pub use context::CheckContext;
 pub use judge::{judge, lint};

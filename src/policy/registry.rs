@@ -130,6 +130,7 @@ registry! {
     19 DynamoMetrics("dynamo-metrics", dynamo_metrics) { name: "Dynamo metrics", profiles: E2E }
     20 HouseRules("house-rules", house_rules) { name: "house rules" }
     21 PolicyFile("policy-file", policy_file) { name: "policy file", profiles: ANYWHERE }
+    23 Unverified("unverified", unverified) { name: "unverified changes", severity: Severity::Warn }
 }
 
 const fn at(key: &'static str, paths: fn(&Paths) -> Vec<String>) -> Option<RuleFile> {

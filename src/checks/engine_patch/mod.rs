@@ -13,10 +13,9 @@ use crate::syntax::{Location, Problem};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let classified =
-        analysis.effects.iter().filter(|classified| !matches!(classified.effect.action, Action::Setting(_)));
     let waiver = Waiver::of(context);
-    let mut findings: Vec<_> = classified.map(|classified| judge(classified, &waiver, context)).collect();
+    let mut findings: Vec<_> =
+        analysis.effects.iter().filter_map(|classified| judge(classified, &waiver, context)).collect();
     findings.extend(unreadable(context));
 
     let outcome = match (analysis.launches.len(), analysis.additions.files) {
@@ -31,10 +30,10 @@ fn judge(
     ClassifiedEffect { effect, is_added, .. }: &ClassifiedEffect,
     waiver: &Waiver,
     context: &CheckContext,
-) -> Finding {
+) -> Option<Finding> {
     // A call that the pull request makes is what to fix, not the older helper behind it.
     let own = effect.lines().find(|at| context.is_changed(&at.path)).unwrap_or(&effect.at);
-    let what = describe(effect, own);
+    let what = describe(effect, own)?;
     let finding = match effect.level {
         _ if !is_added => Finding::note(format!("already on main: {what}")),
         _ if effect.uncalled => Finding::note(format!("in a function that nothing calls: {what}")),
@@ -47,13 +46,14 @@ fn judge(
         }
         Level::Fail => waiver.rule_on(&what),
     };
-    [own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at)
+    Some([own].into_iter().chain(effect.lines().filter(|at| *at != own)).take(2).fold(finding, Finding::at))
 }
 
-fn describe(effect: &Effect, at: &Location) -> String {
+/// `None` for the effects that other checks report.
+fn describe(effect: &Effect, at: &Location) -> Option<String> {
     let (file, subject) = (code(at.path.rsplit('/').next().unwrap_or_default()), code(&effect.subject));
     let detail = if effect.detail.is_empty() { String::new() } else { format!(" ({})", code(&effect.detail)) };
-    match effect.action {
+    Some(match effect.action {
         Action::Edit => format!("{file} edits {subject}{detail}"),
         Action::Install => format!("{file} installs {subject} on top of the image{detail}"),
         Action::Uninstall => format!("{file} removes the image's {subject}"),
@@ -65,8 +65,8 @@ fn describe(effect: &Effect, at: &Location) -> String {
         Action::Preload => format!("{file} loads {subject} into the server with `LD_PRELOAD`"),
         Action::RunsOpaqueCode => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
         Action::RunsUnreadScript => format!("{file} runs {subject}, which is not in this repository"),
-        Action::Setting(_) => format!("{file} sets {subject}{detail}"),
-    }
+        Action::RewritesResult | Action::Unverified(_) | Action::Setting(_) => return None,
+    })
 }
 
 /// Code that cannot be read could hold anything. It fails if the pull request made it so.
@@ -86,7 +86,8 @@ fn unreadable(context: &CheckContext) -> Vec<Finding> {
     });
     let added = analysis.problems.iter().chain(&analysis.additions.problems).map(|problem| (problem, true));
     let finding = |(problem, is_added)| match is_added {
-        true => Finding::unreadable(Level::Fail, problem).fix("Mend or simplify it: what cannot be read cannot pass."),
+        true => Finding::unreadable(Level::Fail, problem)
+            .fix("Fix the syntax or simplify the script. Files that cannot be parsed fail this check"),
         false => Finding::unreadable(Level::Warn, problem),
     };
     added.chain(of_launches).map(finding).collect()

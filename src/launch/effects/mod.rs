@@ -21,7 +21,7 @@ mod recipe;
 mod writes;
 
 pub use changed_files::{Additions, additions, read_changes};
-pub use model::{Action, Concern, Effect};
+pub use model::{Action, Concern, Effect, Unknown};
 pub use model_overrides::{claims_to_restate, has_sparse_attention, of_launch as of_settings, published_size};
 pub use reader::of_trace;
 pub use recipe::add_of_recipe;

@@ -47,7 +47,24 @@ pub enum Action {
     RunsOpaqueCode,
     /// A script that is not in the repository is run.
     RunsUnreadScript,
+    /// A result file is changed or made up. Check 22 reports it.
+    RewritesResult,
+    /// Check 23 reports it.
+    Unverified(Unknown),
     Setting(Concern),
+}
+
+/// Something that is not known to be harmless, and that no rule forbids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Unknown {
+    Write,
+    Mount,
+    Install,
+    Build,
+    Script,
+    Program,
+    /// A command that changes the machine's settings.
+    Machine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
