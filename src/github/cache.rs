@@ -1,4 +1,4 @@
-//! ResponseCache kept for revalidation by ETag. Nothing is served from here without asking GitHub.
+//! Replies cached for revalidation by ETag. Nothing is served from here without asking GitHub.
 
 use bytes::Bytes;
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -51,7 +51,7 @@ pub(super) fn empty() -> ResponseCache {
 }
 
 impl Client {
-    /// Sends a read with the ETag of its last reply. A 304 gets the kept body, and the kept links if it has none.
+    /// Sends a read with the ETag of its last reply. A 304 gets the cached body, and the cached links if it has none.
     pub(super) async fn revalidate(&self, call: &Call<'_>) -> Result<Reply, Error> {
         let key = self.cache_key(call);
         let cached = self.shared.replies.get(&key).filter(|cached| cached.body.len() <= call.max_bytes);

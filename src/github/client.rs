@@ -1,6 +1,7 @@
 //! The handles through which GitHub is called.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -11,9 +12,8 @@ use serde::de::DeserializeOwned;
 use super::credentials::{AppKey, Credentials, Installation, bearer};
 use super::host::Host;
 use super::limits::{Limits, Resource};
-use super::stats::Counters;
 use super::transport::{Call, RequestKind};
-use super::{DEFAULT_API_URL, Error, Quota, Stats, cache};
+use super::{DEFAULT_API_URL, Error, Quota, cache};
 
 /// One caller of GitHub. Clones share its token, its rate limits and the cache.
 ///
@@ -95,7 +95,7 @@ impl Client {
         }
     }
 
-    /// Reads JSON that the caller keeps for good, or will not ask for again.
+    /// Reads JSON that the caller caches itself, or will not ask for again.
     pub async fn get_uncached<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
         let call = Call::get(self.host().url(path)?);
         call.parse(&self.send(&call).await?.body)
@@ -167,5 +167,38 @@ impl App {
 
     fn installations(&self) -> MutexGuard<'_, BTreeMap<u64, Client>> {
         self.installations.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Counters for `/metrics`.
+#[derive(Debug, Clone, Default)]
+pub struct Stats {
+    /// Requests sent since the start, by outcome: `ok`, `not_modified`, `refused`, `rate_limited` or `failed`.
+    pub calls: Vec<(&'static str, u64)>,
+    /// The REST quota of each installation, as GitHub last reported it.
+    pub quotas: Vec<(u64, Quota)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Outcome {
+    Ok,
+    NotModified,
+    Refused,
+    RateLimited,
+    Failed,
+}
+
+const OUTCOMES: [&str; 5] = ["ok", "not_modified", "refused", "rate_limited", "failed"];
+
+#[derive(Default)]
+pub(super) struct Counters([AtomicU64; OUTCOMES.len()]);
+
+impl Counters {
+    pub fn count(&self, outcome: Outcome) {
+        self.0[outcome as usize].fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn read(&self) -> Vec<(&'static str, u64)> {
+        OUTCOMES.into_iter().zip(self.0.iter().map(|count| count.load(Ordering::Relaxed))).collect()
     }
 }

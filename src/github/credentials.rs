@@ -48,7 +48,7 @@ impl Credentials {
 
 pub(super) fn bearer(token: &str) -> Result<HeaderValue, Error> {
     let mut header = HeaderValue::from_str(&format!("Bearer {token}"))
-        .map_err(|_| Error::Invalid("the GitHub token holds a character that no token has".to_owned()))?;
+        .map_err(|_| Error::Invalid("the GitHub token contains an invalid character".to_owned()))?;
     header.set_sensitive(true);
     Ok(header)
 }
@@ -66,6 +66,7 @@ impl AppKey {
         Ok(key)
     }
 
+    /// The only use of octocrab. Its client is not used, because it retries writes and buffers replies without a limit.
     pub fn authorization(&self) -> Result<HeaderValue, Error> {
         bearer(&octocrab::auth::create_jwt(self.id.into(), &self.key).map_err(unusable_key)?)
     }

@@ -8,11 +8,11 @@ pub enum Error {
     #[error("GitHub answered {status} to {message}")]
     Refused { status: u16, message: String },
     /// Nothing was applied, and nothing may be sent for `wait`.
-    #[error("GitHub's rate limit is reached; it lifts in {} s", wait.as_secs_f64().ceil())]
+    #[error("GitHub's rate limit is reached; it resets in {} s", wait.as_secs_f64().ceil())]
     RateLimited { wait: Duration },
     #[error("the reply to {request} is larger than {limit} bytes")]
     TooLarge { request: String, limit: usize },
-    #[error("the reply to {request} runs to more than {limit} pages")]
+    #[error("the reply to {request} has more than {limit} pages")]
     TooManyPages { request: String, limit: usize },
     /// No usable reply came. A write may have been applied, or may still be.
     #[error("GitHub is unavailable: {0}")]

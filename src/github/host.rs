@@ -39,10 +39,10 @@ impl Host {
     pub fn url(&self, path: &str) -> Result<Url, Error> {
         // A parser would resolve `..`, and so let a name from a pull request pick another endpoint.
         let is_step = |segment: &str| matches!(segment.to_ascii_lowercase().replace("%2e", ".").as_str(), "." | "..");
-        let climbs = path.split('?').next().unwrap_or_default().split(['/', '\\']).any(is_step);
+        let has_dot_segment = path.split('?').next().unwrap_or_default().split(['/', '\\']).any(is_step);
         Url::parse(&format!("{}{path}", self.api.as_str().trim_end_matches('/')))
             .ok()
-            .filter(|_| path.starts_with('/') && !climbs)
+            .filter(|_| path.starts_with('/') && !has_dot_segment)
             .ok_or_else(|| Error::Invalid(format!("{path:?} is not a path of GitHub's API")))
     }
 

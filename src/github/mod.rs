@@ -1,7 +1,7 @@
 //! The only code that talks to GitHub.
 //!
 //! [`Client`] is the transport: credentials, retries, rate limits, ETags and pages. The public modules add typed
-//! endpoints to it.
+//! endpoints to it. Requests go through `reqwest`. `octocrab` is used for one thing only: it signs the App's JWT.
 
 pub mod app;
 pub mod reads;
@@ -18,16 +18,14 @@ mod host;
 mod limits;
 mod pagination;
 mod pull_ref;
-mod stats;
 mod transport;
 
-pub use client::{App, Client};
+pub use client::{App, Client, Stats};
 pub use error::Error;
 pub use host::DEFAULT_API_URL;
 pub use limits::Quota;
 pub use pull_ref::PullRef;
 pub use reqwest::Method;
-pub use stats::Stats;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 

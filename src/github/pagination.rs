@@ -25,7 +25,7 @@ struct Page<T> {
 
 impl Client {
     /// Reads every page of a list, each revalidated by its ETag. `wrapper` is the key under which the items are, if
-    /// the reply is an object. The pages that the last reading had, or that the first announces, are read at once.
+    /// the reply is an object. The pages that were cached, or that the first announces, are read at once.
     pub async fn list<T: DeserializeOwned>(&self, path: &str, wrapper: Option<&str>) -> Result<Vec<T>, Error> {
         let first = self.first_page(path)?;
         let size = parameter(&first, "per_page").map_or(PAGE_SIZE, |size| size.min(PAGE_SIZE));

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 use url::Url;
 
+use super::client::Outcome;
 use super::credentials::{Caller, Credentials};
 use super::limits::{self, Resource};
-use super::stats::Outcome;
 use super::{Client, Error, graphql};
 
 /// The next version drops `merge_commit_sha`.
@@ -79,7 +79,8 @@ impl Call<'_> {
     }
 
     pub fn with_json(method: Method, url: Url, body: &impl Serialize, kind: RequestKind) -> Result<Self, Error> {
-        let body = serde_json::to_vec(body).map_err(|error| Error::Invalid(format!("unwritable request: {error}")))?;
+        let body = serde_json::to_vec(body)
+            .map_err(|error| Error::Invalid(format!("could not serialise the request: {error}")))?;
         Ok(Self { method, body: Some(body.into()), kind, ..Self::get(url) })
     }
 
@@ -104,7 +105,7 @@ impl Call<'_> {
         Error::Refused { status, message: format!("{}: {reason}", self.name()) }
     }
 
-    fn broken(&self, error: reqwest::Error) -> Error {
+    fn network_error(&self, error: reqwest::Error) -> Error {
         self.unavailable(format!("{:#}", anyhow::Error::new(error.without_url())))
     }
 }
@@ -190,7 +191,7 @@ impl Client {
             } else if call.method != Method::GET {
                 request = request.header(reqwest::header::CONTENT_LENGTH, 0);
             }
-            let response = request.send().await.map_err(|error| call.broken(error))?;
+            let response = request.send().await.map_err(|error| call.network_error(error))?;
             let status = response.status();
             if is_api {
                 self.identity.limits.observe(call.resource, response.headers());
@@ -255,7 +256,7 @@ async fn read(call: &Call<'_>, mut response: reqwest::Response) -> Result<Reply,
         return Err(too_large());
     }
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|error| call.broken(error))? {
+    while let Some(chunk) = response.chunk().await.map_err(|error| call.network_error(error))? {
         match body.len() + chunk.len() {
             length if status.is_success() && length > call.max_bytes => return Err(too_large()),
             length if !status.is_success() && length > MAX_ERROR_BYTES => break,
@@ -266,7 +267,7 @@ async fn read(call: &Call<'_>, mut response: reqwest::Response) -> Result<Reply,
     Ok(Reply { status, headers: std::mem::take(response.headers_mut()), body: body.into() })
 }
 
-/// GitHub's own words for a refusal, with the permission that it wanted.
+/// GitHub's message for a rejected request, with the permission that it requires.
 fn reason(reply: &Reply) -> String {
     #[derive(Deserialize)]
     struct Refusal {

@@ -80,7 +80,7 @@ impl Public<'_> {
         let tree = self
             .read(|client| async move { client.whole_tree(&self.repository.into(), &(*name).into()).await })
             .await?;
-        let cut_short = || Error::Unavailable(format!("the list of files in {} is cut short", self.repository));
+        let cut_short = || Error::Unavailable(format!("the list of files in {} is truncated", self.repository));
         let Tree { files, symlinks, submodules } = tree.unwrap_or(Some(Tree::default())).ok_or_else(cut_short)?;
         let plain = files.into_iter().filter(|(path, _)| !symlinks.contains(path) && !submodules.contains(path));
         Ok(Tree { files: plain.map(|(path, id)| (format!("{folder}{path}"), id)).collect(), ..Tree::default() })

@@ -1,10 +1,10 @@
-//! One look at a pull request: gather, judge, store and publish.
+//! One evaluation of a pull request: gather, judge, store and publish.
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use tracing::Span;
 
 use super::conversation::Conversation;
+use super::errors::JobResult;
 use super::publish::Publication;
 use super::retry::Progress;
 use super::{JobContext, fingerprint, lag};
@@ -14,17 +14,17 @@ use crate::gather::{Gathered, Options};
 use crate::github::PullRef;
 use crate::github::reads::{Comment, CommentKind, PullInfo};
 use crate::policy::Mode;
-use crate::store::{Hint, NewVerdict, Observation, PublishConfig, Request, Subject, TrackedPull};
+use crate::store::{Hint, MainVersion, Observation, PublishConfig, Request};
 
 impl JobContext<'_> {
-    pub(super) async fn evaluate(self, pull: &PullRef) -> anyhow::Result<Progress> {
-        let (record, known) = futures::try_join!(self.store.pull_history(pull), self.store.tracked_pull(pull))?;
+    pub(super) async fn evaluate(self, pull: &PullRef) -> JobResult<Progress> {
+        let (history, known) = futures::try_join!(self.store.pull_history(pull), self.store.tracked_pull(pull))?;
         let (hint, known) = (self.job.request.hint.as_ref(), known.as_ref());
         if hint == Some(&Hint::Retargeted) {
             self.withdraw(pull, known, "The base branch changed; checking again").await?;
         }
 
-        let options = Options { as_of: None, history: record, skip_inactive: true };
+        let options = Options { as_of: None, history, skip_inactive: true };
         let gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
             Ok(gathered) => gathered,
             Err(failure) => return self.handle_gather_failure(pull, known, failure).await.map(|()| Progress::Done),
@@ -55,21 +55,21 @@ impl JobContext<'_> {
                     return Ok(Progress::Lagging);
                 }
                 self.record_first_observations(pull, &options.history, &verdict, comments).await?;
-                self.answer(pull, info, context, &verdict, comments).await?;
+                self.publish_and_reply(pull, info, context, &verdict, comments).await?;
             }
         }
         self.enqueue_merge_groups(pull).await?;
         Ok(if lags { Progress::Lagging } else { Progress::Done })
     }
 
-    async fn answer(
+    async fn publish_and_reply(
         self,
         pull: &PullRef,
         info: &PullInfo,
         context: &CheckContext,
         verdict: &Verdict,
         comments: &[Comment],
-    ) -> anyhow::Result<()> {
+    ) -> JobResult {
         let config = PublishConfig::from(&*context.policy);
         self.store.save_publish_config(&pull.repository, &config).await?;
         let publication =
@@ -82,36 +82,21 @@ impl JobContext<'_> {
         } else {
             Conversation { worker: self, pull, info, context, verdict, comments }.respond().await?;
         }
-        self.store.save_fingerprint(pull, &fingerprint::of_verdict(info, context, verdict)).await
-    }
-
-    /// Records the pull request, and wakes those that it no longer shares a commit with.
-    pub(super) async fn track_pull(
-        self,
-        pull: &PullRef,
-        known: Option<&TrackedPull>,
-        info: &PullInfo,
-    ) -> anyhow::Result<()> {
-        Span::current().record("commit", &info.head);
-        self.store.save_pull(self.job.request.installation, pull, info).await?;
-        let has_left = |known: &&TrackedPull| known.is_active && (known.head != info.head || info.draft || !info.open);
-        let Some(known) = known.filter(has_left) else { return Ok(()) };
-        let others = self.store.pulls_headed_by(&pull.repository, &known.head).await?;
-        self.enqueue_pulls(&pull.repository, others.iter().map(|other| other.number)).await
+        Ok(self.store.save_fingerprint(pull, &fingerprint::of_verdict(info, context, verdict)).await?)
     }
 
     async fn record_first_observations(
         self,
         pull: &PullRef,
-        record: &PullHistory,
+        history: &PullHistory,
         verdict: &Verdict,
         comments: &[Comment],
-    ) -> anyhow::Result<()> {
+    ) -> JobResult {
         let reviews =
-            comments.iter().filter(|it| it.kind == CommentKind::Review && !record.reviews.contains_key(&it.id));
+            comments.iter().filter(|it| it.kind == CommentKind::Review && !history.reviews.contains_key(&it.id));
         let reviews = reviews
             .filter_map(|review| Some(Observation::Review { id: review.id, sha: review.commit.as_ref()?.to_string() }));
-        let overrides = verdict.granted_overrides().filter(|(comment, _)| !record.overrides.contains_key(comment));
+        let overrides = verdict.granted_overrides().filter(|(comment, _)| !history.overrides.contains_key(comment));
         for seen in reviews
             .chain(overrides.map(|(comment, findings)| Observation::Override { comment, findings }))
             .collect_vec()
@@ -122,61 +107,28 @@ impl JobContext<'_> {
     }
 
     /// A draft or a closed pull request. The green of an abandoned one would pass to the next on its commit.
-    async fn handle_inactive(self, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
+    async fn handle_inactive(self, pull: &PullRef, info: &PullInfo) -> JobResult {
         let is_abandoned = !info.open && info.merged_at.is_none();
         if is_abandoned && self.store.pulls_headed_by(&pull.repository, &info.head).await?.is_empty() {
             let why = format!("#{} was closed without a merge", pull.number);
             self.force_status(&pull.repository, &info.head, Decision::Pending, &why).await?;
         }
-        self.store.save_fingerprint(pull, &fingerprint::without_facts(info, String::new())).await
+        Ok(self.store.save_fingerprint(pull, &fingerprint::without_facts(info, MainVersion::Unknown)).await?)
     }
 
-    async fn follow_rename(self, pull: &PullRef, info: &PullInfo) -> anyhow::Result<()> {
+    async fn follow_rename(self, pull: &PullRef, info: &PullInfo) -> JobResult {
         self.store.stop_tracking(&pull.repository, Some(pull.number)).await?;
         self.enqueue_pulls(&info.repository, [pull.number]).await
     }
 
-    /// Stores a verdict, and returns its id.
-    pub(super) async fn save(
-        self,
-        verdict: &Verdict,
-        context: Option<&CheckContext>,
-        mode: Mode,
-    ) -> anyhow::Result<i64> {
-        let request = &self.job.request;
-        let inputs = context.map(|context| (&context.facts, &*context.policy));
-        let new =
-            NewVerdict { verdict, inputs, mode, trigger: &request.trigger, delivery: request.delivery.as_deref() };
-        if let Some(id) = self.store.same_as_newest(&new).await? {
-            return Ok(id);
-        }
-        let id = self.store.save_verdict(&new).await?;
-        self.service.metrics.count_verdict(verdict);
-        tracing::info!(id, verdict = verdict.decision.as_str(), trigger = request.trigger, "judged");
-        Ok(id)
-    }
-
-    /// Queues pull requests for the same reason as this job.
-    pub(super) async fn enqueue_pulls(
-        self,
-        repository: &str,
-        numbers: impl IntoIterator<Item = u64>,
-    ) -> anyhow::Result<()> {
-        self.store.enqueue(&numbers.into_iter().map(|number| self.request_for(repository, number)).collect_vec()).await
-    }
-
-    pub(super) fn request_for(self, repository: &str, number: u64) -> Request {
-        self.job.request.about(Subject::Pull(PullRef { repository: repository.to_owned(), number }))
-    }
-
     /// A run of a fork's pull request names none, so runs are matched by our own record of heads.
-    pub(super) async fn find_pulls(self, repository: &str, sha: &str, branch: &str) -> anyhow::Result<()> {
+    pub(super) async fn find_pulls(self, repository: &str, sha: &str, branch: &str) -> JobResult {
         let mut numbers = self.store.pulls_with_head_ever(repository, sha).await?;
         if numbers.is_empty() {
             let open = self.client.open_pulls(repository).await?.into_iter();
             numbers = open.filter(|pull| pull.head == sha || pull.head_ref == branch).map(|pull| pull.number).collect();
         }
         let request = |number| Request { hint: self.job.request.hint.clone(), ..self.request_for(repository, number) };
-        self.store.enqueue(&numbers.into_iter().map(request).collect_vec()).await
+        Ok(self.store.enqueue(&numbers.into_iter().map(request).collect_vec()).await?)
     }
 }

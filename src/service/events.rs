@@ -1,4 +1,4 @@
-//! What each webhook asks us to look at again. Every field is optional, so that an odd payload loses no event.
+//! Which job each webhook requests. Every field is optional, so that an odd payload loses no event.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -48,7 +48,7 @@ struct Payload {
     merge_group: Option<Group>,
 }
 
-/// What is left to go on when the rest does not parse.
+/// The fields to use when the rest does not parse.
 #[derive(Deserialize)]
 struct Envelope {
     installation: Option<Id>,
@@ -128,7 +128,7 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
         }
         Err(error) => {
             let Envelope { installation, repository } = serde_json::from_slice(json)?;
-            tracing::warn!(%error, "the payload has an unexpected shape, so everything that it could concern is read");
+            tracing::warn!(%error, "the payload has an unexpected shape, so all pull requests that it may affect are evaluated");
             let payload = Payload { installation, repository, ..Payload::default() };
             let subject = payload.everything();
             (payload, Some(subject))
@@ -136,7 +136,9 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
     };
     let (Some(subject), Some(installation)) = (subject, &payload.installation) else { return Ok(None) };
     let observation = match &subject {
-        Subject::Pull(pull) => payload.seen(event).map(|of| PullObservation { pull: pull.clone(), of }),
+        Subject::Pull(pull) => {
+            payload.observation(event).map(|observation| PullObservation { pull: pull.clone(), observation })
+        }
         _ => None,
     };
     let request = Request {
@@ -146,6 +148,7 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
         trigger: payload.action.as_ref().map_or(event.to_owned(), |action| format!("{event}.{action}")),
         delivery: Some(guid.to_owned()),
         hint: payload.hint(event),
+        may_revoke: matches!(payload.action(), "deleted" | "dismissed" | "edited"),
     };
     Ok(Some(Delivery { guid: guid.to_owned(), event: event.to_owned(), request, observation }))
 }
@@ -205,7 +208,7 @@ impl Payload {
         }
     }
 
-    /// Whether GitHub is telling us of our own writing.
+    /// Whether the event is about a comment that we wrote or edited ourselves.
     fn is_own_comment(&self, app_id: u64) -> bool {
         fn login(user: &Option<User>) -> Option<&str> {
             user.as_ref()?.login.as_deref().filter(|login| login.ends_with("[bot]"))
@@ -236,7 +239,7 @@ impl Payload {
         }
     }
 
-    fn seen(&self, event: &str) -> Option<Observation> {
+    fn observation(&self, event: &str) -> Option<Observation> {
         match (event, self.action()) {
             ("pull_request", "opened" | "synchronize") => {
                 let pull = self.pull_request.as_ref()?;

@@ -1,4 +1,4 @@
-//! What a look at a pull request depended on, in a form that the reconciler can compare cheaply.
+//! What an evaluation of a pull request depended on, in a form that the reconciler can compare cheaply.
 
 use itertools::Itertools;
 use jiff::{Timestamp, ToSpan};
@@ -9,10 +9,10 @@ use crate::facts::Tree;
 use crate::facts::upstream::State;
 use crate::github::reads::PullInfo;
 use crate::policy::{POLICY_PATHS, Profile};
-use crate::store::EvaluationFingerprint;
+use crate::store::{EvaluationFingerprint, MainVersion};
 use crate::syntax::codeowners;
 
-/// What changes in the list of pull requests when one of them needs another look.
+/// What changes in the list of pull requests when one of them needs a new evaluation.
 pub fn pull_fingerprint(info: &PullInfo) -> String {
     format!("{} {} {} {}", info.head, info.base_ref, info.draft, info.updated_at.unwrap_or_default())
 }
@@ -23,21 +23,21 @@ pub fn ownership_digest(main: &Tree) -> String {
     digest(&format!("{files:?} {}", Profile::of_layout(main).as_str()))
 }
 
-pub fn without_facts(info: &PullInfo, main_sha: String) -> EvaluationFingerprint {
-    EvaluationFingerprint { pull: pull_fingerprint(info), main_sha, ..EvaluationFingerprint::default() }
+pub fn without_facts(info: &PullInfo, main: MainVersion) -> EvaluationFingerprint {
+    EvaluationFingerprint { pull: pull_fingerprint(info), main, ..EvaluationFingerprint::default() }
 }
 
 pub fn of_verdict(info: &PullInfo, context: &CheckContext, verdict: &Verdict) -> EvaluationFingerprint {
     let (facts, main) = (&context.facts, &context.facts.snapshot.main);
     // Most open pull requests wait for a sign-off, and go on waiting whatever else lands on main, on any date.
     if verdict.decision == Decision::Pending && facts.signoff().is_none() {
-        return without_facts(info, ownership_digest(&main.tree));
+        return without_facts(info, MainVersion::Ownership(ownership_digest(&main.tree)));
     }
     let followed = facts.upstream.links.iter().filter(|link| !matches!(link.state, State::Fork | State::Foreign));
     EvaluationFingerprint {
         upstream: followed.map(|link| link.repository.clone()).unique().collect(),
         expires_at: facts.signoff().and_then(|_| end_of_day(context)),
-        ..without_facts(info, main.commit.to_string())
+        ..without_facts(info, MainVersion::Commit(main.commit.to_string()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Telling when GitHub's API has not yet caught up with its own webhook.
+//! Detecting that GitHub's API lags behind its own webhook.
 
 use aws_lc_rs::digest::SHA256;
 
@@ -11,7 +11,7 @@ pub fn digest(text: &str) -> String {
     hex::encode(aws_lc_rs::digest::digest(&SHA256, text.as_bytes()))
 }
 
-/// Whether what was gathered still shows the world before the event. A late event looks the same, so callers wait
+/// Whether what was gathered still shows the state before the event. A late event looks the same, so callers wait
 /// only for a while.
 pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
     let (pull, context, comments) = match gathered {
@@ -20,12 +20,12 @@ pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
     };
     let comment = |url: &str| comments.iter().find(|comment| comment.html_url == url);
     let run = |id: u64| context.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);
-    let stands = |comment: &Comment| comment.state != Some(ReviewState::Dismissed);
+    let is_current = |comment: &Comment| comment.state != Some(ReviewState::Dismissed);
     match hint {
         Hint::HeadLeft(old) => pull.head == *old,
         Hint::Closed => true,
         Hint::Written { url, digest: written } => comment(url).is_none_or(|comment| digest(&comment.body) != *written),
-        Hint::Withdrawn(url) => comment(url).is_some_and(stands),
+        Hint::Withdrawn(url) => comment(url).is_some_and(is_current),
         Hint::RunStarted(id) => run(*id).is_some_and(|sweep| !sweep.is_running()),
         Hint::RunEnded(id) => match &context.facts.sweeps.judged {
             Some(_) => run(*id).is_some_and(|sweep| sweep.is_running() || lacks_results(sweep)),

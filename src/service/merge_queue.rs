@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::JobContext;
+use super::errors::JobResult;
 use super::publish::DesiredStatus;
 use crate::checks::{self, Decision};
 use crate::gather::{Cause, Gathered, Options};
@@ -10,8 +11,8 @@ use crate::github::PullRef;
 use crate::store::{MergeGroup, Subject};
 
 impl JobContext<'_> {
-    /// Judges afresh each pull request that the group would merge, and gives the group the worst verdict.
-    pub(super) async fn evaluate_merge_group(self, group: &MergeGroup) -> anyhow::Result<()> {
+    /// Evaluates each pull request that the group would merge, and gives the group the worst verdict.
+    pub(super) async fn evaluate_merge_group(self, group: &MergeGroup) -> JobResult {
         let repository = &group.pull.repository;
         self.store.save_merge_group(group).await?;
         let queued = self.store.merge_groups(repository).await?;
@@ -30,7 +31,7 @@ impl JobContext<'_> {
                 Ok(Gathered::Inactive(_)) => DesiredStatus::new(Decision::Pending, "is closed or a draft"),
                 Err(failure) => match failure.cause {
                     Cause::Blocked(why) => DesiredStatus::new(Decision::Error, &crate::report::plain(&why)),
-                    Cause::Outage(error) => return Err(error),
+                    Cause::Outage(error) => return Err(error.into()),
                 },
             };
             answers.push(desired.for_pull(pull.number));
@@ -42,15 +43,9 @@ impl JobContext<'_> {
     }
 
     /// A queued pull request's verdict is also that of the groups behind it.
-    pub(super) async fn enqueue_merge_groups(self, pull: &PullRef) -> anyhow::Result<()> {
+    pub(super) async fn enqueue_merge_groups(self, pull: &PullRef) -> JobResult {
         let groups = self.merge_queue_of(pull).await?.into_iter();
         let requests = groups.map(|group| self.job.request.about(Subject::MergeGroup(group))).collect_vec();
-        if requests.is_empty() { Ok(()) } else { self.store.enqueue(&requests).await }
-    }
-
-    /// Every group of the repository, if this pull request is in one.
-    pub(super) async fn merge_queue_of(self, pull: &PullRef) -> anyhow::Result<Vec<MergeGroup>> {
-        let groups = self.store.merge_groups(&pull.repository).await?;
-        Ok(if groups.iter().any(|group| group.pull == *pull) { groups } else { Vec::new() })
+        if requests.is_empty() { Ok(()) } else { Ok(self.store.enqueue(&requests).await?) }
     }
 }

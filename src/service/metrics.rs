@@ -13,6 +13,7 @@ use prometheus_client::registry::Registry;
 
 use super::Service;
 use crate::checks::Verdict;
+use crate::store::JobState;
 
 type Labelled<M> = Family<Vec<(&'static str, String)>, M>;
 
@@ -81,12 +82,12 @@ impl Service {
 
         if let Ok(jobs) = self.store.jobs().await {
             let (depth, age) = (Labelled::<Gauge>::default(), Gauge::<i64, AtomicI64>::default());
-            for state in ["waiting", "running", "retrying", "paused", "dead"] {
+            for state in JobState::ALL {
                 depth
-                    .get_or_create(&label("state", state))
+                    .get_or_create(&label("state", state.as_str()))
                     .inc_by(jobs.iter().map(|job| i64::from(job.state == state)).sum());
             }
-            let oldest = jobs.iter().find(|job| job.state != "dead");
+            let oldest = jobs.iter().find(|job| job.state != JobState::Dead);
             age.set(oldest.map_or(0, |job| Timestamp::now().duration_since(job.queued_at).as_secs()));
             registry.register("queue_depth", "Jobs of all replicas", depth);
             registry.register("queue_age_seconds", "How long the oldest live job has waited", age);

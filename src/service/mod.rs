@@ -1,10 +1,12 @@
 //! The server: a webhook becomes a job, a job a verdict, and a verdict a status and a comment.
 
+mod context;
 mod conversation;
 mod errors;
 mod evaluate;
 mod events;
 mod fingerprint;
+mod gather_failure;
 mod lag;
 mod merge_queue;
 mod metrics;
@@ -16,13 +18,14 @@ mod server;
 mod settings;
 mod shadow;
 mod webhook;
+mod withdraw;
 mod worker;
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use tokio::sync::OnceCell;
 
+use context::JobContext;
 #[cfg(test)]
 pub use events::EVENTS;
 pub use settings::{Settings, database_url, settings_path};
@@ -30,8 +33,8 @@ pub use settings::{Settings, database_url, settings_path};
 use crate::gather::Gatherer;
 use crate::gather::cache::ByteCache;
 use crate::gather::sandbox::Sandbox;
-use crate::github::{App, Client};
-use crate::store::{Job, Store};
+use crate::github::{self, App};
+use crate::store::Store;
 
 /// One replica.
 pub struct Service {
@@ -41,17 +44,8 @@ pub struct Service {
     gatherer: Gatherer,
     metrics: metrics::Metrics,
     bot_login: OnceCell<String>,
-    /// [`look::ownership_digest`], by repository and commit.
+    /// [`fingerprint::ownership_digest`], by repository and commit.
     ownership: ByteCache<[String; 2], String>,
-}
-
-/// One run of a job, with its installation's client.
-#[derive(Clone, Copy)]
-struct JobContext<'a> {
-    service: &'a Service,
-    store: &'a Store,
-    client: &'a Client,
-    job: &'a Job,
 }
 
 impl Service {
@@ -68,8 +62,54 @@ impl Service {
         }))
     }
 
-    async fn bot_login(&self) -> anyhow::Result<&str> {
+    async fn bot_login(&self) -> Result<&str, github::Error> {
         let login = self.bot_login.get_or_try_init(|| async { self.app.client().bot_login().await }).await;
-        Ok(login.context("could not read the App's own name")?)
+        login.map(String::as_str)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use regex::Regex;
+
+    /// From the callers to the called. Most of these add methods to `JobContext`, which need no import.
+    const LAYERS: [&str; 9] = [
+        "evaluate",
+        "merge_queue",
+        "gather_failure",
+        "withdraw",
+        "conversation",
+        "publish",
+        "retry",
+        "context",
+        "errors",
+    ];
+
+    fn source(module: &str) -> String {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/service").join(module);
+        let files = match std::fs::read_dir(&path) {
+            Ok(folder) => folder.map(|file| file.unwrap().path()).collect(),
+            Err(_) => vec![path.with_extension("rs")],
+        };
+        files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect()
+    }
+
+    #[test]
+    fn publishing_retrying_and_error_handling_form_no_cycle() {
+        let definition = Regex::new(r"pub(?:\([^)]+\))? (?:async )?fn (\w+)").unwrap();
+        for (index, caller) in LAYERS.iter().enumerate() {
+            let upper = source(caller);
+            for module in &LAYERS[index + 1..] {
+                let lower = source(module);
+                assert!(!lower.contains(&format!("::{caller}::")), "{module} imports {caller}");
+                for (_, [method]) in definition.captures_iter(&upper).map(|found| found.extract()) {
+                    let call = Regex::new(&format!(r"\b(self|worker)\s*\.{method}\(")).unwrap();
+                    let is_own = lower.contains(&format!("fn {method}("));
+                    assert!(is_own || !call.is_match(&lower), "{module} calls {caller}'s {method}");
+                }
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
-//! Noticing what no webhook told us. A pass is a tree of jobs: the App, its installations, their repositories.
+//! Finding changes whose webhook was lost. A pass is a tree of jobs: the App, its installations, their repositories.
 //!
-//! A full look at a pull request costs about a dozen calls once a new token has voided the ETags. So a pass compares
-//! a few cheap lists with what the last look saw, and looks in full only at what differs and at a few more in turn.
+//! A full evaluation costs about a dozen calls after a new token has invalidated the ETags. So a pass compares
+//! a few cheap lists with the stored fingerprints, and evaluates only what differs, plus a few others in rotation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use tokio::time::MissedTickBehavior;
 
+use super::errors::JobResult;
 use super::fingerprint::{ownership_digest, pull_fingerprint};
 use super::retry::Progress;
 use super::{JobContext, Service};
@@ -17,9 +18,9 @@ use crate::checks::Decision;
 use crate::github::reads::PullInfo;
 use crate::github::upstream::Public;
 use crate::github::{self, PullRef};
-use crate::store::{Hint, Priority, Request, Subject, TrackedPull};
+use crate::store::{Hint, MainVersion, Priority, Request, Subject, TrackedPull};
 
-/// How many unchanged pull requests of a repository each pass looks at in full. Greens get all but one place.
+/// How many unchanged pull requests of a repository each pass evaluates. Green ones get all but one slot.
 const REVISITS: usize = 4;
 
 impl Service {
@@ -48,7 +49,7 @@ impl Service {
 }
 
 impl JobContext<'_> {
-    pub(super) async fn reconcile_app(self) -> anyhow::Result<()> {
+    pub(super) async fn reconcile_app(self) -> JobResult {
         let installations = self.client.installations().await?;
         let ids = installations.iter().map(|installation| installation.id).collect_vec();
         self.store.keep_jobs_of(&ids).await?;
@@ -70,7 +71,7 @@ impl JobContext<'_> {
         self.redeliver().await
     }
 
-    pub(super) async fn reconcile_installation(self, all: bool) -> anyhow::Result<()> {
+    pub(super) async fn reconcile_installation(self, all: bool) -> JobResult {
         let (listed, own) = (self.client.installed_repositories().await?, self.job.request.installation);
         let names: BTreeSet<_> = listed.iter().map(|repository| repository.full_name.as_str()).collect();
         self.stop_tracking_repositories(|name, installation| installation == own && !names.contains(name)).await?;
@@ -82,11 +83,11 @@ impl JobContext<'_> {
                 requests.push(self.job.request.about(Subject::Repository { name: repository.full_name.clone(), all }));
             }
         }
-        self.store.enqueue(&requests).await
+        Ok(self.store.enqueue(&requests).await?)
     }
 
-    /// Those that were deleted, renamed or taken from the App. Their verdicts stay, behind the token.
-    async fn stop_tracking_repositories(self, is_gone: impl Fn(&str, u64) -> bool) -> anyhow::Result<()> {
+    /// Those that were deleted, renamed or taken from the App. Their verdicts are kept, as private.
+    async fn stop_tracking_repositories(self, is_gone: impl Fn(&str, u64) -> bool) -> JobResult {
         for (name, installation) in self.store.known_repositories().await? {
             if is_gone(&name, installation) {
                 self.store.set_private(&name, true).await?;
@@ -96,7 +97,7 @@ impl JobContext<'_> {
         Ok(())
     }
 
-    pub(super) async fn reconcile_repository(self, repository: &str, all: bool) -> anyhow::Result<Progress> {
+    pub(super) async fn reconcile_repository(self, repository: &str, all: bool) -> JobResult<Progress> {
         let known = self.store.unclosed_pulls(repository).await?;
         let listed = match self.client.open_pulls(repository).await {
             Err(error) if error.status() == Some(404) => return Ok(Progress::Done),
@@ -121,6 +122,11 @@ impl JobContext<'_> {
         let is_judged = known.iter().any(|known| known.is_active);
         let (tip, ownership) = if is_judged { self.read_main(repository).await? } else { Default::default() };
         let moved = self.moved_upstream(repository, &known).await?;
+        let has_main_changed = |seen: &MainVersion| match seen {
+            MainVersion::Unknown => true,
+            MainVersion::Commit(commit) => *commit != tip,
+            MainVersion::Ownership(digest) => *digest != ownership,
+        };
         let mut unchanged = Vec::new();
         for known in &known {
             let fingerprint = &known.fingerprint;
@@ -128,7 +134,7 @@ impl JobContext<'_> {
                 None => "closed",
                 Some(info) if pull_fingerprint(info) != fingerprint.pull => "changed",
                 Some(_) if !known.is_active => continue,
-                Some(_) if all || (fingerprint.main_sha != tip && fingerprint.main_sha != ownership) => "main",
+                Some(_) if all || has_main_changed(&fingerprint.main) => "main",
                 Some(_) if fingerprint.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
                 Some(_) if fingerprint.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
                 Some(_) => {
@@ -161,7 +167,7 @@ impl JobContext<'_> {
     }
 
     /// The recipe repositories whose main has moved since the last pass, each with a number for its tip.
-    async fn moved_upstream<'k>(self, home: &str, known: &'k [TrackedPull]) -> anyhow::Result<BTreeMap<&'k str, i64>> {
+    async fn moved_upstream<'k>(self, home: &str, known: &'k [TrackedPull]) -> JobResult<BTreeMap<&'k str, i64>> {
         let names: BTreeSet<_> = known.iter().flat_map(|known| &known.fingerprint.upstream).collect();
         let mut moved = BTreeMap::new();
         for repository in names {
@@ -186,7 +192,7 @@ fn is_green(known: &TrackedPull) -> bool {
     matches!(known.verdict, Some((_, Decision::Pass)))
 }
 
-/// Whose turn it is, of those that are listed longest unseen first.
+/// Picks from a list that is sorted with the least recently evaluated first.
 fn next_to_revisit(unchanged: Vec<&TrackedPull>) -> impl Iterator<Item = &TrackedPull> {
     let (green, others): (Vec<_>, Vec<_>) = unchanged.into_iter().partition(|known| is_green(known));
     green.into_iter().take(REVISITS - usize::from(!others.is_empty())).chain(others).take(REVISITS)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
+use super::errors::JobResult;
 use super::{JobContext, events};
 
 const CHECKPOINT: &str = "redelivery";
@@ -13,16 +14,17 @@ const CHECKPOINT: &str = "redelivery";
 const WINDOW: SignedDuration = SignedDuration::from_hours(72);
 /// A delivery can be listed minutes late.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
-/// What is beyond these two limits is left to the sweep of open pull requests, or to the next pass.
+/// Deliveries beyond these two limits are left to the reconciler's comparison, or to its next pass.
 const MAX_LISTED: usize = 3000;
 const MAX_REDELIVERIES: usize = 100;
 /// GitHub's secondary limit allows three writes a second.
 const PACE: Duration = Duration::from_millis(350);
 
 impl JobContext<'_> {
-    pub(super) async fn redeliver(self) -> anyhow::Result<()> {
+    pub(super) async fn redeliver(self) -> JobResult {
         let started = Timestamp::now();
-        let reached = Timestamp::from_millisecond(self.store.checkpoint(CHECKPOINT).await?.unwrap_or_default())?;
+        let reached = self.store.checkpoint(CHECKPOINT).await?.unwrap_or_default();
+        let reached = Timestamp::from_millisecond(reached).unwrap_or_default();
         let attempts = match self.client.attempts_since((reached - OVERLAP).max(started - WINDOW), MAX_LISTED).await {
             // An App whose webhook is switched off has no such list.
             Err(error) if error.status() == Some(404) => return Ok(()),
@@ -45,10 +47,12 @@ impl JobContext<'_> {
             asked += 1;
             match self.client.redeliver(attempt.id).await {
                 Ok(()) => tracing::info!(delivery = attempt.guid, "asked for a redelivery"),
-                Err(error) if error.status().is_some() => tracing::warn!(delivery = attempt.guid, %error, "lost"),
+                Err(error) if error.status().is_some() => {
+                    tracing::warn!(delivery = attempt.guid, %error, "GitHub rejected a redelivery")
+                }
                 Err(error) => return Err(error.into()),
             }
         }
-        self.store.set_checkpoint(CHECKPOINT, started.as_millisecond()).await
+        Ok(self.store.set_checkpoint(CHECKPOINT, started.as_millisecond()).await?)
     }
 }

@@ -1,23 +1,28 @@
-//! What follows a run of a job: nothing, a retry, another look or a pause.
+//! The retry policy: whether a job is finished, retried, delayed or paused after a run.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::Service;
-use super::publish::Unconfirmed;
+use super::errors::{JobError, JobResult};
+use super::{JobContext, Service};
 use crate::github;
 use crate::store::{Job, JobOutcome, MAX_ATTEMPTS};
 
 pub const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
 const SUSPENSION_PAUSE: Duration = Duration::from_secs(60);
-/// How often we look again for an API that lags. That takes about half a minute.
+/// How many times we evaluate again while the API lags behind a webhook. That takes about half a minute.
 const LAG_ATTEMPTS: u32 = 7;
-/// How long we read back after a write of unknown fate.
+/// How long we read back after an unconfirmed write.
 const READBACK_WINDOW: Duration = Duration::from_secs(90);
 
-/// How a job went, if it did not fail.
+/// After this many failures in a row the status reports the error. A brief outage must not block a merge.
+const MAX_FAILURES: u32 = 3;
+/// The same limit when GitHub does not answer and no event suggests that the status is wrong.
+pub const MAX_IDLE_FAILURES: u32 = 7;
+
+/// The result of a job that did not fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Done,
@@ -27,7 +32,7 @@ pub enum Progress {
 }
 
 impl Service {
-    pub(super) async fn finish_job(&self, job: &Job, result: anyhow::Result<Progress>) -> anyhow::Result<()> {
+    pub(super) async fn finish_job(&self, job: &Job, result: JobResult<Progress>) -> anyhow::Result<()> {
         let mut outcome = JobOutcome { unconfirmed_write_at: job.unconfirmed_write_at, ..JobOutcome::default() };
         let uncounted = job.attempts.saturating_sub(1);
         match result {
@@ -40,14 +45,14 @@ impl Service {
             }
             Ok(Progress::Postponed(wait)) => (outcome.retry_in, outcome.attempts) = (Some(wait), uncounted),
             Err(error) => {
-                if error.is::<Unconfirmed>() {
+                if error.is_unconfirmed_write() {
                     outcome.unconfirmed_write_at = Some(Timestamp::now());
                 }
-                let message = format!("{error:#}");
+                let message = error.to_string();
                 if let Some(wait) = requested_pause(&error) {
                     tracing::warn!(error = message, "the installation is paused");
                     // The event that ends a suspension can be lost like any other.
-                    let is_suspended = matches!(error.downcast_ref(), Some(github::Error::Suspended { .. }));
+                    let is_suspended = matches!(error.github(), Some(github::Error::Suspended { .. }));
                     let wait = if is_suspended { wait.min(self.settings.reconcile) } else { wait };
                     self.store.pause(job.request.installation, wait).await?;
                     (outcome.retry_in, outcome.attempts) = (Some(Duration::ZERO), uncounted);
@@ -63,9 +68,17 @@ impl Service {
     }
 }
 
+impl JobContext<'_> {
+    /// Whether this job has failed often enough to report the error instead of only retrying.
+    pub(super) fn is_persistent(self, error: &JobError, is_urgent: bool) -> bool {
+        let max_failures = if is_urgent || error.status().is_some() { MAX_FAILURES } else { MAX_IDLE_FAILURES };
+        self.job.attempts >= max_failures && requested_pause(error).is_none()
+    }
+}
+
 /// The wait of a throttled or suspended installation. Neither is the job's fault.
-pub fn requested_pause(error: &anyhow::Error) -> Option<Duration> {
-    match error.downcast_ref()? {
+fn requested_pause(error: &JobError) -> Option<Duration> {
+    match error.github()? {
         github::Error::RateLimited { wait } => Some(*wait),
         github::Error::Suspended { .. } => Some(SUSPENSION_PAUSE),
         _ => None,

@@ -61,6 +61,6 @@ impl Service {
 async fn ready(State(service): State<Arc<Service>>) -> (StatusCode, &'static str) {
     match timeout(READY_TIMEOUT, service.store.ping()).await {
         Ok(Ok(())) => (StatusCode::OK, "ready\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database is unavailable\n"),
     }
 }

@@ -1,4 +1,4 @@
-//! The server's settings: the environment, laid over the file that `setup` writes.
+//! The server's settings: environment variables, which override the file that `setup` writes.
 
 use std::collections::HashMap;
 use std::net::{SocketAddr, ToSocketAddrs};

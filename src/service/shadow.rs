@@ -1,10 +1,11 @@
-//! In shadow mode, what the gate that we run beside has said.
+//! In shadow mode, recording the verdicts of the other gate.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::JobContext;
+use super::errors::JobResult;
 use crate::checks::Decision;
 use crate::github::PullRef;
 use crate::github::reads::{Comment, Permission, PullInfo};
@@ -12,15 +13,10 @@ use crate::report::MARKER;
 use crate::store::OtherVerdict;
 
 impl JobContext<'_> {
-    pub(super) async fn record_other_gate(
-        self,
-        pull: &PullRef,
-        info: &PullInfo,
-        comments: &[Comment],
-    ) -> anyhow::Result<()> {
+    pub(super) async fn record_other_gate(self, pull: &PullRef, info: &PullInfo, comments: &[Comment]) -> JobResult {
         for comment in comments {
             let (Some((decision, sha)), Some(author)) = (read_verdict(&comment.body), &comment.user) else { continue };
-            // That gate has posted as a bot and as a user. Anyone else with its marker is a forger.
+            // That gate has posted as a bot and as a user. Its marker from anyone else is ignored.
             let is_gate = match comment.person() {
                 Some(login) => self.client.permission(&pull.repository, login).await? >= Permission::Write,
                 None => !comment.is_by_app(self.service.settings.app_id),

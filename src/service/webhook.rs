@@ -90,7 +90,7 @@ impl WebhookReceiver {
     async fn read(&self, body: Body) -> Result<(Vec<u8>, Option<SemaphorePermit<'_>>), Answer> {
         let (mut chunks, mut bytes, mut length, mut room) = (body.into_data_stream(), Vec::new(), 0, None);
         while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body was cut short\n"))?;
+            let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body is incomplete\n"))?;
             length += chunk.len();
             if length > SMALL_BODY_BYTES && room.is_none() {
                 room = self.large_bodies.acquire().await.ok();

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
-use super::publish::Unconfirmed;
+use super::errors::{JobError, JobResult};
 use super::retry::{FIRST_BACKOFF, Progress};
 use super::{JobContext, Service};
 use crate::github;
@@ -20,7 +20,7 @@ use crate::store::{Job, MAX_ATTEMPTS, Priority, Subject};
 const WORKERS: usize = 8;
 /// The reconciler's jobs start only while fewer than this run, so an event always finds a worker.
 const BACKGROUND_WORKERS: usize = 4;
-/// For retries that have fallen due and leases that have run out. A new job wakes us at once.
+/// For retries that are due and leases that have expired. A new job is noticed at once.
 const POLL: Duration = Duration::from_millis(250);
 /// How long a stop waits for running jobs.
 pub const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
@@ -61,12 +61,7 @@ impl Service {
     }
 
     /// Keeps the job's lease while `work` runs, and releases it however that ends.
-    async fn supervise(
-        &self,
-        job: &Job,
-        work: impl Future<Output = anyhow::Result<Progress>>,
-        stop: &CancellationToken,
-    ) {
+    async fn supervise(&self, job: &Job, work: impl Future<Output = JobResult<Progress>>, stop: &CancellationToken) {
         let heartbeat = async {
             loop {
                 sleep(self.settings.lease / 3).await;
@@ -75,7 +70,7 @@ impl Service {
                 }
             }
         };
-        let interrupted = |why| Err(anyhow::Error::msg(why).context(Unconfirmed));
+        let interrupted = |why: &str| Err(JobError::UnconfirmedWrite(why.to_owned()));
         let result = tokio::select! {
             result = timeout(JOB_TIMEOUT, AssertUnwindSafe(work).catch_unwind()) => match result {
                 Ok(Ok(result)) => result,
@@ -91,9 +86,9 @@ impl Service {
         }
     }
 
-    async fn perform(&self, job: &Job) -> anyhow::Result<Progress> {
+    async fn perform(&self, job: &Job) -> JobResult<Progress> {
         if job.attempts > MAX_ATTEMPTS {
-            return Err(anyhow!("every worker that took this job died"));
+            return Err(anyhow!("every worker that took this job crashed").into());
         }
         let request = &job.request;
         let client = match request.subject {
@@ -148,10 +143,10 @@ mod tests {
     use crate::demo::fake_github::access::private_key_pem;
     use crate::gather::sandbox::Sandbox;
     use crate::service::Settings;
-    use crate::store::Request;
+    use crate::store::{JobState, Request};
 
     #[tokio::test]
-    async fn a_job_that_panics_is_released_for_a_retry_with_its_writes_in_doubt() {
+    async fn a_job_that_panics_is_released_for_a_retry_with_its_writes_unconfirmed() {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| folder.path().join(name).display().to_string();
         std::fs::write(path("app.pem"), private_key_pem()).unwrap();
@@ -172,7 +167,10 @@ mod tests {
 
         service.supervise(&claim().await, async { panic!("a bug") }, &CancellationToken::new()).await;
         let job = store.jobs().await.unwrap().remove(0);
-        assert!(job.state == "retrying" && job.error.as_ref().unwrap().ends_with("the job panicked"), "{job:?}");
+        assert!(
+            job.state == JobState::Retrying && job.error.as_ref().unwrap().ends_with("the job panicked"),
+            "{job:?}"
+        );
         assert!(claim().await.unconfirmed_write_at.is_some());
     }
 }

@@ -13,7 +13,7 @@ use sqlx::AssertSqlSafe;
 
 use super::{Store, placeholders};
 
-/// The only key of an object that stands for one piece, or for the entries of several. JSON escapes the NUL.
+/// The only key of an object that refers to one piece, or to the entries of several. JSON escapes the NUL.
 const PIECE: &str = "\0piece";
 const ENTRIES: &str = "\0entries";
 

@@ -102,7 +102,7 @@ async fn pool(options: &AnyConnectOptions, backend: Backend, size: u32, sync: &'
                 Ok(())
             })
         })
-        // Only a connection that has lain idle is worth the round trip of a test.
+        // Only a connection that has been idle is worth a ping.
         .test_before_acquire(false)
         .before_acquire(|connection, age| {
             Box::pin(async move {

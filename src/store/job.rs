@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::github::PullRef;
 
-/// What to look at again.
+/// What a job works on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
@@ -62,7 +62,7 @@ pub enum Hint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     Event = 0,
-    /// The reconciler's look at something that could be wrongly green.
+    /// The reconciler's work on a status that could be wrongly green.
     Green = 1,
     Background = 2,
 }
@@ -78,6 +78,9 @@ pub struct Request {
     pub trigger: String,
     pub delivery: Option<String>,
     pub hint: Option<Hint>,
+    /// Something was deleted, dismissed or edited, so a green status may have to be withdrawn. Later requests for the
+    /// same job do not clear this.
+    pub may_revoke: bool,
 }
 
 /// A job under lease.
@@ -88,7 +91,7 @@ pub struct Job {
     /// This one included.
     pub attempts: u32,
     pub queued_at: jiff::Timestamp,
-    /// Since when a write of unknown fate may still land.
+    /// The time of a write that timed out, which GitHub may still apply.
     pub unconfirmed_write_at: Option<jiff::Timestamp>,
     pub(super) token: String,
     pub(super) generation: i64,
@@ -108,7 +111,15 @@ impl Subject {
 impl Request {
     /// A request that no event made.
     pub fn new(subject: Subject, installation: u64, priority: Priority, trigger: &str) -> Self {
-        Self { subject, installation, priority, trigger: trigger.to_owned(), delivery: None, hint: None }
+        Self {
+            subject,
+            installation,
+            priority,
+            trigger: trigger.to_owned(),
+            delivery: None,
+            hint: None,
+            may_revoke: false,
+        }
     }
 
     /// A request for the same reason as this one.

@@ -1,4 +1,4 @@
-//! What the server's periodic tasks keep, and the news that a job has arrived.
+//! Checkpoints of periodic tasks, pruning, and notifications of new jobs.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ impl Store {
         self.arrivals.notified().await;
     }
 
-    /// Relays other replicas' notifications, for ever.
+    /// Relays other replicas' notifications. Never returns.
     pub async fn listen(&self) {
         if self.backend != Backend::Postgres {
             return std::future::pending().await;
@@ -55,7 +55,7 @@ impl Store {
         Ok(())
     }
 
-    /// Whether no replica has taken this turn within `period`. If so, it is now taken.
+    /// Claims a run of the task, unless a replica has run it within `period`.
     pub async fn claim_periodic_task(&self, name: &str, period: Duration) -> anyhow::Result<bool> {
         let take = sqlx::query(
             "INSERT INTO bookmarks (name, reached) VALUES ($1, $2)
@@ -65,7 +65,7 @@ impl Store {
         Ok(take.execute(&self.pool).await?.rows_affected() == 1)
     }
 
-    /// Drops what has served its purpose. Verdicts and their facts are kept.
+    /// Deletes expired rows. Verdicts and their facts are kept.
     pub async fn prune(&self) -> anyhow::Result<()> {
         for sql in [
             "DELETE FROM deliveries WHERE received_at < $1",

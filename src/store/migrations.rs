@@ -15,6 +15,7 @@ const FILES: &[(&str, &str)] = files![
     "postgres/0002_ids_and_notifications.sql",
     "postgres/0003_views.sql",
     "sqlite/0003_views.sql",
+    "shared/0004_revocations.sql",
 ];
 
 pub(super) fn for_backend(backend: Backend) -> Vec<Migration> {

@@ -12,7 +12,6 @@ mod observations;
 mod published;
 mod pulls;
 mod queue;
-mod row;
 mod verdicts;
 
 use std::sync::Arc;
@@ -23,13 +22,14 @@ use jiff::Timestamp;
 use sqlx::AnyPool;
 use tokio::sync::Notify;
 
+pub use completed_actions::CompletedActions;
 pub use connect::DEFAULT_DATABASE_URL;
 pub use deliveries::Delivery;
 pub use job::{Hint, Job, MergeGroup, Priority, Request, Subject};
 pub use observations::{Observation, PullObservation};
 pub use published::{OtherVerdict, PostedComment, StatusLock};
-pub use pulls::{EvaluationFingerprint, PublishConfig, TrackedPull};
-pub use queue::{JobOutcome, LeaseState, MAX_ATTEMPTS, QueuedJob};
+pub use pulls::{EvaluationFingerprint, MainVersion, PublishConfig, TrackedPull};
+pub use queue::{JobOutcome, JobState, LeaseState, MAX_ATTEMPTS, QueuedJob};
 pub use verdicts::{Inputs, NewVerdict, StoredVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ fn after(wait: Duration) -> i64 {
     now().saturating_add(wait.as_millis().try_into().unwrap_or(i64::MAX))
 }
 
-/// Tells one holder of a lease from the next.
+/// Distinguishes one holder of a lease from the next.
 fn new_token() -> String {
     format!("{:x}-{:x}", std::process::id(), fastrand::u64(..))
 }

@@ -1,4 +1,4 @@
-//! What we saw for ourselves and GitHub does not keep: pushes, and what reviews and overrides were first about.
+//! Observations that GitHub does not keep: pushes, and what reviews and overrides were first about.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::github::PullRef;
 #[derive(Debug, PartialEq)]
 pub struct PullObservation {
     pub pull: PullRef,
-    pub of: Observation,
+    pub observation: Observation,
 }
 
 #[derive(Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub enum Observation {
 impl PullObservation {
     pub(super) async fn insert(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
         let insert = |sql| sqlx::query(sql).bind(storable(&self.pull.repository)).bind(self.pull.number.cast_signed());
-        let insert = match &self.of {
+        let insert = match &self.observation {
             Observation::Head { sha, before, at } => insert(
                 "INSERT INTO heads (repository, number, seen_at, sha, before_sha) VALUES ($1, $2, $3, $4, $5)
                  ON CONFLICT DO NOTHING",
@@ -64,8 +64,8 @@ impl PullObservation {
 }
 
 impl Store {
-    pub async fn record_observation(&self, pull: &PullRef, of: Observation) -> anyhow::Result<()> {
-        PullObservation { pull: pull.clone(), of }.insert(&mut *self.pool.acquire().await?).await
+    pub async fn record_observation(&self, pull: &PullRef, observation: Observation) -> anyhow::Result<()> {
+        PullObservation { pull: pull.clone(), observation }.insert(&mut *self.pool.acquire().await?).await
     }
 
     pub async fn pull_history(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {
@@ -78,7 +78,7 @@ impl Store {
         )?;
         let reviews = reviews.into_iter().map(|(id, sha)| (id, sha.into())).collect();
         let overrides = overrides.into_iter().map(|(id, findings)| Ok((id, serde_json::from_str(&findings)?)));
-        Ok(PullHistory { heads: chain(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
+        Ok(PullHistory { heads: head_sequence(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
     }
 
     async fn texts_by_id(&self, sql: &'static str, pull: &PullRef) -> sqlx::Result<BTreeMap<u64, String>> {
@@ -97,9 +97,9 @@ impl Store {
     }
 }
 
-/// The heads in turn. A webhook that does not continue from the last head came late or out of order, and is left out:
+/// The heads in order. A webhook that does not continue from the last head came late or out of order, and is left out:
 /// the evaluation that it causes reads the true head.
-fn chain(observations: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> {
+fn head_sequence(observations: Vec<(String, Option<String>, i64)>) -> Vec<HeadObservation> {
     let mut heads: Vec<HeadObservation> = Vec::new();
     for (commit, before, at) in observations {
         let follows =
@@ -117,7 +117,7 @@ mod tests {
 
     fn heads(observations: &[(&str, Option<&str>)]) -> String {
         let rows = observations.iter().map(|(sha, before)| ((*sha).to_owned(), before.map(str::to_owned), 0));
-        chain(rows.collect()).into_iter().map(|seen| seen.commit.to_string()).collect()
+        head_sequence(rows.collect()).into_iter().map(|seen| seen.commit.to_string()).collect()
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What stands on GitHub: our comments and statuses, and another gate's verdicts.
+//! What is published on GitHub: our comments and statuses, and another gate's verdicts.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ pub struct PostedComment {
     pub verdict_id: i64,
     /// The verdict that this comment superseded.
     pub flipped_from: Option<i64>,
-    /// The node ids of superseded comments, until they are folded.
+    /// The node ids of superseded comments, until they are hidden.
     pub to_hide: Vec<String>,
 }
 
@@ -93,7 +93,7 @@ impl Store {
         }))
     }
 
-    /// Keeps the lock for `lease` more, and notes the state that stands. False if another worker has taken the lock.
+    /// Keeps the lock for `lease` more, and records the current state. False if another worker has taken the lock.
     pub async fn hold_status(&self, lock: &StatusLock, lease: Duration, state: Option<&str>) -> anyhow::Result<bool> {
         let hold = sqlx::query(
             "UPDATE statuses SET lock_until = $4, state = COALESCE($5, state)

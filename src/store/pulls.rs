@@ -24,16 +24,46 @@ impl From<&Policy> for PublishConfig {
     }
 }
 
-/// What a finished look saw, so that the reconciler can tell cheaply what has changed since.
+/// What a finished evaluation saw, so that the reconciler can tell cheaply what has changed since.
 #[derive(Clone, Debug, Default)]
 pub struct EvaluationFingerprint {
+    /// The fields that the list of open pull requests shows.
     pub pull: String,
-    /// The tip of main, or a digest of just the files on it that can change this status.
-    pub main_sha: String,
+    pub main: MainVersion,
     /// The recipe repositories that the verdict read.
     pub upstream: Vec<String>,
     /// When the review date changes, if that matters.
     pub expires_at: Option<Timestamp>,
+}
+
+/// The part of the default branch that an evaluation depended on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum MainVersion {
+    /// Not evaluated yet, or a draft.
+    #[default]
+    Unknown,
+    /// Any new commit can change the verdict.
+    Commit(String),
+    /// Only the files that decide who must sign off can change the verdict. This is their SHA-256 digest.
+    Ownership(String),
+}
+
+/// The column `main_sha` holds all three. A commit id has 40 hex digits and a digest has 64.
+impl MainVersion {
+    fn from_column(text: String) -> Self {
+        match text.len() {
+            0 => Self::Unknown,
+            64 => Self::Ownership(text),
+            _ => Self::Commit(text),
+        }
+    }
+
+    fn to_column(&self) -> &str {
+        match self {
+            Self::Unknown => "",
+            Self::Commit(text) | Self::Ownership(text) => text,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +126,7 @@ impl Store {
         .bind(pull.number.cast_signed())
         .bind(now())
         .bind(storable(&fingerprint.pull))
-        .bind(&fingerprint.main_sha)
+        .bind(fingerprint.main.to_column())
         .bind(fingerprint.upstream.join(" "))
         .bind(fingerprint.expires_at.map(Timestamp::as_millisecond))
         .execute(&self.pool)
@@ -117,7 +147,7 @@ impl Store {
         select.fetch_optional(&self.pool).await?.as_ref().map(read_pull).transpose()
     }
 
-    /// Drafts included, the longest unseen first.
+    /// Drafts included, the least recently evaluated first.
     pub async fn unclosed_pulls(&self, repository: &str) -> anyhow::Result<Vec<TrackedPull>> {
         let select = sqlx::query(select_pulls("p.state IN ('open', 'draft') ORDER BY p.looked_at")).bind(repository);
         select.fetch_all(&self.pool).await?.iter().map(read_pull).collect()
@@ -214,7 +244,7 @@ fn read_pull(row: &AnyRow) -> anyhow::Result<TrackedPull> {
         is_outdated: row.try_get::<i64, _>("outdated")? == 1,
         fingerprint: EvaluationFingerprint {
             pull: row.try_get("fingerprint")?,
-            main_sha: row.try_get("main_sha")?,
+            main: MainVersion::from_column(row.try_get("main_sha")?),
             upstream: row.try_get::<String, _>("upstream")?.split_whitespace().map(str::to_owned).collect(),
             expires_at: row.try_get::<Option<i64>, _>("expires_at")?.map(time),
         },

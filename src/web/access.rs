@@ -106,7 +106,7 @@ fn form_page(request: &PageRequest, status: StatusCode, next: &str) -> Response 
             h1 { "Sign in" }
             @if request.can_sign_in {
                 p.muted { "Private repositories and the metrics need this server's token." }
-                @if status != StatusCode::OK { p.notice.fail role="alert" { "That is not the token." } }
+                @if status != StatusCode::OK { p.notice.fail role="alert" { "Wrong token." } }
                 form method="post" action="/sign-in" {
                     input type="hidden" name="next" value=(local_path(next));
                     label for="token" { "Token" }

@@ -10,7 +10,7 @@ use crate::syntax::text::short_sha;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 
-/// A path or the value of a query, fit for an address.
+/// A path or the value of a query, encoded for a URL.
 pub fn encoded(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED).to_string()
 }

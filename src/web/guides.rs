@@ -13,7 +13,7 @@ use crate::report::guides::guide;
 pub async fn index(request: PageRequest) -> Response {
     let body = html! {
         h1 { "Checks" }
-        p.lead { "What each check wants, why, and how to mend a failure." }
+        p.lead { "What each check requires, why, and how to fix a failure." }
         ul.card.index {
             @for check in CHECKS {
                 li { a href={ "/checks/" (check.id.as_str()) } { span.number { (check.number) } (check.name) code { (check.id.as_str()) } } }

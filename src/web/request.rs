@@ -32,7 +32,7 @@ pub trait Page: Serialize {
 }
 
 pub enum PageError {
-    /// Also for what is private, so that its existence is not told.
+    /// Also for what is private, so that its existence is not revealed.
     NotFound,
     BadQuery(String),
     WrongToken,
@@ -81,16 +81,16 @@ impl PageRequest {
         let may_be_private = matches!(error, PageError::NotFound) && !self.is_authorised;
         let (status, message) = match error {
             PageError::NotFound if may_be_private => {
-                (StatusCode::NOT_FOUND, "There is nothing here, or it is private and needs the token.".to_owned())
+                (StatusCode::NOT_FOUND, "This page does not exist, or it is private and needs the token.".to_owned())
             }
-            PageError::NotFound => (StatusCode::NOT_FOUND, "There is nothing here.".to_owned()),
+            PageError::NotFound => (StatusCode::NOT_FOUND, "This page does not exist.".to_owned()),
             PageError::BadQuery(cause) => (StatusCode::BAD_REQUEST, cause),
-            PageError::WrongToken => (StatusCode::UNAUTHORIZED, "That is not this server's token.".to_owned()),
+            PageError::WrongToken => (StatusCode::UNAUTHORIZED, "Wrong token.".to_owned()),
             PageError::Outage(error) => {
                 tracing::error!(address = self.address, "could not read the history: {error:#}");
                 (
                     StatusCode::SERVICE_UNAVAILABLE,
-                    "The history could not be read. The server's log says why.".to_owned(),
+                    "The history could not be read. See the server's log for the cause.".to_owned(),
                 )
             }
         };

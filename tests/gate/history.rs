@@ -45,16 +45,16 @@ const ANSWERS: [(&str, &[&str]); 4] = [
 #[tokio::test]
 async fn on_sqlite() {
     let folder = tempfile::tempdir().unwrap();
-    tell_the_story(&format!("sqlite://{}", folder.path().join("gate.db").display()), 3).await;
+    check_history(&format!("sqlite://{}", folder.path().join("gate.db").display()), 3).await;
 }
 
 #[tokio::test]
 async fn on_postgres() {
     let Some(postgres) = postgres() else { return };
-    tell_the_story(&postgres.url(), 4).await;
+    check_history(&postgres.url(), 4).await;
 }
 
-async fn tell_the_story(url: &str, queries: usize) {
+async fn check_history(url: &str, queries: usize) {
     let store = Store::open(url).await.unwrap();
     sqlx::raw_sql(STORY).execute(store.pool()).await.unwrap();
     the_manual_is_true(&store, queries).await;

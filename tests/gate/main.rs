@@ -17,6 +17,7 @@ mod migrations;
 mod modes;
 mod pages;
 mod policy_command;
+mod queue_states;
 mod recipes;
 mod server;
 mod simulation;

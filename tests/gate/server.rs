@@ -22,7 +22,7 @@ fn writes(gate: &Gate) -> Vec<&'static str> {
     gate.github.take_requests().iter().filter(|request| request.is_write).filter_map(|it| kind(&it.target)).collect()
 }
 
-fn folded(pull: &Pull) -> Vec<bool> {
+fn hidden(pull: &Pull) -> Vec<bool> {
     pull.verdicts().iter().map(|comment| comment.is_minimized).collect()
 }
 
@@ -42,7 +42,7 @@ fn a_missing_or_malformed_setting_stops_the_start_and_is_named() {
 }
 
 #[test]
-fn intake_refuses_what_is_unsigned_or_too_large_and_takes_a_form() {
+fn the_webhook_route_refuses_what_is_unsigned_or_too_large_and_takes_a_form() {
     let (gate, pull, _) = signed();
     let server = serve_until(&gate, &pull, "success");
     let event = json!({"installation": {"id": 501}, "repository": {"full_name": gate.home.name()},
@@ -59,7 +59,7 @@ fn intake_refuses_what_is_unsigned_or_too_large_and_takes_a_form() {
     assert!(gate.github.requests().is_empty());
 
     assert_eq!(post(&gate, &server, "pull_request", form.into(), WEBHOOK_SECRET), 202);
-    gate.wait_until("a look", || !gate.github.requests().is_empty());
+    gate.wait_until("an evaluation", || !gate.github.requests().is_empty());
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn the_comment_is_edited_flipped_outdated_and_posted_again() {
 
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
     idle(&gate);
-    assert_eq!((writes(&gate)[0], folded(&pull)), ("comments", vec![true, false]));
+    assert_eq!((writes(&gate)[0], hidden(&pull)), ("comments", vec![true, false]));
     assert!(pull.verdicts()[1].body.contains("Check 3 went from FAIL"));
 
     let merged = pull.merge_main();
@@ -90,7 +90,7 @@ fn the_comment_is_edited_flipped_outdated_and_posted_again() {
 
     change_script(&pull);
     idle(&gate);
-    assert_eq!((writes(&gate), folded(&pull)), (vec!["statuses", "comments"], vec![true, false]));
+    assert_eq!((writes(&gate), hidden(&pull)), (vec!["statuses", "comments"], vec![true, false]));
     assert!(pull.verdicts()[1].body.contains("no longer current"));
 }
 
@@ -110,16 +110,16 @@ fn an_unchanged_pull_request_costs_two_calls_and_no_write() {
 }
 
 #[test]
-fn a_push_to_main_wakes_an_unsigned_pull_request_only_if_it_changes_who_signs() {
+fn a_push_to_main_queues_an_unsigned_pull_request_only_if_it_changes_who_signs() {
     let (gate, pull) = unsigned();
     let _server = serve_until(&gate, &pull, "pending");
-    let is_woken_by = |path: &str| {
+    let is_queued_by = |path: &str| {
         gate.github.take_requests();
         gate.home.land("Add a line", edits([(path, gate.home.file(path) + "# More.\n")]));
         idle(&gate);
         gate.github.requests().iter().any(|request| request.target.ends_with("/pulls/1"))
     };
-    assert_eq!(["README.md", ".github/CODEOWNERS"].map(is_woken_by), [false, true]);
+    assert_eq!(["README.md", ".github/CODEOWNERS"].map(is_queued_by), [false, true]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn simulate(seed: u64) {
 }
 
 #[test]
-fn green_is_always_earned_and_the_truth_stands_in_the_end() {
+fn green_is_never_wrong_and_statuses_converge() {
     let seeds = std::env::var("SIMULATION_SEEDS").map_or(1, |count| count.parse().unwrap());
     (1..=seeds).for_each(simulate);
 }

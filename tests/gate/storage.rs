@@ -42,15 +42,15 @@ async fn exercise_queue(url: &str) -> anyhow::Result<()> {
     store.finish(&job, &JobOutcome::default()).await?;
 
     let expired = claim(Duration::ZERO).await?.unwrap();
-    let heir = claim(LEASE).await?.unwrap();
+    let successor = claim(LEASE).await?.unwrap();
     assert_eq!(
-        (store.lease_state(&expired).await?, heir.attempts, heir.unconfirmed_write_at.is_some()),
+        (store.lease_state(&expired).await?, successor.attempts, successor.unconfirmed_write_at.is_some()),
         (LeaseState::Lost, 2, true)
     );
-    store.finish(&heir, &JobOutcome::default()).await?;
+    store.finish(&successor, &JobOutcome::default()).await?;
     assert!(store.jobs().await?.is_empty());
     store.finish(&expired, &JobOutcome::default()).await?;
-    assert_eq!(store.jobs().await?.len(), 1, "what a worker wrote without its lease is looked at again");
+    assert_eq!(store.jobs().await?.len(), 1, "what a worker wrote without its lease is evaluated again");
 
     let rest = |error: Option<&str>| JobOutcome {
         retry_in: Some(LEASE),
@@ -72,7 +72,7 @@ async fn exercise_queue(url: &str) -> anyhow::Result<()> {
     store.finish(&job, &rest(None)).await?;
     store.enqueue(&event).await?;
     let job = claim(LEASE).await?.unwrap();
-    assert_eq!(job.attempts, 1, "looks at a lagging API are not held against the next event");
+    assert_eq!(job.attempts, 1, "reads of a lagging API do not count against the next event");
     store.finish(&job, &JobOutcome { retry_in: Some(Duration::ZERO), ..JobOutcome::default() }).await?;
 
     store.pause(1, LEASE).await?;
@@ -116,7 +116,7 @@ fn the_queue_coalesces_leases_and_keeps_a_dead_job_for_its_operator() {
 }
 
 #[test]
-fn a_verdict_is_derived_again_offline_and_a_difference_is_shown() {
+fn a_verdict_is_recomputed_offline_and_a_difference_is_shown() {
     let (gate, pull, _) = signed();
     drop(serve_until(&gate, &pull, "success"));
     gate.github.take_requests();
@@ -130,7 +130,7 @@ fn a_verdict_is_derived_again_offline_and_a_difference_is_shown() {
 }
 
 #[test]
-fn a_pass_looks_at_what_has_expired_and_at_a_few_more_and_prunes() {
+fn a_pass_evaluates_what_has_expired_and_a_few_more_and_prunes() {
     let (gate, pull, _) = signed();
     let others: Vec<_> = (0..7).map(|_| gate.home.open_submission()).collect();
     gate.github.world().deliveries.clear();

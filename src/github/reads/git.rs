@@ -82,7 +82,7 @@ impl Client {
         })
     }
 
-    /// Every file of a commit. `None` if GitHub cut the list short.
+    /// Every file of a commit. `None` if GitHub truncated the list.
     pub async fn whole_tree(&self, repository: &RepoName, commit: &CommitSha) -> Result<Option<Tree>, Error> {
         #[derive(Deserialize)]
         struct Reply {

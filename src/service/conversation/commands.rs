@@ -8,6 +8,7 @@ use crate::github::reads::{Comment, CommentKind, Permission};
 use crate::policy::Check;
 use crate::report::replies;
 use crate::service::JobContext;
+use crate::service::errors::{JobError, JobResult};
 
 /// Commands from before the App was installed, or left shadow mode, are not answered late.
 const MAX_COMMAND_AGE: SignedDuration = SignedDuration::from_hours(24);
@@ -28,7 +29,7 @@ impl Conversation<'_> {
         comment: &Comment,
         command: &Command,
         actions: &mut CompletedActions,
-    ) -> anyhow::Result<()> {
+    ) -> JobResult {
         // The name lets someone correct a mistyped command by editing it.
         let action = format!("command:{}:{}", comment.id, command.name());
         let Some(author) = comment.person().filter(|_| !actions.has(&action)) else { return Ok(()) };
@@ -51,7 +52,7 @@ impl Conversation<'_> {
         self.record(action, actions).await
     }
 
-    async fn is_allowed(&self, login: &str, command: &Command) -> anyhow::Result<bool> {
+    async fn is_allowed(&self, login: &str, command: &Command) -> JobResult<bool> {
         let needed = match command {
             Command::Override { .. } => Permission::Admin,
             _ if login.eq_ignore_ascii_case(&self.info.author) => return Ok(true),
@@ -60,8 +61,8 @@ impl Conversation<'_> {
         Ok(self.worker.client.permission(&self.pull.repository, login).await? >= needed)
     }
 
-    /// `None` where the verdict is the answer: it was derived afresh before this is called.
-    async fn answer(&self, comment: &Comment, command: &Command) -> anyhow::Result<Option<String>> {
+    /// `None` where the verdict is the answer: it was recomputed before this is called.
+    async fn answer(&self, comment: &Comment, command: &Command) -> JobResult<Option<String>> {
         Ok(Some(match command {
             Command::Recheck => return Ok(None),
             Command::Explain => {
@@ -78,18 +79,24 @@ impl Conversation<'_> {
         }))
     }
 
-    async fn compare(&self, link: &str) -> anyhow::Result<String> {
+    async fn compare(&self, link: &str) -> JobResult<String> {
         let JobContext { service, client, .. } = self.worker;
-        match service.gatherer.resolver.compare(client, &service.gatherer.sandbox, self.context, link).await {
+        match service
+            .gatherer
+            .resolver
+            .compare(client, &service.gatherer.sandbox, self.context, link)
+            .await
+            .map_err(JobError::from)
+        {
             Ok(outcome) => Ok(replies::comparison(&outcome, self.verdict)),
-            // Or one link would hold up every later command.
+            // Otherwise one broken link would block every later command.
             Err(error) if self.worker.is_persistent(&error, true) => Ok(replies::unreadable_recipe(&error.to_string())),
             Err(error) => Err(error),
         }
     }
 
     /// GitHub ignores a repeated reaction.
-    async fn acknowledge(&self, comment: &Comment, reaction: &str) -> anyhow::Result<()> {
+    async fn acknowledge(&self, comment: &Comment, reaction: &str) -> JobResult {
         match self.worker.client.react(&self.pull.repository, comment.id, reaction).await {
             Err(error) if error.status().is_none() => Err(error.into()),
             reacted => ignore_refusal(reacted),

@@ -1,20 +1,20 @@
-//! What the gate says on a pull request besides its verdict.
+//! The comments that the gate posts besides its verdict.
 //!
-//! Each thing is said once. A comment of ours carries a marker, so a reply lost on its way back is found and not posted
-//! again; the store then records the deed, so a comment that someone deletes is not posted again either.
+//! Each is posted once. Our comments carry a marker, so one whose API response was lost is found and not posted
+//! again; the store then records the action, so a comment that someone deletes is not posted again either.
 
 mod commands;
 mod reminders;
 
 use itertools::Itertools;
-use jiff::Timestamp;
 
 use super::JobContext;
-use super::publish::written;
+use super::errors::{JobError, JobResult};
 use crate::checks::{CheckContext, Verdict};
 use crate::facts::command::Command;
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
+use crate::store::CompletedActions;
 
 const MARKER: &str = "<!-- signoff-gate ";
 
@@ -27,21 +27,18 @@ pub(super) struct Conversation<'a> {
     pub comments: &'a [Comment],
 }
 
-/// What has been done on this pull request, and when.
-struct CompletedActions(Vec<(String, Timestamp)>);
-
 impl Conversation<'_> {
-    pub async fn respond(&self) -> anyhow::Result<()> {
-        let (desired, commands) = (&self.context.policy.comments, self.commands());
-        if !desired.reminder && !desired.run_links && commands.is_empty() {
+    pub async fn respond(&self) -> JobResult {
+        let (enabled, commands) = (&self.context.policy.comments, self.commands());
+        if !enabled.reminder && !enabled.run_links && commands.is_empty() {
             return Ok(());
         }
         self.delete_duplicates().await?;
-        let mut actions = CompletedActions(self.worker.store.completed_actions(self.pull).await?);
-        if desired.reminder {
+        let mut actions = self.worker.store.completed_actions(self.pull).await?;
+        if enabled.reminder {
             self.remind(&mut actions).await?;
         }
-        if desired.run_links {
+        if enabled.run_links {
             self.link_run(&mut actions).await?;
         }
         for (comment, command) in &commands {
@@ -64,8 +61,8 @@ impl Conversation<'_> {
         self.ours().find(|comment| comment.body.starts_with(&marker(topic)))
     }
 
-    /// A post that we gave up for lost can still land after its repeat.
-    async fn delete_duplicates(&self) -> anyhow::Result<()> {
+    /// A post that timed out can still be applied after we have repeated it.
+    async fn delete_duplicates(&self) -> JobResult {
         let by_topic = self.ours().into_group_map_by(|comment| comment.body.lines().next());
         for duplicate in by_topic.into_values().flat_map(|comments| comments.into_iter().skip(1)).collect_vec() {
             ignore_refusal(self.worker.client.delete_comment(&self.pull.repository, duplicate.id).await)?;
@@ -73,8 +70,8 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    /// Posts `text`, or makes our comment on this topic say it.
-    async fn post_or_update(&self, topic: &str, text: &str) -> anyhow::Result<()> {
+    /// Posts `text`, or edits our existing comment on this topic.
+    async fn post_or_update(&self, topic: &str, text: &str) -> JobResult {
         let body = format!("{}\n{}", marker(topic), text.trim_end());
         let client = self.worker.client;
         match self.own_comment(topic) {
@@ -84,20 +81,10 @@ impl Conversation<'_> {
         }
     }
 
-    async fn record(&self, action: String, actions: &mut CompletedActions) -> anyhow::Result<()> {
+    async fn record(&self, action: String, actions: &mut CompletedActions) -> JobResult {
         self.worker.store.record_action(self.pull, &action).await?;
-        actions.0.push((action, Timestamp::now()));
+        actions.push(action);
         Ok(())
-    }
-}
-
-impl CompletedActions {
-    fn has(&self, action: &str) -> bool {
-        self.0.iter().any(|(name, _)| name == action)
-    }
-
-    fn count(&self, prefix: &str, since: Timestamp) -> usize {
-        self.0.iter().filter(|(name, at)| name.starts_with(prefix) && *at >= since).count()
     }
 }
 
@@ -105,11 +92,13 @@ fn marker(topic: &str) -> String {
     format!("{MARKER}{topic} -->")
 }
 
-/// What GitHub refuses, as in a locked conversation, it would refuse at every retry, and all that follows would wait.
-fn ignore_refusal<T>(write: Result<T, github::Error>) -> anyhow::Result<()> {
+/// A rejected write, as in a locked conversation, would fail at every retry and block all later replies.
+fn ignore_refusal<T>(write: Result<T, github::Error>) -> JobResult {
     match write {
-        Err(error) if matches!(error.status(), Some(403 | 404 | 410 | 422)) => tracing::warn!(%error, "left unsaid"),
-        write => drop(written(write)?),
+        Err(error) if matches!(error.status(), Some(403 | 404 | 410 | 422)) => {
+            tracing::warn!(%error, "GitHub rejected a reply, so it is skipped")
+        }
+        write => drop(write.map_err(JobError::from_write)?),
     }
     Ok(())
 }

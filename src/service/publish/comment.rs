@@ -2,15 +2,16 @@
 
 use anyhow::Context;
 
-use super::{Publication, written};
+use super::Publication;
 use crate::checks::{Decision, Verdict};
 use crate::github::reads::{Comment, CommentKind};
 use crate::report;
+use crate::service::errors::{JobError, JobResult};
 use crate::store::PostedComment;
 
 impl<'a> Publication<'a> {
-    /// Makes the thread show verdict `id`, and returns the comment that then stands.
-    pub(super) async fn comment(self, id: i64) -> anyhow::Result<Option<PostedComment>> {
+    /// Makes the thread show verdict `id`, and returns the current comment.
+    pub(super) async fn comment(self, id: i64) -> JobResult<Option<PostedComment>> {
         let posted = self.worker.store.posted_comment(self.pull).await?;
         let is_final = matches!(self.verdict.decision, Decision::Pass | Decision::Rejected);
         let now = match &posted {
@@ -25,12 +26,14 @@ impl<'a> Publication<'a> {
         Ok(Some(now))
     }
 
-    /// What an outage leaves unfolded stays on record for the next try. It holds up no later verdict.
-    pub(super) async fn hide_superseded(self, posted: Option<PostedComment>) -> anyhow::Result<()> {
+    /// A comment that cannot be hidden now stays recorded for the next attempt. It does not delay later verdicts.
+    pub(super) async fn hide_superseded(self, posted: Option<PostedComment>) -> JobResult {
         let Some(mut posted) = posted else { return Ok(()) };
         while let Some(node) = posted.to_hide.pop() {
             match self.worker.client.hide_comment(&node).await {
-                Err(error) if error.status().is_some() => tracing::warn!(%error, "the superseded comment stays open"),
+                Err(error) if error.status().is_some() => {
+                    tracing::warn!(%error, "could not hide the superseded comment")
+                }
                 result => result?,
             }
             self.worker.store.save_posted_comment(self.pull, &posted).await?;
@@ -38,8 +41,8 @@ impl<'a> Publication<'a> {
         Ok(())
     }
 
-    /// Edits in place while the decision is the same, and posts anew when it flips or the comment is gone.
-    async fn upsert_comment(self, id: i64, posted: Option<&PostedComment>) -> anyhow::Result<PostedComment> {
+    /// Edits in place while the decision is the same, and posts a new comment when it changes or the comment is gone.
+    async fn upsert_comment(self, id: i64, posted: Option<&PostedComment>) -> JobResult<PostedComment> {
         let (mut flipped_from, mut to_hide) =
             posted.map(|it| (it.flipped_from, it.to_hide.clone())).unwrap_or_default();
         let mut editable = posted.map(|posted| posted.comment_id);
@@ -62,12 +65,12 @@ impl<'a> Publication<'a> {
                 return Ok(PostedComment { comment_id, verdict_id: id, flipped_from, to_hide });
             }
         }
-        let comment_id = written(self.worker.client.post_comment(self.pull, &body).await)?.id;
+        let comment_id = self.worker.client.post_comment(self.pull, &body).await.map_err(JobError::from_write)?.id;
         tracing::info!(comment_id, "posted the verdict");
         Ok(PostedComment { comment_id, verdict_id: id, flipped_from, to_hide })
     }
 
-    async fn mark_outdated(self, posted: &PostedComment) -> anyhow::Result<()> {
+    async fn mark_outdated(self, posted: &PostedComment) -> JobResult {
         if self.own(posted.comment_id).is_some() {
             let site = self.worker.service.settings.public_url.as_deref();
             let body = report::outdated_comment(&self.stored(posted.verdict_id).await?, self.verdict, site);
@@ -77,28 +80,28 @@ impl<'a> Publication<'a> {
     }
 
     /// False if the comment is gone. The list can lag behind a new comment, so only an edit's 404 shows that.
-    async fn update_comment(self, id: u64, body: &str) -> anyhow::Result<bool> {
+    async fn update_comment(self, id: u64, body: &str) -> JobResult<bool> {
         if self.own(id).is_some_and(|comment| comment.body.trim_end() == body.trim_end()) {
             return Ok(true);
         }
-        written(self.worker.client.edit_comment(&self.pull.repository, id, body).await)
+        self.worker.client.edit_comment(&self.pull.repository, id, body).await.map_err(JobError::from_write)
     }
 
-    /// Deletes what a post that landed late has doubled, or what was posted for a verdict that no longer holds.
-    async fn delete_untracked(self, before: Option<&PostedComment>, now: Option<&PostedComment>) -> anyhow::Result<()> {
-        // With no record and no write in doubt, they are the history of another database, and stay.
+    /// Deletes duplicates from a post that GitHub applied late, and comments for a verdict that is no longer current.
+    async fn delete_untracked(self, before: Option<&PostedComment>, now: Option<&PostedComment>) -> JobResult {
+        // With no record and no unconfirmed write, they were posted from another database, so keep them.
         if before.is_none() && self.worker.job.unconfirmed_write_at.is_none() {
             return Ok(());
         }
         let untracked = self.untracked(before).map(|comment| comment.id);
         for id in untracked.filter(|id| now.is_none_or(|now| now.comment_id != *id)).collect::<Vec<_>>() {
-            written(self.worker.client.delete_comment(&self.pull.repository, id).await)?;
-            tracing::info!(comment_id = id, "deleted a doubled comment");
+            self.worker.client.delete_comment(&self.pull.repository, id).await.map_err(JobError::from_write)?;
+            tracing::info!(comment_id = id, "deleted a duplicate comment");
         }
         Ok(())
     }
 
-    /// Our verdict comments that are newer than the one on record: their posts were applied, and we never heard so.
+    /// Our verdict comments that are newer than the one on record: GitHub applied the post, but its reply was lost.
     fn untracked(self, posted: Option<&PostedComment>) -> impl Iterator<Item = &'a Comment> + use<'a> {
         let recorded = posted.map_or(0, |posted| posted.comment_id);
         self.ours().filter(move |comment| comment.id > recorded && comment.body.starts_with(report::MARKER))
@@ -115,7 +118,7 @@ impl<'a> Publication<'a> {
             .filter(move |comment| comment.kind == CommentKind::Conversation && comment.is_by_app(app_id))
     }
 
-    async fn stored(self, id: i64) -> anyhow::Result<Verdict> {
+    async fn stored(self, id: i64) -> JobResult<Verdict> {
         Ok(self.worker.store.verdict(id).await?.with_context(|| format!("verdict {id} is not stored"))?.verdict)
     }
 }

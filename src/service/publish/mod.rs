@@ -9,7 +9,7 @@ use futures::join;
 pub use status::DesiredStatus;
 
 use super::JobContext;
-use super::errors::with_outcome;
+use super::errors::{JobError, JobResult};
 use crate::checks::{CheckContext, Decision, Verdict};
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
@@ -17,11 +17,6 @@ use crate::policy::Mode;
 use crate::report;
 use crate::store::{LeaseState, PublishConfig};
 use status::CommitStatus;
-
-/// Marks the error of a write that GitHub may have applied, or may yet apply.
-#[derive(Debug, thiserror::Error)]
-#[error("a write may have been left half done")]
-pub struct Unconfirmed;
 
 #[derive(Clone, Copy)]
 pub struct Publication<'a> {
@@ -36,8 +31,8 @@ pub struct Publication<'a> {
 }
 
 impl Publication<'_> {
-    /// Stores the verdict and publishes it. False if it was overtaken, in which case the job runs again.
-    pub async fn publish(self) -> anyhow::Result<bool> {
+    /// Stores the verdict and publishes it. False if it was superseded, in which case the job runs again.
+    pub async fn publish(self) -> JobResult<bool> {
         if self.config.mode == Mode::Shadow {
             return self.worker.save(self.verdict, self.context, Mode::Shadow).await.map(|_| true);
         }
@@ -46,7 +41,7 @@ impl Publication<'_> {
         status.unlock(published).await
     }
 
-    async fn publish_locked(self, status: &CommitStatus<'_>) -> anyhow::Result<bool> {
+    async fn publish_locked(self, status: &CommitStatus<'_>) -> JobResult<bool> {
         // One round trip, during which the verdict is stored.
         let (current, is_current, listed, id) = join!(
             status.read(),
@@ -56,13 +51,13 @@ impl Publication<'_> {
         );
         let read = async {
             let id = id?;
-            anyhow::Ok((current?, is_current?, id, self.worst_on_head(id, &listed?).await?))
+            JobResult::Ok((current?, is_current?, id, self.worst_on_head(id, &listed?).await?))
         };
         let (current, is_current, id, desired) = match read.await {
             Ok(read) => read,
             Err(error) if self.verdict.decision != Decision::Pass && status.was_green() => {
                 let reported = status.force_status(Decision::Pending, &report::status_description(self.verdict)).await;
-                return Err(with_outcome(error, reported));
+                return Err(error.with_report(reported));
             }
             Err(error) => return Err(self.report_publish_failure(status, error).await),
         };
@@ -72,7 +67,7 @@ impl Publication<'_> {
         let is_superseded = lease_state != LeaseState::Current || !is_current;
         self.worker.store.set_outdated(self.pull, is_superseded).await?;
         if is_superseded {
-            // The next run will tell, but a green that may be wrong does not wait for it.
+            // The next run decides, but a green that may be wrong is withdrawn now.
             if let Some(desired) =
                 desired.filter(|_| lease_state != LeaseState::Lost && !is_green && current.is_green())
             {
@@ -103,14 +98,14 @@ impl Publication<'_> {
         hidden.and(granted)
     }
 
-    /// A status that cannot be brought up to date must not go on asking for what has been done.
-    async fn report_publish_failure(self, status: &CommitStatus<'_>, error: anyhow::Error) -> anyhow::Error {
+    /// Replaces a status that cannot be updated, or it would keep asking for a sign-off that exists.
+    async fn report_publish_failure(self, status: &CommitStatus<'_>, error: JobError) -> JobError {
         if status.was_green() || !self.worker.is_persistent(&error, false) {
             return error;
         }
         let why = format!("Cannot publish the verdict: {}", error.root_cause());
         let reported = status.force_status(Decision::Error, &why).await;
-        with_outcome(error, reported)
+        error.with_report(reported)
     }
 
     /// Whether the pull request, and for a pass the rules, are still those that were judged.
@@ -125,12 +120,4 @@ impl Publication<'_> {
         let (now, same_rules) = futures::try_join!(client.pull(self.pull), same_rules)?;
         Ok(same_rules && now.open && !now.draft && now.head == self.info.head && now.base_ref == self.info.base_ref)
     }
-}
-
-/// The result of a write.
-pub fn written<T>(result: Result<T, github::Error>) -> anyhow::Result<T> {
-    result.map_err(|error| match error {
-        github::Error::Unavailable(_) => anyhow::Error::new(error).context(Unconfirmed),
-        certain => certain.into(),
-    })
 }

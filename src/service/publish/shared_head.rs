@@ -7,6 +7,7 @@ use super::{DesiredStatus, Publication};
 use crate::checks::Decision;
 use crate::github::reads::{Permission, PullInfo};
 use crate::github::{self, PullRef};
+use crate::service::errors::JobResult;
 use crate::store::TrackedPull;
 
 impl Publication<'_> {
@@ -19,18 +20,18 @@ impl Publication<'_> {
     }
 
     /// `None` if all that were judged pass and one is not judged yet. Its own job then writes the status.
-    pub(super) async fn worst_on_head(self, id: i64, listed: &[PullInfo]) -> anyhow::Result<Option<DesiredStatus>> {
+    pub(super) async fn worst_on_head(self, id: i64, listed: &[PullInfo]) -> JobResult<Option<DesiredStatus>> {
         let sharing = self.sharing(listed).await?;
         if sharing.iter().all(|pull| pull.number == self.pull.number) {
             return Ok(Some(DesiredStatus::of(self.verdict, Some(id))));
         }
         let counted = self.counted(sharing).await?;
-        // Another's pass that may no longer hold is as good as no verdict.
+        // Another pull request's outdated pass counts as no verdict.
         let verdict = |pull: &TrackedPull| {
             let is_stale = pull.is_outdated && pull.number != self.pull.number;
             pull.verdict.filter(|(_, decision)| !is_stale || *decision != Decision::Pass)
         };
-        // Among equals the lowest number, so that every one of them writes the same words.
+        // On a tie the lowest number wins, so that all their jobs write the same description.
         let worst = counted
             .iter()
             .rev()
@@ -43,7 +44,7 @@ impl Publication<'_> {
         Ok(Some(if counted.len() > 1 && decision != Decision::Pass { desired.for_pull(number) } else { desired }))
     }
 
-    async fn sharing(self, listed: &[PullInfo]) -> anyhow::Result<Vec<TrackedPull>> {
+    async fn sharing(self, listed: &[PullInfo]) -> JobResult<Vec<TrackedPull>> {
         let (store, repository, head) = (self.worker.store, &self.pull.repository, &self.info.head);
         let known = store.pulls_headed_by(repository, head).await?;
         let is_new = |info: &&PullInfo| !info.draft && known.iter().all(|pull| pull.number != info.number);
@@ -56,7 +57,7 @@ impl Publication<'_> {
             store.save_pull(self.worker.job.request.installation, &pull, info).await?;
         }
         self.worker.enqueue_pulls(repository, new_pulls.iter().map(|info| info.number).collect::<Vec<_>>()).await?;
-        store.pulls_headed_by(repository, head).await
+        Ok(store.pulls_headed_by(repository, head).await?)
     }
 
     /// Only writers' pull requests count if there are any, or a stranger could block a commit by opening another.

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::written;
 use crate::checks::{Decision, Verdict};
 use crate::github::writes::{self, NewStatus, Status};
 use crate::policy::Mode;
 use crate::report;
 use crate::service::JobContext;
+use crate::service::errors::{JobError, JobResult};
 use crate::store::{LeaseState, Priority, PublishConfig, StatusLock};
 
 /// GitHub refuses a commit's 1,001st status of one name, so a green granted near that could never be taken back.
@@ -81,7 +81,7 @@ impl<'a> CommitStatus<'a> {
         config: &'a PublishConfig,
         repository: &str,
         sha: &str,
-    ) -> anyhow::Result<Self> {
+    ) -> JobResult<Self> {
         let lease = worker.service.settings.lease;
         let acquire = async {
             loop {
@@ -104,12 +104,12 @@ impl<'a> CommitStatus<'a> {
     }
 
     /// Passes on the result of the work done under the lock.
-    pub async fn unlock<T>(self, result: anyhow::Result<T>) -> anyhow::Result<T> {
+    pub async fn unlock<T>(self, result: JobResult<T>) -> JobResult<T> {
         let unlocked = self.worker.store.unlock_status(&self.lock).await;
-        result.and_then(|value| unlocked.map(|()| value))
+        result.and_then(|value| Ok(unlocked.map(|()| value)?))
     }
 
-    pub async fn read(&self) -> anyhow::Result<CurrentStatus> {
+    pub async fn read(&self) -> JobResult<CurrentStatus> {
         let statuses = self.worker.client.statuses(&self.lock.repository, &self.lock.sha, &self.config.status_name);
         let (statuses, bot) = futures::join!(statuses, self.worker.service.bot_login());
         let (statuses, bot) = (statuses?, bot?);
@@ -118,28 +118,28 @@ impl<'a> CommitStatus<'a> {
         Ok(CurrentStatus { is_ours: creator.is_some_and(|creator| creator.login == bot), newest, count })
     }
 
-    pub async fn set(&self, current: &CurrentStatus, desired: &DesiredStatus) -> anyhow::Result<()> {
+    pub async fn set(&self, current: &CurrentStatus, desired: &DesiredStatus) -> JobResult {
         let status = match (self.config.mode, desired.decision) {
             (Mode::Enforce, _) if current.count >= MAX_STATUSES => {
                 self.status(&DesiredStatus::new(Decision::Error, TOO_MANY_STATUSES))
             }
             (_, _) if current.count >= MAX_STATUSES => return Ok(()),
             (Mode::Enforce, _) | (Mode::Advisory, Decision::Pass) => self.status(desired),
-            // A status cannot be removed, so a green of ours that no longer holds says so in words.
+            // A status cannot be removed, so the description of our outdated green explains it.
             (Mode::Advisory, decision) if current.is_green() && current.is_ours => {
                 let description = format!("Advisory only, {}: {}", decision.as_str(), desired.description);
                 self.status(&DesiredStatus { decision: Decision::Pass, description, verdict_id: desired.verdict_id })
             }
             _ => return Ok(()),
         };
-        let says_it = |newest: &Status| {
+        let is_same = |newest: &Status| {
             newest.state == status.state && newest.description.as_deref().unwrap_or_default() == status.description
         };
-        let is_shown = current.is_ours && current.newest.as_ref().is_some_and(says_it);
+        let is_unchanged = current.is_ours && current.newest.as_ref().is_some_and(is_same);
         match self.lock.last_written.as_deref() {
-            Some(last) if is_shown && last == status.state => Ok(()),
-            None if is_shown => self.hold(Some(status.state)).await,
-            // Noted first, so that a write whose reply is lost is not repeated once GitHub shows it.
+            Some(last) if is_unchanged && last == status.state => Ok(()),
+            None if is_unchanged => self.hold(Some(status.state)).await,
+            // Recorded first, so that a write whose reply is lost is not repeated once GitHub shows it.
             _ => {
                 self.hold(Some(status.state)).await?;
                 self.write(&status).await
@@ -147,13 +147,13 @@ impl<'a> CommitStatus<'a> {
         }
     }
 
-    /// Whether green stands by our own record, as it was when the lock was taken.
+    /// Whether the last status that we wrote was green, when the lock was taken.
     pub fn was_green(&self) -> bool {
         self.lock.last_written.as_deref() == Some(GREEN)
     }
 
     /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.
-    pub async fn force_status(&self, decision: Decision, why: &str) -> anyhow::Result<()> {
+    pub async fn force_status(&self, decision: Decision, why: &str) -> JobResult {
         let (status, last) = (self.status(&DesiredStatus::new(decision, why)), self.lock.last_written.as_deref());
         let is_due = self.was_green() || (decision == Decision::Error && last != Some(status.state));
         if is_due
@@ -181,14 +181,17 @@ impl<'a> CommitStatus<'a> {
         }
     }
 
-    async fn hold(&self, state: Option<&str>) -> anyhow::Result<()> {
+    async fn hold(&self, state: Option<&str>) -> JobResult {
         let is_held = self.worker.store.hold_status(&self.lock, self.worker.service.settings.lease, state).await?;
-        ensure!(is_held, "another worker has taken over this commit's status");
-        Ok(())
+        if is_held { Ok(()) } else { Err(anyhow!("another worker has taken over this commit's status").into()) }
     }
 
-    async fn write(&self, status: &NewStatus) -> anyhow::Result<()> {
-        written(self.worker.client.set_status(&self.lock.repository, &self.lock.sha, status).await)?;
+    async fn write(&self, status: &NewStatus) -> JobResult {
+        self.worker
+            .client
+            .set_status(&self.lock.repository, &self.lock.sha, status)
+            .await
+            .map_err(JobError::from_write)?;
         tracing::info!(state = status.state, description = status.description, "set the status");
         if self.worker.job.request.priority == Priority::Event {
             self.worker.service.metrics.observe_status(self.worker.job.queued_at);
@@ -198,14 +201,14 @@ impl<'a> CommitStatus<'a> {
 }
 
 impl JobContext<'_> {
-    /// Sets the status of a commit that is no pull request's head, unless this job has been overtaken.
+    /// Sets the status of a commit that is no pull request's head, unless this job has been superseded.
     pub(in crate::service) async fn publish_status(
         self,
         config: &PublishConfig,
         repository: &str,
         sha: &str,
         desired: &DesiredStatus,
-    ) -> anyhow::Result<()> {
+    ) -> JobResult {
         if config.mode == Mode::Shadow {
             return Ok(());
         }
@@ -222,14 +225,14 @@ impl JobContext<'_> {
         status.unlock(result).await
     }
 
-    /// [`CommitStatus::overrule`], for a caller that has no policy at hand.
+    /// [`CommitStatus::overrule`], for a caller that has not loaded the policy.
     pub(in crate::service) async fn force_status(
         self,
         repository: &str,
         sha: &str,
         decision: Decision,
         why: &str,
-    ) -> anyhow::Result<()> {
+    ) -> JobResult {
         let config = self.store.publish_config(repository).await?.filter(|config| config.mode == Mode::Enforce);
         let Some(config) = config else { return Ok(()) };
         let commit = CommitStatus::lock(self, &config, repository, sha).await?;

@@ -1,5 +1,19 @@
 //! Reading what was decided, for `history` and the pages.
 
+/// Declares a struct and implements `FromRow` for it. sqlx's derive macro would build the database drivers twice.
+macro_rules! row_struct {
+    ($(#[$meta:meta])* pub struct $name:ident { $($(#[$field_meta:meta])* pub $field:ident: $type:ty,)* }) => {
+        $(#[$meta])*
+        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
+
+        impl sqlx::FromRow<'_, sqlx::any::AnyRow> for $name {
+            fn from_row(row: &sqlx::any::AnyRow) -> sqlx::Result<Self> {
+                Ok(Self { $($field: sqlx::Row::try_get(row, stringify!($field))?,)* })
+            }
+        }
+    };
+}
+
 mod reports;
 
 use std::fmt;
@@ -10,7 +24,6 @@ use sqlx::any::{AnyRow, AnyTypeInfo, AnyValueRef};
 use sqlx::error::BoxDynError;
 use sqlx::{Any, AssertSqlSafe, Decode, FromRow};
 
-use super::row::row_struct;
 use super::{Store, storable, time};
 pub use reports::{Cause, Disagreement, Merge, Overridden, Rejection, TimeToGreen};
 

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::{Filter, StoredTime};
 use crate::store::Store;
-use crate::store::row::row_struct;
 
 /// GitHub gives times in whole seconds, so a verdict of the same second counts as earlier.
 const SAME_SECOND: i64 = 1000;
@@ -13,7 +12,7 @@ const FAILED_ROWS: &str = "verdict_checks c JOIN verdicts v ON v.id = c.verdict_
     WHERE c.status = 'fail' AND v.decision = 'rejected'";
 
 row_struct! {
-    /// A merged pull request, and the verdict that stood then.
+    /// A merged pull request, and the verdict that was current then.
     #[derive(Debug, Serialize)]
     pub struct Merge {
         pub repository: String,
@@ -147,8 +146,8 @@ impl Store {
         self.select(sql, filter).await
     }
 
-    /// Compares each of the other gate's verdicts with our pass or rejection of that commit: the one that stood when
-    /// it was written, or else the next. Where we only ever waited, it is our last word on the commit.
+    /// Compares each of the other gate's verdicts with our pass or rejection of that commit: the one that was current when
+    /// it was written, or else the next. If the commit was always pending, it is our last verdict on it.
     pub async fn disagreements(&self, filter: &Filter) -> anyhow::Result<Vec<Disagreement>> {
         let ours =
             "FROM verdicts w WHERE w.repository = o.repository AND w.number = o.number AND w.head_sha = o.head_sha";

@@ -68,7 +68,7 @@ impl Sources<'_> {
         html! {
             div.finding.(tone) {
                 @if !is_summary { p { span.badge.(tone) { (tone) } " " (message(&finding.message)) } }
-                @if let Some(fix) = &finding.fix { p { strong { "To mend it: " } (message(fix)) } }
+                @if let Some(fix) = &finding.fix { p { strong { "Fix: " } (message(fix)) } }
                 @for excerpt in &shown { (self.excerpt(excerpt)) }
                 @if let Some(own) = &finding.table { (table(own)) }
                 @if let Some(text) = &finding.suggestion { figure.excerpt { figcaption { "Text to add" } pre.plain tabindex="0" { (text) } } }

@@ -1,4 +1,4 @@
-//! Eval scores against their bars. Places are percentages, so the plot fits any width without scaling its text.
+//! Eval scores against their thresholds. Positions are percentages, so the plot fits any width without scaling its text.
 
 use itertools::Itertools;
 use maud::{Markup, html};
@@ -29,33 +29,33 @@ pub fn scores(scores: &[Score]) -> Markup {
             figure.plot {
                 figcaption {
                     strong { (task) }
-                    span.muted { " The dot is the score, its whiskers one standard error, and the upright line the bar." }
+                    span.muted { " The dot is the score, its whiskers are one standard error, and the vertical line is the threshold." }
                 }
                 @for score in &scores { (row(score, &axis)) }
                 div.score.axis { svg aria-hidden="true" {
-                    @for tick in axis.ticks() { text x=(axis.place(tick)) y="12" { (format!("{tick:.2}")) } }
+                    @for tick in axis.ticks() { text x=(axis.position(tick)) y="12" { (format!("{tick:.2}")) } }
                 } }
             }
         }
-        @if scores.len() > SCORES_SHOWN { p.muted { "These are the lowest " (SCORES_SHOWN) " of " (scores.len()) " against their bars." } }
+        @if scores.len() > SCORES_SHOWN { p.muted { "These are the lowest " (SCORES_SHOWN) " of " (scores.len()) " relative to their thresholds." } }
     }
 }
 
 fn row(score: &Score, axis: &Axis) -> Markup {
     let tone = if score.score.is_some_and(|value| value >= score.threshold) { "pass" } else { "fail" };
     let value = score.score.map_or_else(|| "none".to_owned(), |value| format!("{value:.3}"));
-    let bar = axis.place(score.threshold);
+    let threshold = axis.position(score.threshold);
     html! {
         div.score.(tone) {
             span.label { (message(&score.label)) }
-            svg role="img" aria-label={ (value) " against a bar of " (score.threshold) } {
-                rect.below width=(bar) height="100%" {}
-                @for tick in axis.ticks() { line.tick x1=(axis.place(tick)) x2=(axis.place(tick)) y2="100%" {} }
-                line.bar x1=(bar) x2=(bar) y2="100%" {}
+            svg role="img" aria-label={ (value) " against a threshold of " (score.threshold) } {
+                rect.below width=(threshold) height="100%" {}
+                @for tick in axis.ticks() { line.tick x1=(axis.position(tick)) x2=(axis.position(tick)) y2="100%" {} }
+                line.threshold x1=(threshold) x2=(threshold) y2="100%" {}
                 @if let Some(value) = score.score {
                     @let error = score.error.unwrap_or(0.0);
-                    line.whisker x1=(axis.place(value - error)) x2=(axis.place(value + error)) y1="50%" y2="50%" {}
-                    circle cx=(axis.place(value)) cy="50%" r="5" {}
+                    line.whisker x1=(axis.position(value - error)) x2=(axis.position(value + error)) y1="50%" y2="50%" {}
+                    circle cx=(axis.position(value)) cy="50%" r="5" {}
                 }
             }
             span.value { strong { (value) } span.muted { " / " (score.threshold) } }
@@ -84,7 +84,7 @@ impl Axis {
         (self.start..=self.end).step_by(self.step as usize).map(|hundredths| f64::from(hundredths) / 100.0)
     }
 
-    fn place(&self, value: f64) -> String {
+    fn position(&self, value: f64) -> String {
         let share = (value * 100.0 - f64::from(self.start)) / f64::from(self.end - self.start);
         format!("{:.1}%", share.clamp(0.0, 1.0) * 100.0)
     }
@@ -99,10 +99,10 @@ mod tests {
     }
 
     #[test]
-    fn the_axis_holds_the_score_and_the_bar() {
+    fn the_axis_holds_the_score_and_the_threshold() {
         let axis = axis(Some(0.96), 0.9);
         assert_eq!(axis, Axis { start: 88, end: 98, step: 2 });
-        assert_eq!([axis.place(0.9), axis.place(0.96)], ["20.0%", "80.0%"]);
+        assert_eq!([axis.position(0.9), axis.position(0.96)], ["20.0%", "80.0%"]);
     }
 
     #[test]

@@ -110,7 +110,7 @@ impl Open {
                         @if let Some(newest) = &self.newest {
                             span { a href={ "/verdicts/" (newest.verdict_id) } { "Verdict " (newest.verdict_id) } }
                             span { (time(newest.decided_at.timestamp())) }
-                            @if newest.head_sha != pull.head_sha { span { "a newer commit awaits its verdict" } }
+                            @if newest.head_sha != pull.head_sha { span { "a newer commit is not evaluated yet" } }
                         }
                     }
                     // A rejection's summary only repeats its first blocker.

@@ -161,7 +161,7 @@ impl Timeline {
                 Change::Signoff { from, to } => span {
                     strong { "sign-off" }
                     @match to {
-                        Some(signer) if from == to => { " written again by " bdi { (signer) } },
+                        Some(signer) if from == to => { " updated by " bdi { (signer) } },
                         Some(signer) => { " given by " bdi { (signer) } },
                         None => " no longer covers the head",
                     }

@@ -83,7 +83,7 @@ impl Page for VerdictPage {
             }
             p.meta.foot {
                 span { a href={ "/api/verdicts/" (self.verdict_id) } { "JSON" } }
-                @if !rows.is_empty() { span { "Derive it again with " code { "signoff-gate verify " (self.verdict_id) } } }
+                @if !rows.is_empty() { span { "Recompute it with " code { "signoff-gate verify " (self.verdict_id) } } }
             }
         }
     }
@@ -98,7 +98,7 @@ impl VerdictPage {
             p.crumbs { a href=(pull_address(&verdict.repository, number)) { (verdict.repository) "#" (number) } " / verdict " (self.verdict_id) }
             h1 { bdi { (self.pull.as_ref().map_or(&verdict.repository, |pull| &pull.title)) } }
             @if let Some(newer) = newer {
-                p.notice { "This verdict no longer stands. " a href={ "/verdicts/" (newer) } { "See the newest." } }
+                p.notice { "This verdict is no longer current. " a href={ "/verdicts/" (newer) } { "See the newest." } }
             }
             section.card.outcome data-verdict=(verdict.decision.as_str()) {
                 p.summary { (badge(verdict.decision.as_str())) span { (message(&verdict.summary)) } }

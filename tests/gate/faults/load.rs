@@ -50,7 +50,7 @@ fn f21_the_last_of_the_quota_withdraws_a_green() {
     gate.github.world().access.used.insert((Caller::Installation(INSTALLATION), "core"), used);
     for _ in 0..2 {
         nudge(&pull);
-        gate.wait_until("a look or a pause", || {
+        gate.wait_until("an evaluation or a pause", || {
             gate.run(&["queue", "--json"]).json()[0]["state"].as_str().is_none_or(|it| it == "paused")
         });
     }

@@ -58,7 +58,7 @@ pub fn silently<T>(gate: &Gate, act: impl FnOnce() -> T) -> T {
     result
 }
 
-/// An event that says nothing but to look again.
+/// An event that only requests a new evaluation.
 pub fn nudge(pull: &Pull) {
     pull.repo.emit("pull_request", AUTHOR, json!({"action": "labeled", "pull_request": {"number": pull.number}}));
 }

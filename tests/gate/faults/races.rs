@@ -32,7 +32,7 @@ fn f02_a_head_that_the_api_shows_late_is_judged_with_no_second_event() {
     gate.github.take_requests();
     let push = json!({"action": "synchronize", "before": old, "pull_request": {"number": 1, "head": {"sha": new}}});
     gate.home.emit("pull_request", AUTHOR, push);
-    gate.wait_until("a look at the old head", || {
+    gate.wait_until("a read of the old head", || {
         gate.github.requests().iter().any(|it| it.target.contains("/statuses"))
     });
 

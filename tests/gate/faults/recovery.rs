@@ -6,7 +6,7 @@ use super::*;
 use crate::support::postgres;
 
 #[test]
-fn f16_a_crash_between_comment_and_status_doubles_nothing() {
+fn f16_a_crash_between_comment_and_status_duplicates_nothing() {
     let (gate, pull, _) = signed();
     let (posted, _release) = stall_first_comment(&gate);
     let doomed = gate.serve_with(&[("SIGNOFF_GATE_LEASE_SECONDS", "1")]);
@@ -29,7 +29,7 @@ fn f16_writes_whose_replies_are_lost_are_not_repeated() {
     gate.expect_status(&pull, "success");
     gate.github.take_requests();
     let reads_back = || gate.github.requests().iter().filter(|request| request.target.contains("/statuses")).count();
-    gate.wait_until("two more looks", || reads_back() >= 2);
+    gate.wait_until("two more evaluations", || reads_back() >= 2);
     assert_eq!((pull.verdicts().len(), pull.states().len()), (1, 1));
 }
 

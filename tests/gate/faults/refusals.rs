@@ -49,7 +49,7 @@ fn f16_a_refused_comment_is_reported_in_place_of_a_stale_status() {
 }
 
 #[test]
-fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict_and_is_folded_afterwards() {
+fn f16_a_comment_that_cannot_be_hidden_blocks_no_later_verdict_and_is_hidden_afterwards() {
     let (gate, pull, signoff) = signed();
     let _server = serve_until(&gate, &pull, "success");
     fail_when(&gate, |request| request.path == "/graphql" && request.is_write(), Reply::bad_gateway());
@@ -58,8 +58,8 @@ fn f16_a_comment_that_cannot_be_folded_holds_up_no_later_verdict_and_is_folded_a
     pull.edit(signoff, OWNER, &pull.checklist(RIGHT_RECIPE));
     gate.expect_status(&pull, "success");
     gate.github.stop_intercepting();
-    let folded = || pull.verdicts().iter().map(|comment| comment.is_minimized).collect::<Vec<_>>();
-    gate.wait_until("both folds", || folded() == [true, true, false]);
+    let hidden = || pull.verdicts().iter().map(|comment| comment.is_minimized).collect::<Vec<_>>();
+    gate.wait_until("both comments to be hidden", || hidden() == [true, true, false]);
 }
 
 #[test]
