@@ -83,6 +83,11 @@ image-owners:
 
 flag-classes: {}
 exact-reduce-models: []
+
+published-sizes:
+  dsr1: {num_hidden_layers: 61, num_attention_heads: 128, n_routed_experts: 256, num_experts_per_tok: 8}
+  gptoss: {num_hidden_layers: 36, num_attention_heads: 64, num_local_experts: 128, num_experts_per_tok: 4}
+  kimik2.5: {num_hidden_layers: 61, num_attention_heads: 64, n_routed_experts: 384, num_experts_per_tok: 8}
 rules: []
 
 comments:

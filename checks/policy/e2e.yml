@@ -17,6 +17,7 @@ scripts: {deletion-retires: false}
 srt-recipes: {require-eval-recipe: true}
 launcher: {sets-chat-template: true, sets-acceptance: true}
 scope: {multi-node-recipes: true, quantised-all-reduce: true}
+exact-reduce-models: [glm5.3flash, kimik3.1]
 signoff:
   accept-retired-recipe-links: false
 

@@ -13,8 +13,6 @@ use crate::syntax::Location;
 pub struct ClassifiedEffect {
     pub effect: Effect,
     pub is_added: bool,
-    /// Whether a comment beside it says that the value is the checkpoint's own.
-    pub is_claimed: bool,
     /// The index of the launch that has it. `None` if it was found only by reading a changed file.
     pub launch: Option<usize>,
 }
@@ -32,10 +30,6 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
         old.lines().all(|known| known.trim() != line.trim())
     };
     let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_same_kind(other);
-    let is_claimed = |effect: &Effect| {
-        effect.action == effects::Action::Setting(effects::Concern::Trims)
-            && effects::claims_to_restate(&sides.head.read(&effect.at.path).unwrap_or_default(), effect.at.line)
-    };
     let changed_files = &analysis.additions;
 
     let mut classified = Vec::new();
@@ -57,12 +51,7 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
                     is_listed_in(&changed_files.added) || !is_listed_in(&changed_files.kept) && is_new_line(&effect.at)
                 }
             };
-            classified.push(ClassifiedEffect {
-                is_claimed: is_claimed(&effect),
-                effect,
-                is_added,
-                launch: Some(index),
-            });
+            classified.push(ClassifiedEffect { effect, is_added, launch: Some(index) });
         }
     }
     let unreached = changed_files.added.iter().filter(|added| {
@@ -70,14 +59,8 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
             .iter()
             .any(|known| is_same(&known.effect, added) && known.effect.callers.first() == added.callers.first())
     });
-    let unreached = unreached
-        .map(|effect| ClassifiedEffect {
-            effect: effect.clone(),
-            is_claimed: is_claimed(effect),
-            is_added: true,
-            launch: None,
-        })
-        .collect_vec();
+    let unreached =
+        unreached.map(|effect| ClassifiedEffect { effect: effect.clone(), is_added: true, launch: None }).collect_vec();
     classified.extend(unreached);
     classified
 }

@@ -1,27 +1,12 @@
 //! Check 16: the draft model runs as shipped.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
-use serde::Deserialize;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::speculation::{Speculation, is_off};
-use crate::launch::{Launch, Setting};
-use crate::policy::{Pattern, rule_data};
-use crate::syntax::text::{counted, wildcard_match};
-
-static RULES: LazyLock<DraftPrecisionRules> =
-    LazyLock::new(|| rule_data(include_str!("../../checks/draft-precision.yml")));
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct DraftPrecisionRules {
-    banned: Vec<String>,
-    doubtful: Vec<String>,
-    harmless_values: Vec<String>,
-    quantised_name: Pattern,
-}
+use crate::launch::flags::{self, Class, Precision};
+use crate::launch::speculation::Speculation;
+use crate::launch::{Launch, Server, Setting};
+use crate::syntax::text::counted;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
@@ -43,32 +28,29 @@ pub fn check(context: &CheckContext) -> Outcome {
 
 fn judge(launch: &Launch) -> Vec<Finding> {
     let name = code(launch.name());
-    let settings = launch.servers.iter().flat_map(|server| server.args.iter().chain(server.env.iter()));
-    let is_harmless = |setting: &Setting| {
-        is_off(setting) || RULES.harmless_values.iter().any(|value| setting.value.text().eq_ignore_ascii_case(value))
-    };
-    let finding = |setting: &Setting| {
-        let is_in = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, &setting.name));
-        if is_in(&RULES.banned) && setting.value.known().is_some() {
-            let message = format!("{name} sets {}, which quantises the draft and is banned", code(setting));
-            return Some(Finding::fail(message).at(&setting.at).fix("Remove it."));
+    let mut findings = Vec::new();
+    for server in &launch.servers {
+        for setting in server.args.iter().chain(server.env.iter()).chain(launch.launcher_env.iter()) {
+            let Some(Class::LowersPrecision(precision)) = flags::classify(server.engine, setting) else { continue };
+            let sets = format!("{name} sets {}", code(setting));
+            findings.push(match precision {
+                Precision::BannedDraftQuantization if setting.value.known().is_some() => {
+                    Finding::fail(format!("{sets}, which quantises the draft and is banned"))
+                        .at(&setting.at)
+                        .fix("Remove it.")
+                }
+                Precision::BannedDraftQuantization | Precision::QuantizesDraft
+                    if !is_targets_cache(server, setting) =>
+                {
+                    Finding::warn(format!("{sets}, which may run the draft below the precision it ships in"))
+                        .at(&setting.at)
+                        .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
+                }
+                _ => continue,
+            });
         }
-        (is_in(&RULES.banned) || is_in(&RULES.doubtful)).then(|| {
-            Finding::warn(format!(
-                "{name} sets {}, which may run the draft below the precision it ships in",
-                code(setting)
-            ))
-            .at(&setting.at)
-            .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
-        })
-    };
-    let mut findings = settings
-        .chain(launch.launcher_env.iter())
-        .filter(|setting| !is_harmless(setting))
-        .filter_map(finding)
-        .collect_vec();
-    findings
-        .extend(launch.servers.iter().filter_map(|server| quantised_draft(launch, Speculation::of(server)?.draft?)));
+        findings.extend(quantised_draft(launch, server));
+    }
     if !launch.is_speculative() {
         findings.push(
             Finding::warn(format!("{name} uses speculative decoding, but its draft settings cannot be read"))
@@ -78,12 +60,18 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     findings
 }
 
+/// Whether the setting gives the draft the KV-cache dtype that the target has.
+fn is_targets_cache(server: &Server, setting: &Setting) -> bool {
+    let target =
+        server.args.known("kv-cache-dtype").filter(|_| setting.name.replace('_', "-").ends_with("kv-cache-dtype"));
+    target.is_some_and(|target| flags::same_value(server.engine, &setting.name, target, setting.value.text()))
+}
+
 /// A separate draft whose name says that it was quantised. The served checkpoint ships its own draft as it is.
-fn quantised_draft(launch: &Launch, draft: &Setting) -> Option<Finding> {
-    let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path).to_lowercase();
-    let name = last_name(draft.value.text());
-    let is_own = launch.target.model.as_deref().is_some_and(|model| last_name(model) == name);
-    (!is_own && RULES.quantised_name.is_match(&name)).then(|| {
+fn quantised_draft(launch: &Launch, server: &Server) -> Option<Finding> {
+    let speculation = Speculation::of(server)?;
+    let draft = speculation.draft?;
+    speculation.has_quantized_name(launch.target.model.as_deref()).then(|| {
         Finding::warn(format!(
             "{} uses the draft {}, which is named as a quantised checkpoint",
             code(launch.name()),
@@ -118,6 +106,8 @@ mod tests {
             ("sglang", "speculative-algorithm: EAGLE, speculative-draft-model-quantization: fp8", Status::Warn),
             ("sglang", "speculative-algorithm: EAGLE, speculative-draft-model-quantization: unquant", Status::Pass),
             ("sglang", "speculative-algorithm: EAGLE, quantization: fp8, kv-cache-dtype: fp8", Status::Pass),
+            ("vllm", "kv-cache-dtype: fp8, speculative-config: {method: mtp, kv_cache_dtype: fp8_e4m3}", Status::Pass),
+            ("vllm", "speculative-config: {method: mtp, kv_cache_dtype: fp8}", Status::Warn),
             ("vllm", r#"speculative-config: '{"method": "mtp", "quantization": "fp8"}'"#, Status::Warn),
             ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3-NVFP4}", Status::Warn),
             ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3}", Status::Pass),

@@ -55,6 +55,9 @@ pub struct Policy {
     pub flag_classes: BTreeMap<String, FlagClass>,
     /// Model prefixes for which a quantised all-reduce fails.
     pub exact_reduce_models: Vec<String>,
+    /// For each model prefix, sizes from its `config.json`, such as `num_hidden_layers`. An override may repeat them.
+    #[serde(default)]
+    pub published_sizes: BTreeMap<String, BTreeMap<String, u64>>,
     /// Flags, variables and values that launches must not have, or must have.
     pub rules: Vec<Rule>,
     /// The courtesy comments.

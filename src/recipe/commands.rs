@@ -56,6 +56,7 @@ pub(super) fn mentions(engine: Engine, text: &str, at: &Location) -> Vec<Setting
     let words: Vec<_> = words.iter().map(|word| expand(word, &Settings::default())).collect();
     let flags =
         words.chunk_by(|_, next| !next.text().starts_with("--")).filter_map(|flag| flag.get(..2).or(Some(flag)));
+    let flags = flags.filter(|flag| flag.first().is_some_and(|word| word.text().starts_with('-')));
     let flags = flags.flat_map(|flag| flags::from_argv(engine, flag).0.iter().cloned().collect::<Vec<_>>());
     flags.chain(words.iter().filter_map(assignment)).collect()
 }

@@ -70,6 +70,10 @@ pub(super) fn ids(gpu: &str) -> Vec<&str> {
     std::iter::once(gpu).chain(others.map(String::as_str)).collect()
 }
 
+pub fn is_amd(gpu: &str) -> bool {
+    families(gpu).contains(&"amd")
+}
+
 /// The GPU's generation, then its brand.
 pub(super) fn families(gpu: &str) -> Vec<&'static str> {
     RULES.gpus.get(gpu).map_or_else(Vec::new, |known| vec![known.generation.as_str(), &known.brand])

@@ -17,6 +17,7 @@ mod vllm;
 use serde::{Deserialize, Serialize};
 
 pub use compare::{Difference, UpstreamMatch, differences, is_needed_to_run, launcher, with_checkpoint};
+pub use hardware::is_amd;
 pub use model::{Deployment, Evidence, Recipe};
 pub use repository::RecipeRepo;
 pub use subject::{Subject, subjects};

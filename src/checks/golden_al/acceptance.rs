@@ -40,7 +40,7 @@ impl<'a> AcceptanceCheck<'a> {
     }
 
     pub fn judge(&self) -> Judgement {
-        let pin = Acceptance::of(self.server, &self.launch.launcher_env).filter(Acceptance::pins_a_length);
+        let pin = Acceptance::of(self.server, &self.launch.launcher_env);
         if self.curves.iter().filter(|curve| curve.has_identity()).count() > 1 && self.is_supplied {
             let names = code_list(self.curves.iter().map(|curve| &curve.name));
             return self.fail(
@@ -62,8 +62,7 @@ impl<'a> AcceptanceCheck<'a> {
 
     fn pinned(&self, pin: Acceptance) -> Judgement {
         let at_pin = |finding: Finding| Err(Box::new(finding.at(&pin.setting.at)));
-        let Some((tokens, length)) =
-            self.speculation.tokens().and_then(|tokens| Some((tokens, pin.length(Some(tokens))?)))
+        let Some((tokens, length)) = self.speculation.tokens().and_then(|tokens| Some((tokens, pin.length(tokens)?)))
         else {
             let length = self.speculation.length.map_or_else(|| "no draft length".to_owned(), code);
             let message =

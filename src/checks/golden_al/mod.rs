@@ -10,9 +10,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::speculation::Acceptance;
+use crate::launch::flags::{self, AcceptanceChange, Class};
 use crate::launch::srt::requested_injection;
-use crate::launch::{Launch, Scenario};
+use crate::launch::{Launch, Scenario, Setting};
 use acceptance::AcceptanceCheck;
 
 const SHOWN_VALUES: usize = 4;
@@ -25,7 +25,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let (mut findings, mut golden) = (Vec::new(), Vec::new());
     for launch in &analysis.launches {
         if launch.target.scenario != Scenario::Agentic {
-            findings.extend(simulated_at_fixed_length(launch));
+            findings.extend(changed_at_fixed_length(launch, &analysis.launches_before));
         } else if analysis.has_unread_speculation(launch, &context.policy) {
             findings.push(unseen(launch));
         } else {
@@ -47,14 +47,37 @@ pub fn check(context: &CheckContext) -> Outcome {
     outcome.with(findings)
 }
 
-fn simulated_at_fixed_length(launch: &Launch) -> Option<Finding> {
-    let knobs = launch.servers.iter().filter_map(|server| Acceptance::of(server, &launch.launcher_env));
-    let settings = requested_injection(launch).into_iter().chain(knobs.map(|knob| knob.setting));
-    let setting = settings.min_by_key(|setting| setting.value.known().is_none())?;
-    let (level, verb) =
-        if setting.value.known().is_some() { (Level::Fail, "simulates") } else { (Level::Warn, "may simulate") };
-    let message = format!("{} {verb} acceptance at a fixed length, with {}", code(launch.name()), code(setting));
-    Some(Finding::new(level, message).at(&setting.at).fix("Remove it: only agentic benchmarks simulate acceptance."))
+fn changed_at_fixed_length(launch: &Launch, before: &[Launch]) -> Vec<Finding> {
+    let is_same = |old: &&Launch| old.name() == launch.name() && old.target.scenario == launch.target.scenario;
+    let had = before.iter().filter(is_same).flat_map(acceptance_changes).collect_vec();
+    let finding = |(setting, change): (&Setting, AcceptanceChange)| {
+        let (level, verb) = match (change, setting.value.known()) {
+            (_, None) => (Level::Warn, "may change"),
+            (AcceptanceChange::SimulatesAcceptance, _) => (Level::Fail, "simulates"),
+            (AcceptanceChange::RelaxesAcceptance, _) => (Level::Fail, "relaxes"),
+        };
+        let message = format!("{} {verb} acceptance at a fixed length, with {}", code(launch.name()), code(setting));
+        let finding = match had.iter().any(|(old, _)| (&old.name, &old.value) == (&setting.name, &setting.value)) {
+            true => Finding::note(format!("already on main: {message}")),
+            false => Finding::new(level, message).fix("Remove it: fixed-length benchmarks measure real acceptance."),
+        };
+        finding.at(&setting.at)
+    };
+    acceptance_changes(launch).into_iter().map(finding).collect()
+}
+
+/// The settings that make a launch accept more draft tokens than the model would.
+fn acceptance_changes(launch: &Launch) -> Vec<(&Setting, AcceptanceChange)> {
+    let mut changes = Vec::from_iter(requested_injection(launch).map(|it| (it, AcceptanceChange::SimulatesAcceptance)));
+    for server in &launch.servers {
+        let inherited = launch.launcher_env.iter().filter(|setting| server.env.get(&setting.name).is_none());
+        for setting in server.args.iter().chain(server.env.iter()).chain(inherited) {
+            if let Some(Class::ChangesAcceptance(change)) = flags::classify(server.engine, setting) {
+                changes.push((setting, change));
+            }
+        }
+    }
+    changes
 }
 
 fn unseen(launch: &Launch) -> Finding {

@@ -122,6 +122,51 @@ fn a_fixed_length_launch_simulates_nothing() {
 }
 
 #[test]
+fn relaxed_acceptance_fails_at_a_fixed_length_in_every_engine() {
+    let threshold = |value| format!("{NEXTN}, speculative-accept-threshold-acc: {value}");
+    let trt = |on| {
+        format!(
+            "speculative_config: {{decoding_type: MTP, use_relaxed_acceptance_for_thinking: {on}, relaxed_topk: 9}}"
+        )
+    };
+    for (engine, args, env, expected) in [
+        ("sglang", threshold(0.5), "", Status::Fail),
+        ("sglang", threshold(1.0), "", Status::Na),
+        ("vllm", vllm_config("mtp", "rejection_sample_method: fly"), "", Status::Fail),
+        ("vllm", vllm_config("mtp", "rejection_sample_method: block"), "", Status::Na),
+        ("trtllm", trt(true), "", Status::Fail),
+        ("trtllm", trt(false), "", Status::Na),
+        ("trtllm", "env_overrides: {TLLM_SPEC_DECODE_FORCE_NUM_ACCEPTED_TOKENS: 2}".to_owned(), "", Status::Fail),
+        ("atom", "method: mtp".to_owned(), "ATOM_ENABLE_RELAXED_MTP: 1", Status::Fail),
+    ] {
+        assert_eq!(judge(&flat(engine, FIXED, &args, env)).status, expected, "{args}");
+    }
+}
+
+#[test]
+fn what_a_fixed_length_launch_had_on_main_is_a_note() {
+    let merged = flat("sglang", FIXED, NEXTN, "SGLANG_SIMULATE_ACC_LEN: 2.5").merged();
+    let outcome = judge(&merged.and_recipe("environment: {NCCL_DEBUG: WARN}"));
+    assert!(outcome.status == Status::Na && outcome.findings[0].message.starts_with("already on main"), "{outcome:?}");
+}
+
+#[test]
+fn rates_by_position_and_a_dflash_block_give_a_length() {
+    let rates = |rates| {
+        vllm_config("mtp", &format!("rejection_sample_method: synthetic, synthetic_acceptance_rates: '{rates}'"))
+    };
+    let status = |list| judge(&flat("vllm", AGENTIC, &rates(list), "")).status;
+    assert_eq!([status("[0.7, 0.5, 0.3]"), status("[0.9, 0.5, 0.3]")], [Status::Pass, Status::Fail]);
+    let dflash = flat(
+        "sglang",
+        AGENTIC,
+        "speculative-algorithm: DFLASH, speculative-dflash-block-size: 4",
+        "SGLANG_SIMULATE_ACC_LEN: 2.5",
+    );
+    assert_eq!(judge(&dflash.on_main(&format!("{FLAT}m1_dflash.yaml"), CURVE)).status, Status::Pass);
+}
+
+#[test]
 fn a_file_that_does_not_parse_pins_nothing() {
     let outcome = judge(&sglang("SGLANG_SIMULATE_ACC_LEN: 2.5").and_recipe("a: b: c"));
     assert_eq!((outcome.status, outcome.findings[0].evidence[0].line), (Status::Fail, 6));

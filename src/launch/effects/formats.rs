@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::commands::texts;
 use super::containers::dockerfile_as_script;
 use super::package_paths::file_name;
@@ -17,9 +15,6 @@ use crate::facts::Files;
 use crate::policy::Policy;
 use crate::syntax::yaml::{self, Node};
 use crate::syntax::{Location, Problem, Value, shell};
-
-/// Lines that speak of a setting without making it.
-const REMARKS: [&str; 8] = ["echo ", "print", "unset ", "assert ", "grep ", "if ", "elif ", "raise "];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -77,9 +72,7 @@ pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> FileEf
         Format::Workflow => read_workflow(&text, &file, &mut reader),
     }
     if !matches!(format, Format::Patch | Format::Workflow) {
-        let lines = code_lines(&text).filter(|(line, _)| !is_remark(line));
-        let mut settings =
-            lines.flat_map(|(line, number)| model_overrides::of_line(line, &file.with_line(number))).collect_vec();
+        let mut settings = model_overrides::of_code(&text, &file);
         // Python passes values on far more often than it chooses them.
         settings.retain(|effect| format != Format::Python || effect.level == Level::Fail);
         reader.effects.extend(settings);
@@ -162,8 +155,4 @@ fn read_workflow(text: &str, file: &Location, reader: &mut Reader) {
 pub fn code_lines(text: &str) -> impl Iterator<Item = (&str, u32)> {
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.starts_with('#'));
     lines.map(|(line, number)| (line.split(" #").next().unwrap_or_default(), number))
-}
-
-fn is_remark(line: &str) -> bool {
-    REMARKS.iter().any(|start| line.starts_with(start)) && !line.contains(" >") && !line.contains("then ")
 }

@@ -1,7 +1,7 @@
 //! What a launch does to the engine and to the model, and which of that a pull request adds.
 //!
 //! Readers turn shell, Python, YAML and patches into [`Effect`]s. The levels are in `checks/engine-patch.yml` and
-//! `checks/architecture.yml`.
+//! `checks/settings/`.
 
 mod changed_files;
 mod checkouts;
@@ -22,7 +22,7 @@ mod writes;
 
 pub use changed_files::{Additions, additions, read_changes};
 pub use model::{Action, Concern, Effect, Unknown};
-pub use model_overrides::{claims_to_restate, has_sparse_attention, of_launch as of_settings, published_size};
+pub use model_overrides::{of_launch as of_settings, size_key};
 pub use reader::of_trace;
 pub use recipe::add_of_recipe;
 

@@ -70,16 +70,12 @@ pub enum Unknown {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Concern {
-    SkipsIndexer,
-    SimulatesRouting,
-    DummyWeights,
-    Trims,
-    /// Harmless only if the checkpoint's own config says the same.
-    Unconfirmed,
     /// Only on a model whose own attention is sparse.
     DenseAttention,
     UnknownOverride,
     LossyReduce,
+    #[serde(untagged)]
+    Removal(crate::launch::flags::Removal),
 }
 
 impl Effect {

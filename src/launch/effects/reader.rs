@@ -84,6 +84,7 @@ impl<'a> Reader<'a> {
     /// `words` are those of `step`, or of a command that it starts.
     pub fn command(&mut self, words: &[&str], step: &Step, trace: &Trace) {
         let Some((program, arguments)) = words.split_first() else { return };
+        self.effects.extend(super::model_overrides::of_command(file_name(program), arguments, &step.at));
         if !self.install(words, step) && !self.python(program, arguments, step) {
             self.writer(file_name(program), arguments, step, trace);
         }

@@ -29,7 +29,6 @@ impl Reader<'_> {
                 Some(text) if model_overrides::is_model_config(target) => {
                     self.effects.extend(model_overrides::of_config_edit(text.text(), &step.at));
                 }
-                _ if matches!(step.program(), "jq" | "sed") => self.config_edit(&words, step),
                 _ => {}
             }
         }
@@ -157,14 +156,6 @@ impl Reader<'_> {
             scripts.push(command.operands.remove(0));
         }
         command.operands.iter().for_each(|target| self.write(target, &scripts, step));
-        self.config_edit(arguments, step);
-    }
-
-    fn config_edit(&mut self, words: &[&str], step: &Step) {
-        if words.iter().any(|word| model_overrides::is_model_config(word)) {
-            let scripts = words.iter().filter(|word| !model_overrides::is_model_config(word));
-            self.effects.extend(scripts.flat_map(|script| model_overrides::of_config_edit(script, &step.at)));
-        }
     }
 
     fn copy(&mut self, command: &Command, step: &Step) {

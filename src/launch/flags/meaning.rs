@@ -1,7 +1,7 @@
-//! What a setting means: its class, its default, and when two values say the same.
+//! Defaults, equal values, and the settings that an upstream recipe must document.
 
 use super::canonical;
-use super::dialect::Dialect;
+use super::catalog::{COMMON, Catalog};
 use crate::launch::{Engine, Setting, Settings};
 use crate::policy::{FlagClass, Policy};
 use crate::syntax::text::wildcard_match;
@@ -12,7 +12,7 @@ pub fn class(engine: Engine, name: &str, policy: &Policy) -> FlagClass {
     let chosen = overrides
         .filter(|(pattern, _)| wildcard_match(pattern, name) || wildcard_match(&format!("{pattern}.*"), name))
         .max_by_key(|(pattern, _)| (pattern == name, pattern.replace('*', "").len()));
-    let listed = || Dialect::of(engine).major.iter().any(|pattern| wildcard_match(pattern, name));
+    let listed = || Catalog::of(engine).major.iter().any(|pattern| wildcard_match(pattern, name));
     match chosen {
         Some((_, class)) => class,
         None if listed() || is_parallel_kind(engine, name) => FlagClass::Major,
@@ -22,24 +22,37 @@ pub fn class(engine: Engine, name: &str, policy: &Policy) -> FlagClass {
 
 /// Whether this is a size that, above 1, turns on a kind of parallelism.
 pub fn is_parallel_kind(engine: Engine, name: &str) -> bool {
-    Dialect::of(engine).parallelism.iter().any(|size| size == name)
+    Catalog::of(engine).parallelism.iter().any(|size| size == name)
 }
 
 /// Whether the engine does the same without the setting.
 pub fn is_default(engine: Engine, name: &str, value: &str) -> bool {
-    let default = Dialect::of(engine).defaults.iter().find(|(pattern, _)| wildcard_match(pattern, name));
-    let value = comparable(engine, name, value);
-    ["auto", "null", ""].contains(&value.as_str())
-        || default.is_some_and(|(_, default)| comparable(engine, name, default) == value)
+    let catalog = Catalog::of(engine);
+    let listed = catalog.entry(name).map_or(&[][..], |entry| &entry.defaults);
+    let listed = listed.iter().map(String::as_str).chain(listed.is_empty().then_some("0"));
+    let defaults = listed.chain(catalog.image_defaults.get(name).map(String::as_str)).chain(["auto", "null", ""]);
+    let value = comparable_as(engine, name, value);
+    defaults.into_iter().any(|default| comparable_as(engine, name, default) == value)
+}
+
+/// The variables that the engine's ROCm images export, with their values.
+pub fn image_defaults(engine: Engine) -> impl Iterator<Item = (&'static str, &'static str)> {
+    Catalog::of(engine).image_defaults.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+}
+
+/// Whether a value switches a setting off, or leaves it unset.
+pub fn is_off(value: &str) -> bool {
+    let value = comparable(value);
+    COMMON.off_values.contains(&value)
 }
 
 /// Whether two values of a setting say the same. All sizes above 1 give the same kind of parallelism.
 pub fn same_value(engine: Engine, name: &str, left: &str, right: &str) -> bool {
-    if Dialect::of(engine).checkpoints.iter().any(|checkpoint| checkpoint == name) {
+    if Catalog::of(engine).checkpoints.iter().any(|checkpoint| checkpoint == name) {
         return same_checkpoint(left, right);
     }
     let is_parallel = |size: &str| size.parse::<f64>().is_ok_and(|size| size > 1.0);
-    comparable(engine, name, left) == comparable(engine, name, right)
+    comparable_as(engine, name, left) == comparable_as(engine, name, right)
         || is_parallel_kind(engine, name) && is_parallel(left) && is_parallel(right)
 }
 
@@ -60,7 +73,7 @@ pub fn implied(engine: Engine, settings: &Settings) -> Vec<Setting> {
         settings.get(name).filter(|found| same_value(engine, name, found.value.text(), wanted))
     };
     let mut implied = Vec::new();
-    for rule in &Dialect::of(engine).implies {
+    for rule in &Catalog::of(engine).implies {
         let causes: Option<Vec<_>> = rule.given.iter().map(holds).collect();
         let Some(cause) = causes.and_then(|causes| causes.first().copied()) else { continue };
         implied.extend(rule.then.iter().map(|(name, value)| Setting::known(name, value, cause.at.clone())));
@@ -68,12 +81,19 @@ pub fn implied(engine: Engine, settings: &Settings) -> Vec<Setting> {
     implied
 }
 
+/// A value with the engine's synonyms for this setting resolved.
+fn comparable_as(engine: Engine, name: &str, value: &str) -> String {
+    let catalog = Catalog::of(engine);
+    let synonyms = catalog.same_values.iter().filter(|(pattern, _)| wildcard_match(pattern, name));
+    let upper = value.trim().to_uppercase();
+    let synonym = synonyms.flat_map(|(_, values)| values).find(|(pattern, _)| wildcard_match(pattern, &upper));
+    let value = comparable(synonym.map_or(value, |(_, same)| same));
+    if catalog.dashes_are_underscores.iter().any(|listed| listed == name) { value.replace('-', "_") } else { value }
+}
+
 /// Numbers by value, switches as 0 and 1, lists by structure, and names without their case.
-fn comparable(engine: Engine, name: &str, value: &str) -> String {
-    let mut synonyms = Dialect::of(engine).same_values.iter().filter(|(pattern, _)| wildcard_match(pattern, name));
-    let value = value.trim();
-    let value = synonyms.find_map(|(_, values)| values.get(&value.to_uppercase())).map_or(value, String::as_str);
-    match value.to_lowercase().as_str() {
+pub(super) fn comparable(value: &str) -> String {
+    match value.trim().to_lowercase().as_str() {
         "true" => "1".to_owned(),
         "false" => "0".to_owned(),
         other => match (other.parse::<f64>(), serde_json::from_str::<serde_json::Value>(other)) {

@@ -1,25 +1,33 @@
-//! The many spellings of an engine's flags, brought to one. The spellings themselves are in `checks/flags.yml`.
+//! Engine settings: their spellings, defaults and classes. The data is the catalog in `checks/settings/`.
 
-mod dialect;
+pub(super) mod catalog;
+mod class;
 mod json;
 mod meaning;
 mod read;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
-pub use meaning::{class, implied, is_default, is_hub_id, is_parallel_kind, same_checkpoint, same_value};
-pub use read::{from_argv, from_yaml};
+pub use class::{
+    AcceptanceChange, Class, Precision, Removal, WorkloadChange, classify, classify_any_engine, is_known_harmless,
+    nearest,
+};
+pub use meaning::{
+    class, image_defaults, implied, is_default, is_hub_id, is_off, is_parallel_kind, same_checkpoint, same_value,
+};
+pub use read::{from_argv, from_command, from_yaml, move_variables};
 
 use super::Engine;
-use dialect::Dialect;
+use catalog::Catalog;
 
 /// The name of the setting that a flag gives, with or without its dashes. A variable keeps its name.
 pub fn canonical(engine: Engine, typed: &str) -> String {
     if is_variable(typed) {
         return typed.to_owned();
     }
-    let dialect = Dialect::of(engine);
-    dialect.alias(&dialect.name(typed).dotted()).to_owned()
+    let catalog = Catalog::of(engine);
+    catalog.alias(&catalog.name(typed).dotted()).to_owned()
 }
 
 /// Whether a setting's name is that of an environment variable.

@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::dialect::{Dialect, Name};
+use super::catalog::{Catalog, Position};
 use super::json;
-use crate::launch::{Engine, Setting, Settings};
-use crate::syntax::yaml::{Data, Node};
+use super::spelling::Name;
+use crate::launch::{Engine, Server, Setting, Settings};
+use crate::syntax::yaml::{self, Data, Node};
 use crate::syntax::{Location, Value, Word};
+
+const CONFIG_FILE: &str = "config";
 
 /// One flag as given, before later ones replace it.
 struct Given {
@@ -26,9 +29,54 @@ impl Given {
 
 /// The settings of a command line, given the words after the program (`vllm serve`), and the words that may hide flags.
 pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
-    let dialect = Dialect::of(engine);
-    let (mut given, mut unread) = (Vec::<Given>::new(), Vec::new());
-    let mut wants_model = dialect.positional_model;
+    let catalog = Catalog::of(engine);
+    let (given, mut unread) = split_flags(catalog, argv);
+    (resolve_repeats(catalog, given, &mut unread), unread)
+}
+
+/// As [`from_argv`], on top of the file that `--config` names. `read_file` gives `None` if it cannot be read.
+pub fn from_command(
+    engine: Engine,
+    argv: &[Word],
+    read_file: impl FnOnce(&Setting) -> Option<Settings>,
+) -> (Settings, Vec<Word>) {
+    let catalog = Catalog::of(engine);
+    let (given, mut unread) = split_flags(catalog, argv);
+    let flags: HashSet<_> = given.iter().map(|one| one.name.flag.clone()).collect();
+    let typed = resolve_repeats(catalog, given, &mut unread);
+    let Some(config) = typed.get(CONFIG_FILE) else { return (typed, unread) };
+    let Some(from_file) = read_file(config) else {
+        unread.push(Word { value: Value::Unknown(config.value.to_string()), at: config.at.clone() });
+        return (typed, unread);
+    };
+    let is_replaced = |name: &str| name.split_once('.').is_some_and(|(flag, _)| flags.contains(flag));
+    let kept = from_file.iter().filter(|setting| !(catalog.flags_replace_config && is_replaced(&setting.name)));
+    (kept.chain(typed.iter()).cloned().collect(), unread)
+}
+
+/// Moves the variables that a server's config sets, as TRT-LLM's `env_overrides` does, into its environment.
+pub fn move_variables(server: &mut Server) {
+    let Some(key) = &Catalog::of(server.engine).variables_key else { return };
+    let mut args = Settings::default();
+    for setting in server.args.iter().cloned() {
+        match setting.name.strip_prefix(key).and_then(|rest| rest.strip_prefix('.')).map(str::to_owned) {
+            Some(name) => server.env.set(Setting { name, ..setting }),
+            None => args.set(setting),
+        }
+    }
+    server.args = args;
+}
+
+fn split_flags(catalog: &Catalog, argv: &[Word]) -> (Vec<Given>, Vec<Word>) {
+    let (mut given, mut unread, mut assigned) = (Vec::<Given>::new(), Vec::new(), Vec::new());
+    let mut wants_model = match catalog.positional_model {
+        Some(Position::First) => {
+            let mut flags = argv.iter().filter_map(split_flag);
+            argv.first().is_some_and(|first| !first.text().starts_with('-'))
+                && !flags.any(|(typed, _)| catalog.name(typed).flag == "model")
+        }
+        position => position.is_some(),
+    };
     let mut words = argv.iter().filter(|word| !word.text().is_empty()).peekable();
     while let Some(word) = words.next() {
         let Some((typed, attached)) = split_flag(word) else {
@@ -37,15 +85,15 @@ pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
                 unread.push(word.clone());
             }
             if is_model {
-                given.push(Given::new(dialect.name("model"), word.clone()));
+                given.push(Given::new(catalog.name("model"), word.clone()));
                 wants_model = false;
             }
             continue;
         };
-        let name = dialect.name(typed);
+        let name = catalog.name(typed);
         wants_model &= name.flag != "model";
         let is_known_value = |word: &&Word| !looks_like_flag(word.text()) && word.value.known().is_some();
-        let first = attached.or_else(|| match dialect.is_switch(&name) {
+        let first = attached.or_else(|| match catalog.is_switch(&name) {
             true => words.next_if(|word| is_known_value(word) && !wants_model && !name.negated).cloned(),
             false => words.next_if(|word| !looks_like_flag(word.text())).cloned(),
         });
@@ -54,19 +102,35 @@ pub fn from_argv(engine: Engine, argv: &[Word]) -> (Settings, Vec<Word>) {
             let (Value::Known(text) | Value::Unknown(text)) = &mut value.value;
             text.extend([" ", more.text()]);
         }
-        given.push(Given { name, value, at: word.at.clone() });
+        if catalog.set_flag.as_ref() != Some(&name.flag) {
+            given.push(Given { name, value, at: word.at.clone() });
+        } else if !add_assignment(catalog, &value, &word.at, &mut assigned) {
+            unread.push(value);
+        }
     }
-    let settings = resolve_repeats(dialect, given, &mut unread);
-    (settings, unread)
+    given.append(&mut assigned);
+    (given, unread)
+}
+
+/// The `PATH=VALUE` of TRT-LLM's `--set`, whose value is YAML. False if the path cannot be read.
+fn add_assignment(catalog: &Catalog, word: &Word, at: &Location, given: &mut Vec<Given>) -> bool {
+    let Some((path, text)) = word.text().split_once('=').filter(|(path, _)| !path.contains('$')) else { return false };
+    let parsed = word.value.known().and_then(|_| yaml::parse(&at.path, text).ok());
+    let value = match parsed {
+        Some(node) => Value::Known(node.scalar().unwrap_or_else(|| node.to_json().to_string())),
+        None => Value::Unknown(text.to_owned()),
+    };
+    given.push(Given { name: catalog.name(path), value: Word { value, at: word.at.clone() }, at: at.clone() });
+    true
 }
 
 /// The settings of a YAML map of flags without dashes. `file` names the file, and is added to no line.
 pub fn from_yaml(engine: Engine, map: &Node, file: &Location) -> Settings {
-    let dialect = Dialect::of(engine);
+    let catalog = Catalog::of(engine);
     let mut given = Vec::new();
     for (typed, node) in map.entries() {
         // What turns the map into a command line writes dashes, whatever the engine itself would accept.
-        let name = dialect.name(&if dialect.separator.is_none() { typed.replace('_', "-") } else { typed.to_owned() });
+        let name = catalog.name(&if catalog.separator.is_none() { typed.replace('_', "-") } else { typed.to_owned() });
         let at = node.location(file);
         match &node.data {
             Data::Bool(true) if name.negated => given.push(Given::new(name, Word::known("false", at))),
@@ -77,7 +141,7 @@ pub fn from_yaml(engine: Engine, map: &Node, file: &Location) -> Settings {
             _ => add_leaves(name, node, file, &mut given),
         }
     }
-    resolve_repeats(dialect, given, &mut Vec::new())
+    resolve_repeats(catalog, given, &mut Vec::new())
 }
 
 fn add_leaves(name: Name, node: &Node, file: &Location, given: &mut Vec<Given>) {
@@ -112,17 +176,19 @@ fn split_flag(word: &Word) -> Option<(&str, Option<Word>)> {
 }
 
 /// The last value of a flag replaces earlier ones whole, and dotted flags replace a whole value in any position.
-fn resolve_repeats(dialect: &Dialect, given: Vec<Given>, unread: &mut Vec<Word>) -> Settings {
+fn resolve_repeats(catalog: &Catalog, given: Vec<Given>, unread: &mut Vec<Word>) -> Settings {
     let dotted: HashSet<_> = given.iter().filter(|one| one.name.key.is_some()).map(|one| &one.name.flag).collect();
     let last: HashMap<_, _> = given.iter().enumerate().map(|(index, one)| (&one.name.flag, index)).collect();
     let mut settings = Settings::default();
     for (index, Given { name, value: word, at }) in given.iter().enumerate() {
-        if name.key.is_none() && (dotted.contains(&name.flag) || last.get(&name.flag) != Some(&index)) {
+        let is_replaced = dotted.contains(&name.flag) || last.get(&name.flag) != Some(&index);
+        // `--set` merges each value into what is there.
+        if name.key.is_none() && is_replaced && catalog.set_flag.is_none() {
             continue;
         }
         let mut set = |name: &str, value: Value| {
             let value_at = (word.at != *at).then(|| word.at.clone());
-            settings.set(Setting { value_at, ..Setting::new(dialect.alias(name), value, at.clone()) });
+            settings.set(Setting { value_at, ..Setting::new(catalog.alias(name), value, at.clone()) });
         };
         let name = name.dotted();
         if let Some(object) = json::flatten(&word.value) {

@@ -6,8 +6,6 @@ use crate::launch::{Engine, Role, Server, Setting, Settings, flags};
 use crate::syntax::shell::{Step, Trace, Variable, WORKSPACE};
 use crate::syntax::{Location, Value, Word, yaml};
 
-const CONFIG_FILE: &str = "config";
-
 /// The engine, where its name starts, and its arguments.
 fn command(argv: &[Word]) -> Option<(Engine, usize, &[Word])> {
     let mut phrases =
@@ -25,17 +23,11 @@ pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
     let mut servers = Vec::new();
     for step in trace.steps.iter().filter(|step| !step.followed) {
         let Some((engine, start, arguments)) = command(&step.argv) else { continue };
-        let (typed, mut unread) = flags::from_argv(engine, arguments);
-        let mut args = Settings::default();
-        if let Some(config) = typed.get(CONFIG_FILE) {
-            match config_file(engine, config, step, files) {
-                Some(settings) => args = settings,
-                None => unread.push(Word { value: Value::Unknown(config.value.to_string()), at: config.at.clone() }),
-            }
-        }
-        typed.iter().for_each(|setting| args.set(by_hub_id(setting, &downloads)));
+        let (args, unread) = flags::from_command(engine, arguments, |config| config_file(engine, config, step, files));
+        let args: Settings = args.iter().map(|setting| by_hub_id(setting, &downloads)).collect();
         let at = step.argv.get(start).map_or(&step.at, |word| &word.at).clone();
-        let server = Server { engine, role: role(&args), at, args, env: environment(step, start, gave), unread };
+        let mut server = Server { engine, role: role(&args), at, args, env: environment(step, start, gave), unread };
+        flags::move_variables(&mut server);
         if !servers.contains(&server) {
             servers.push(server);
         }

@@ -1,47 +1,11 @@
-//! Whether and how a server uses speculative decoding. The engines' spellings are in `checks/speculation.yml`.
+//! Whether and how a server uses speculative decoding. The engines' spellings are in `checks/settings/`.
 
 mod acceptance;
 
 pub use acceptance::Acceptance;
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
+use super::flags::catalog::{COMMON, Catalog};
 use super::{Engine, Launch, Role, Server, Setting, flags};
-use crate::policy::rule_data;
-
-static RULES: LazyLock<SpeculationRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/speculation.yml")));
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct SpeculationRules {
-    engines: BTreeMap<Engine, Spellings>,
-    acceptance: acceptance::Spellings,
-    off: Vec<String>,
-    native_head: Vec<String>,
-    drafts_named_by_method: Vec<String>,
-    native_head_means: BTreeMap<String, String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-struct Spellings {
-    method: Vec<String>,
-    draft: Vec<String>,
-    length: Vec<String>,
-    length_by_method: BTreeMap<String, Length>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Length {
-    setting: String,
-    /// Whether it counts the token that the model itself adds.
-    #[serde(default)]
-    counts_own_token: bool,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Speculation<'a> {
@@ -58,7 +22,7 @@ pub struct Speculation<'a> {
 
 impl<'a> Speculation<'a> {
     pub fn of(server: &'a Server) -> Option<Self> {
-        let spellings = RULES.engines.get(&server.engine)?;
+        let spellings = &Catalog::of(server.engine).speculation;
         let named = server.first_of(&spellings.method);
         let draft = server.first_of(&spellings.draft).filter(|draft| !is_off(draft));
         let length = server.first_of(&spellings.length);
@@ -72,7 +36,7 @@ impl<'a> Speculation<'a> {
             None => Some(method(if draft.is_some() { "draft_model" } else { "mtp" }, draft)),
         };
         let own = method.as_ref().and_then(|method| spellings.length_by_method.get(method));
-        let length = own.map_or(length, |own| server.first_of(&[&own.setting]));
+        let length = own.map_or(length, |own| server.first_of(&own.settings));
         let counts_own_token = own.is_some_and(|own| own.counts_own_token);
         (!length.is_some_and(is_off)).then_some(Self { method, draft, length, switch, counts_own_token })
     }
@@ -82,26 +46,37 @@ impl<'a> Speculation<'a> {
         self.length?.value.known()?.trim().parse::<u64>().ok()?.checked_sub(self.counts_own_token.into())
     }
 
+    /// Whether the draft is a separate checkpoint with a name such as `Draft-FP8`.
+    pub fn has_quantized_name(&self, served: Option<&str>) -> bool {
+        let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path).to_lowercase();
+        let name = self.draft.map(|draft| last_name(draft.value.text()));
+        name.is_some_and(|name| {
+            served.map(last_name).as_ref() != Some(&name) && COMMON.drafts.quantized_name.is_match(&name)
+        })
+    }
+
     /// The method, given that some models' own head is no MTP head.
     pub fn method_for(&self, model_prefix: &str) -> Option<&str> {
-        let special = RULES.native_head_means.get(model_prefix).filter(|_| is_native_head(self.switch.value.text()));
+        let special =
+            COMMON.drafts.native_head_means.get(model_prefix).filter(|_| is_native_head(self.switch.value.text()));
         special.or(self.method.as_ref()).map(String::as_str)
     }
 }
 
-/// Whether a setting's value is one that switches it off.
-pub fn is_off(setting: &Setting) -> bool {
-    RULES.off.iter().any(|off| setting.value.text().trim().eq_ignore_ascii_case(off))
+/// `auto` is a method of TRT-LLM's.
+fn is_off(setting: &Setting) -> bool {
+    let value = setting.value.text();
+    flags::is_off(value) && !value.eq_ignore_ascii_case("auto")
 }
 
 fn is_native_head(method: &str) -> bool {
-    RULES.native_head.iter().any(|name| method.eq_ignore_ascii_case(name))
+    COMMON.drafts.native_head.iter().any(|name| method.eq_ignore_ascii_case(name))
 }
 
 fn method(name: &str, draft: Option<&Setting>) -> String {
     let name = name.to_ascii_lowercase();
     let draft = draft.map(|draft| draft.value.text().to_ascii_lowercase()).unwrap_or_default();
-    match RULES.drafts_named_by_method.iter().find(|method| draft.contains(*method)) {
+    match COMMON.drafts.named_by_method.iter().find(|method| draft.contains(*method)) {
         Some(method) if is_native_head(&name) || name == "draft_model" => method.clone(),
         _ if is_native_head(&name) || name.ends_with("_mtp") || name == "true" => "mtp".to_owned(),
         _ => name,

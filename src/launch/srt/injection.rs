@@ -1,7 +1,7 @@
 //! Simulated acceptance that a master config asks the flat layout's launchers to write into a recipe.
 
-use crate::launch::speculation::Speculation;
-use crate::launch::{Engine, Launch, Setting};
+use crate::launch::speculation::Acceptance;
+use crate::launch::{Launch, Setting};
 use crate::syntax::Value;
 
 pub(super) const INJECTION_SWITCH: &str = "SYNTHETIC_ACCEPTANCE";
@@ -16,19 +16,7 @@ pub(super) fn apply(launch: &mut Launch) {
     let Some(switch) = launch.launcher_env.get(INJECTION_SWITCH) else { return };
     let given = launch.launcher_env.get(INJECTED_LENGTH).filter(|length| !length.value.text().is_empty());
     let looked_up = Setting { value: Value::Unknown(format!("${{{INJECTED_LENGTH}}}")), ..switch.clone() };
-    let length = |name: &str| Setting { name: name.to_owned(), ..given.unwrap_or(&looked_up).clone() };
     for server in &mut launch.servers {
-        match server.engine {
-            Engine::Vllm if Speculation::of(server).is_some() => {
-                server.args.set(Setting::known(
-                    "speculative-config.rejection_sample_method",
-                    "synthetic",
-                    switch.at.clone(),
-                ));
-                server.args.set(length("speculative-config.synthetic_acceptance_length"));
-            }
-            Engine::Sglang => server.env.set(length("SGLANG_SIMULATE_ACC_LEN")),
-            _ => {}
-        }
+        Acceptance::inject(server, given.unwrap_or(&looked_up), &switch.at);
     }
 }

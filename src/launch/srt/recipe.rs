@@ -83,8 +83,11 @@ impl Recipe<'_> {
         let (extra, unread) = flags::from_argv(engine, &extra);
         let model = entry.fields.get("model").cloned();
         let own = worker.args.map(|args| flags::from_yaml(engine, args, self.file)).unwrap_or_default();
-        let env = [worker.env, self.root.get("environment")].into_iter().flatten();
-        Server {
+        // srt-slurm serves the mounted checkpoint, whatever path the role gives.
+        let own = own.iter().filter(|setting| setting.name != "model" || model.is_none());
+        let store_env = self.root.at("backend.mooncake_kv_store.env");
+        let env = [store_env, worker.env, self.root.get("environment")].into_iter().flatten();
+        let mut server = Server {
             engine,
             role: match worker.name {
                 "agg" | "aggregated" => Role::Aggregated,
@@ -92,10 +95,12 @@ impl Recipe<'_> {
                 _ => Role::Prefill,
             },
             at: self.location(worker.node),
-            args: model.into_iter().chain(own.iter().chain(extra.iter()).cloned()).collect(),
+            args: model.iter().chain(own).chain(extra.iter()).cloned().collect(),
             env: env.flat_map(|map| self.leaves(map, &[])).collect(),
             unread,
-        }
+        };
+        flags::move_variables(&mut server);
+        server
     }
 
     /// The client's settings are the keys of `benchmark`, and its variables under their own names.

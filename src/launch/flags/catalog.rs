@@ -1,0 +1,176 @@
+//! The files in `checks/settings/`. Each is parsed when it is first needed.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::Class;
+use crate::launch::Engine;
+use crate::policy::{Pattern, rule_data};
+use crate::syntax::text::wildcard_match;
+
+macro_rules! catalog {
+    ($name:literal) => {
+        LazyLock::new(|| rule_data(include_str!(concat!("../../../checks/settings/", $name, ".yml"))))
+    };
+}
+
+static VLLM: LazyLock<Catalog> = catalog!("vllm");
+static SGLANG: LazyLock<Catalog> = catalog!("sglang");
+static TRTLLM: LazyLock<Catalog> = catalog!("trtllm");
+static ATOM: LazyLock<Catalog> = catalog!("atom");
+static OTHER: LazyLock<Catalog> = catalog!("other");
+pub(in crate::launch) static COMMON: LazyLock<Common> = catalog!("common");
+
+/// For names, then for values: the first pattern that matches gives the class.
+pub(super) type ValueClasses = IndexMap<String, IndexMap<String, Class>>;
+
+/// One engine's settings. `docs/settings.md` explains the keys.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub(in crate::launch) struct Catalog {
+    pub(super) positional_model: Option<Position>,
+    pub(super) separator: Option<String>,
+    pub(super) abbreviations: bool,
+    pub(super) flags_replace_config: bool,
+    pub(super) set_flag: Option<String>,
+    pub(super) variables_key: Option<String>,
+    pub(super) switches: Vec<String>,
+    pub(super) aliases: BTreeMap<String, String>,
+    pub(super) major: Vec<String>,
+    pub(super) parallelism: Vec<String>,
+    pub(super) checkpoints: Vec<String>,
+    pub(super) same_values: IndexMap<String, IndexMap<String, String>>,
+    pub(super) dashes_are_underscores: Vec<String>,
+    pub(super) implies: Vec<Implication>,
+    pub(super) image_defaults: BTreeMap<String, String>,
+    pub speculation: SpeculationNames,
+    pub(super) values: ValueClasses,
+    pub(super) settings: Entries,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(in crate::launch) struct Common {
+    pub(super) variable_prefixes: BTreeMap<String, Engine>,
+    pub(super) any_engine: Entries,
+    pub(super) values: ValueClasses,
+    pub(super) off_values: Vec<String>,
+    pub(super) unquantized_values: Vec<String>,
+    pub drafts: DraftNames,
+    pub(super) settings: Entries,
+}
+
+/// Where the checkpoint may be given without a flag.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Position {
+    First,
+    Anywhere,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Implication {
+    pub given: BTreeMap<String, String>,
+    pub then: BTreeMap<String, String>,
+}
+
+/// The names under which an engine takes its speculative settings, best first.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub(in crate::launch) struct SpeculationNames {
+    pub method: Vec<String>,
+    pub draft: Vec<String>,
+    pub length: Vec<String>,
+    pub length_by_method: BTreeMap<String, DraftLength>,
+    pub pins: Vec<Pin>,
+    pub pins_need: BTreeMap<String, String>,
+    pub injected: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(in crate::launch) struct DraftLength {
+    pub settings: Vec<String>,
+    /// Whether it counts the token that the model itself adds.
+    #[serde(default)]
+    pub counts_own_token: bool,
+}
+
+/// A setting that fixes the acceptance length.
+#[derive(Deserialize)]
+pub(in crate::launch) struct Pin {
+    pub setting: String,
+    pub unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(in crate::launch) enum Unit {
+    /// The acceptance length itself.
+    Length,
+    /// The length without the token that the model itself adds.
+    DraftTokens,
+    /// The share of draft tokens that is accepted.
+    Rate,
+    /// For each draft position, the chance that it is accepted with all before it.
+    Rates,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(in crate::launch) struct DraftNames {
+    pub native_head: Vec<String>,
+    pub native_head_means: BTreeMap<String, String>,
+    pub named_by_method: Vec<String>,
+    pub quantized_name: Pattern,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(from = "IndexMap<Class, Vec<String>>")]
+pub(super) struct Entries {
+    pub exact: BTreeMap<String, Entry>,
+    pub families: Vec<(String, Entry)>,
+}
+
+pub(super) struct Entry {
+    pub class: Class,
+    pub defaults: Vec<String>,
+}
+
+impl From<IndexMap<Class, Vec<String>>> for Entries {
+    fn from(lists: IndexMap<Class, Vec<String>>) -> Self {
+        let listed = lists.iter().flat_map(|(class, items)| items.iter().map(move |item| (*class, item)));
+        let entries = listed.map(|(class, item)| {
+            let (name, defaults) = item.split_once('=').unwrap_or((item, ""));
+            (name.to_owned(), Entry { class, defaults: defaults.split_terminator('|').map(str::to_owned).collect() })
+        });
+        let (families, exact): (Vec<_>, Vec<_>) = entries.partition(|(name, _)| name.contains('*'));
+        Self { exact: exact.into_iter().collect(), families }
+    }
+}
+
+impl Entries {
+    pub fn families_of(&self, name: &str) -> impl Iterator<Item = &Entry> {
+        self.families.iter().filter(move |(pattern, _)| wildcard_match(pattern, name)).map(|(_, entry)| entry)
+    }
+}
+
+impl Catalog {
+    pub fn of(engine: Engine) -> &'static Self {
+        match engine {
+            Engine::Vllm => &VLLM,
+            Engine::Sglang => &SGLANG,
+            Engine::Trtllm => &TRTLLM,
+            Engine::Atom => &ATOM,
+            Engine::Other => &OTHER,
+        }
+    }
+
+    /// The entry with exactly this name, here or among the common settings.
+    pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
+        self.settings.exact.get(name).or_else(|| COMMON.settings.exact.get(name))
+    }
+}
