@@ -46,14 +46,25 @@ signoff:
   opening-suffix: ", I have reviewed this and have"
   accept-retired-recipe-links: true
 
+teams: {}
+
 # A job's name ends like this: p4.250 | dsv4 fp4 gb200 dyn-sgl TP8/EP8/DPA mtp c64
 sweep:
   label: full-sweep-fail-fast
+  full-labels: [full-sweep-fail-fast, full-sweep-enabled, non-canary-full-sweep-enabled, full-sweep-fail-fast-no-canary]
+  evals-only-label: evals-only
+  runs-on-forks: false
   job-names:
+    priority: p
     frameworks: {sglang: sgl, dynamo-sglang: dyn-sgl, sglang-disagg: sgl-disagg}
     sizes: {tp: TP, pp: PP, dcp-size: DCP, pcp-size: PCP, ep: EP}
+    switches: {dp-attn: DPA}
+    workers: {prefill: P, decode: D}
+    options: [spec-decoding, kv-offloading, kv-offload-backend.name]
+    ignored-words: [x, KV, offload, default, none]
     concurrency: c
   results: {artifact: results_bmk, file: agg_bmk.json}
+  agentic-results: bmk_agentic_*
 
 evals:
   input-length: 8192
@@ -62,13 +73,17 @@ evals:
   agentic-lane: agentic eval
   multi-node-agentic-lane: multi-node agentic eval
   default-threshold: 0.85
-  below-sibling: "off"
+  below-sibling: warn
   results: {artifact: eval_results_all, file: agg_eval_all.json}
 
 reuse:
   command: /reuse-sweep-run
   pin-commands: []
   missing: fail
+  id-on-next-line: true
+  needs-full-label: true
+  forbidden-labels: [evals-only, agentx-fast]
+  artifacts: [results_bmk, eval_results_all, bmk_agentic_*]
 
 pareto:
   min-points: 5

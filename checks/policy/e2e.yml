@@ -27,3 +27,6 @@ evals:
 reuse:
   pin-commands: [/use]
   missing: warn
+  id-on-next-line: false
+  needs-full-label: false
+  artifacts: [results_bmk, eval_results_all, bmk_agentic_*, video-sweep-manifest]

@@ -1,8 +1,9 @@
 //! From rows to the verdict, and the sentence that explains it.
 
-use super::{CheckContext, CheckResult, Decision, Status, code, code_list};
+use super::{CheckContext, CheckResult, Decision, Finding, Status, code, code_list};
 use crate::facts::ownership::{is_guarded, owner_requirements};
-use crate::facts::{InvalidReason, InvalidSignoff};
+use crate::facts::{IgnoreReason, InvalidReason, InvalidSignoff};
+use crate::policy::Check;
 use crate::syntax::text::counted;
 
 /// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
@@ -62,6 +63,7 @@ fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff, opening: 
             format!("Waiting for a sign-off: {author} has no write access, so theirs does not count.")
         }
         InvalidReason::Dismissed => format!("Waiting for a sign-off: {author}'s review was dismissed."),
+        InvalidReason::Hidden => format!("Waiting for a sign-off: {author}'s is hidden, so it does not count."),
         InvalidReason::ChangesRequested => format!("Waiting for a sign-off: {author} has requested changes."),
         InvalidReason::EditedByAnother => {
             format!("Waiting for a sign-off: {author}'s was last edited by someone else.")
@@ -77,4 +79,27 @@ fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff, opening: 
             format!("Waiting for a new sign-off: {} changed since {author} signed.", code_list(names))
         }
     }
+}
+
+/// Why the newest override of a failing check does not count.
+pub fn ignored_override(check: &Check, context: &CheckContext) -> Option<Finding> {
+    let mut ignored = context.facts.ignored_overrides.iter();
+    let ignored = ignored.find(|command| Check::named(&command.text).is_some_and(|named| named.id == check.id))?;
+    let message = format!("the override by {} does not count: {}", code(&ignored.author), why_ignored(&ignored.reason));
+    Some(Finding::note(message).link("the override", &ignored.url))
+}
+
+pub fn why_ignored(reason: &IgnoreReason) -> String {
+    match reason {
+        IgnoreReason::NotAllowed => "only a repository admin can override a check",
+        IgnoreReason::NotInConversation => "commands work only in the conversation, not in reviews or inline comments",
+        IgnoreReason::Malformed => "it gives no reason",
+        IgnoreReason::Invalid(InvalidReason::EditedByAnother) => "someone else edited it last",
+        IgnoreReason::Invalid(InvalidReason::Hidden) => "its comment is hidden",
+        IgnoreReason::Invalid(InvalidReason::Outdated(files)) => {
+            return format!("{} changed after it", code_list(files));
+        }
+        IgnoreReason::Invalid(_) => "the gate cannot tell which commit it was written for",
+    }
+    .to_owned()
 }

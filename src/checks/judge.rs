@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::decision::{decide, needs_signoff};
+use super::decision::{decide, ignored_override, needs_signoff};
 use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Override, Signed, Status, Verdict};
 use super::{code, run, template};
 use crate::facts::OverrideRequest;
@@ -81,7 +81,11 @@ fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<St
                 url: exception.url.clone(),
             });
         }
-        granted.insert(exception.comment_id, excused);
+        // One comment can hold several overrides.
+        granted.entry(exception.comment_id).or_default().extend(excused);
+    }
+    if outcome.status == Status::Fail {
+        outcome = outcome.with(ignored_override(check, context));
     }
     let mut row = CheckResult {
         id: check.id.as_str().to_owned(),

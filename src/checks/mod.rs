@@ -34,6 +34,7 @@ pub mod template;
 pub mod unverified;
 
 pub use context::CheckContext;
+pub use decision::why_ignored;
 pub use judge::{judge, lint};
 pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
 pub use verdict::{CheckResult, Decision, Override, Signed, Verdict};

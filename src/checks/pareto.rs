@@ -24,7 +24,10 @@ pub fn check(context: &CheckContext) -> Outcome {
         Ok(sweep) => sweep,
         Err(outcome) => return outcome,
     };
-    let results = match rows(&sweep.benchmarks, &context.policy.sweep.results.artifact, sweep.id) {
+    if swept_entries(context).into_iter().all(|affected| scheduled_points(context, affected).is_empty()) {
+        return Outcome::na("no curve is affected");
+    }
+    let results = match rows(context, &sweep.benchmarks, &context.policy.sweep.results.artifact, sweep.id) {
         Ok(results) => results,
         Err(finding) => return finding.fix("count the frontier points on the run's page").into(),
     };
@@ -36,7 +39,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         )
     };
     let scheduled = swept_entries(context).into_iter().flat_map(|affected| {
-        scheduled_points(context, affected).map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
+        scheduled_points(context, affected).into_iter().map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
     });
     let counts = scheduled
         .unique_by(|(curve, _)| curve.clone())
@@ -63,10 +66,7 @@ impl Curve {
     }
 
     fn of_result(row: &BenchmarkRow) -> Self {
-        let scenario = match (row.isl, row.osl) {
-            (Some(isl @ 1..), Some(osl)) => Scenario::FixedLength { isl, osl },
-            _ => Scenario::Agentic,
-        };
+        let scenario = row.lengths().map_or(Scenario::Agentic, |(isl, osl)| Scenario::FixedLength { isl, osl });
         let identity = [&row.infmax_model_prefix, &row.precision, &hardware_of(&row.hw.to_lowercase()), &row.framework];
         Self::new(identity, scenario, row.spec_decoding.as_deref().unwrap_or("none"))
     }

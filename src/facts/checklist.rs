@@ -11,11 +11,14 @@ use crate::syntax::text::without_bom;
 
 /// People type `[x]`, `[X]`, `[ x]`, `**[x ]**`, `[N/A]` or only an emoji, with any bullet or none. `[x](…)` is a link.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
-    let bullets = r"(?:(?:[-*+•–]|\d+[.)])\s*)*";
+    let bullets = r"(?<lead>(?:(?:[-*+•–~]|\d+[.)]|</?(?:del|s|strike)>)\s*)*)";
     let brackets = r"[*_`]*\\?\[\s*(?:(?<check>[xX×✓✔✅☑√])\u{fe0f}?|(?<reason>(?i:n/?a))|[-~])?\s*\\?\]";
     let emoji = r"(?<emoji>[✓✔✅☑☒]|:white_check_mark:|:heavy_check_mark:)\u{fe0f}?|[☐⬜]";
     Regex::new(&format!(r"^\s*{bullets}(?:{brackets}|(?<bare>{emoji}))(?<text>[^(].*|)$")).expect("a valid pattern")
 });
+/// `~~text~~`, `~text~` or their HTML forms, from the start of an item's text.
+static STRUCK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[*_]*(?:~~?[^~\s].*~|(?i:<(?:del|s|strike)>))").expect("a valid pattern"));
 static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*[-*+]\s+(.*)").expect("a valid pattern"));
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +46,7 @@ impl Checklist {
         let after_opening = lines.iter().skip_while(|line| !starts_with_opening(line.text, opening)).skip(1);
         let mut items: Vec<Item> = Vec::new();
         let (mut boxed, mut detail_start, mut parent, mut continues) = (0, 0, None, false);
-        let mut has_brackets = false;
+        let (mut has_brackets, mut remarks) = (false, String::new());
         for line in after_opening {
             let indent = line.text.len() - line.text.trim_start().len();
             let is_nested = parent.is_some_and(|(depth, _)| indent > depth);
@@ -54,7 +57,13 @@ impl Checklist {
             if is_detail_heading(line.text) && !is_wrapped {
                 break;
             } else if let Some(found) = found {
-                let checked = found.name("check").or(found.name("emoji")).is_some();
+                // A paragraph between an empty box and the next item is the signer's remark on that box.
+                if let Some(item) = items.last_mut().filter(|item| !item.checked) {
+                    item.text.push_str(&remarks);
+                }
+                remarks.clear();
+                let is_struck = found["lead"].contains(['~', '<']) || is_struck(found["text"].trim());
+                let checked = found.name("check").or(found.name("emoji")).is_some() && !is_struck;
                 let reason = if found.name("reason").is_some() { " N/A" } else { "" };
                 items.push(Item { checked, text: found["text"].trim().to_owned() + reason });
                 has_brackets |= found.name("bare").is_none();
@@ -64,13 +73,15 @@ impl Checklist {
                 continues = is_nested;
                 match (continues, parent, items.last_mut()) {
                     (true, Some((_, false)), Some(item)) => item.text.extend([" - ", &found[1]]),
-                    (true, ..) => items.push(Item { checked: true, text: found[1].to_owned() }),
-                    _ => {}
+                    (true, ..) => items.push(Item { checked: !is_struck(&found[1]), text: found[1].to_owned() }),
+                    _ => remarks.extend([" - ", &found[1]]),
                 }
             } else if line.text.trim().is_empty() {
                 continues = false;
             } else if let Some(item) = items.last_mut().filter(|_| continues || is_nested) {
                 item.text.extend([" ", line.text.trim()]);
+            } else if !line.text.trim_start().starts_with('#') {
+                remarks.extend([" - ", line.text.trim()]);
             }
         }
         (boxed > 0).then(|| Self { items, detail: text[detail_start..].trim().to_owned() })
@@ -89,6 +100,10 @@ pub fn template_text(page: &str, opening: &str) -> Option<String> {
 pub fn mentions_opening(text: &str, opening: &str) -> bool {
     let normalized = |text: &str| text.split_whitespace().join(" ").to_lowercase();
     normalized(text).contains(&normalized(opening))
+}
+
+fn is_struck(text: &str) -> bool {
+    STRUCK.is_match(text)
 }
 
 pub fn is_detail_heading(line: &str) -> bool {
@@ -144,7 +159,22 @@ mod tests {
         let text =
             format!("{OPENING}\n- [x] a in the\n  additional detail section\n- [ ] b\n\n  why\n\nremark\n- [x] c");
         let texts: Vec<_> = parse(&text).unwrap().items.into_iter().map(|item| item.text).collect();
-        assert_eq!(texts, ["a in the additional detail section", "b why", "c"]);
+        assert_eq!(texts, ["a in the additional detail section", "b why - remark", "c"]);
+    }
+
+    #[test]
+    fn a_struck_through_item_is_empty() {
+        let lines = [
+            "- [x] ~~a~~ why",
+            "- [x] ~b~",
+            "- ~~[x] c~~",
+            "~~- [x] d~~",
+            "- [x] <del>e</del>",
+            "- [x] f ~~g~~",
+            "- [x] ~5 runs",
+        ];
+        let boxes = boxes_of(&format!("{OPENING}\n{}", lines.join("\n")));
+        assert_eq!(boxes, Some(vec![false, false, false, false, false, true, true]));
     }
 
     #[test]

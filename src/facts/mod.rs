@@ -2,6 +2,7 @@
 
 pub mod checklist;
 pub mod command;
+pub mod job_name;
 pub mod ownership;
 mod results;
 mod signoff;
@@ -10,11 +11,16 @@ pub mod sweep;
 pub mod testing;
 pub mod upstream;
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use crate::snapshot::*;
-pub use signoff::{HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Reuse, Signoff};
+pub use signoff::{
+    HeadObservation, IgnoreReason, IgnoredCommand, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Reuse,
+    Signoff,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
@@ -27,13 +33,26 @@ pub struct Facts {
     pub date: Date,
     /// The pull request's description.
     pub description: String,
+    /// `None` where they were not read.
+    #[serde(default)]
+    pub labels: Option<Vec<String>>,
+    #[serde(default)]
+    pub from_fork: bool,
     pub snapshot: Snapshot,
     /// The sign-offs that cover the head. The first is the one judged.
     pub signoffs: Vec<Signoff>,
     #[serde(rename = "attempt")]
     pub invalid_signoff: Option<InvalidSignoff>,
     pub memberships: Vec<ownership::Membership>,
+    /// Owners of changed paths who cannot sign, as CODEOWNERS spells them.
+    #[serde(default)]
+    pub invalid_owners: BTreeMap<String, ownership::OwnerProblem>,
     pub reuse: Option<Reuse>,
+    /// The newest attempt at a reuse command, if it does not count and no valid command came after it.
+    #[serde(default)]
+    pub ignored_reuse: Option<IgnoredCommand>,
+    #[serde(default)]
+    pub ignored_overrides: Vec<IgnoredCommand>,
     #[serde(rename = "exceptions")]
     pub overrides: Vec<OverrideRequest>,
     pub sweeps: sweep::Sweeps,
@@ -51,11 +70,16 @@ impl Facts {
             number,
             date,
             description: String::new(),
+            labels: None,
+            from_fork: false,
             snapshot,
             signoffs: Vec::new(),
             invalid_signoff: None,
             memberships: Vec::new(),
+            invalid_owners: BTreeMap::new(),
             reuse: None,
+            ignored_reuse: None,
+            ignored_overrides: Vec::new(),
             overrides: Vec::new(),
             sweeps: sweep::Sweeps::default(),
             upstream: upstream::Upstream::default(),
@@ -65,6 +89,11 @@ impl Facts {
 
     pub fn signoff(&self) -> Option<&Signoff> {
         self.signoffs.first()
+    }
+
+    /// The first of `names` that is a label of the pull request.
+    pub fn label_among<'a>(&self, names: &'a [String]) -> Option<&'a String> {
+        names.iter().find(|name| self.labels.iter().flatten().any(|label| label == *name))
     }
 
     pub fn run_url(&self, id: u64) -> String {

@@ -1,5 +1,7 @@
 //! Who owns what a pull request changes, and whether it needs a sign-off at all.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,32 @@ pub struct Membership {
     pub team: String,
     /// `None` if we may not read the team.
     pub active: Option<bool>,
+}
+
+/// Why an owner in CODEOWNERS cannot sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OwnerProblem {
+    OtherOrganisation,
+    UnknownTeam,
+    NoWriteAccess,
+    Email,
+}
+
+impl OwnerProblem {
+    /// Follows the owner's name in a sentence.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::OtherOrganisation => "is a team of another organisation",
+            Self::UnknownTeam => "is a team that does not exist or is hidden",
+            Self::NoWriteAccess => "does not exist or has no write access",
+            Self::Email => "is an email address, which GitHub does not resolve for us",
+        }
+    }
+}
+
+pub fn is_team(owner: &str) -> bool {
+    owner.starts_with('@') && owner.contains('/')
 }
 
 /// Changed paths that one of `owners` must sign for.
@@ -69,7 +97,13 @@ pub fn primary(requirements: &[OwnerRequirement]) -> impl Iterator<Item = &Owner
 
 impl OwnerRequirement {
     pub fn teams(&self) -> impl Iterator<Item = &String> {
-        self.owners.iter().filter(|owner| owner.starts_with('@') && owner.contains('/'))
+        self.owners.iter().filter(|owner| is_team(owner))
+    }
+
+    /// An admin signs in place of an invalid team, and for paths that have no valid owner at all.
+    pub fn accepts_admin(&self, invalid: &BTreeMap<String, OwnerProblem>) -> bool {
+        let is_invalid = |owner: &String| invalid.contains_key(owner);
+        self.teams().any(is_invalid) || self.owners.iter().all(is_invalid)
     }
 
     pub fn is_met_by(&self, login: &str, memberships: &[Membership]) -> bool {

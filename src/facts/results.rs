@@ -38,6 +38,40 @@ pub struct BenchmarkRow {
     pub spec_decoding: Option<String>,
     pub isl: Option<u64>,
     pub osl: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub conc: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub tp: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub ep: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub pp: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub dcp_size: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub pcp_size: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub prefill_num_workers: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub prefill_tp: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub prefill_ep: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub decode_num_workers: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub decode_tp: Option<u64>,
+    #[serde(deserialize_with = "if_readable")]
+    pub decode_ep: Option<u64>,
+    #[serde(deserialize_with = "as_text")]
+    pub dp_attention: Option<String>,
+    #[serde(deserialize_with = "as_text")]
+    pub prefill_dp_attention: Option<String>,
+    #[serde(deserialize_with = "as_text")]
+    pub decode_dp_attention: Option<String>,
+    #[serde(deserialize_with = "as_text")]
+    pub kv_offloading: Option<String>,
+    #[serde(deserialize_with = "as_text")]
+    pub kv_offload_backend: Option<String>,
     tput_per_gpu: Option<f64>,
     pub median_e2el: Option<f64>,
     p90_e2el: Option<f64>,
@@ -73,6 +107,39 @@ struct Rates {
 }
 
 impl BenchmarkRow {
+    /// The input and output lengths. Agentic rows have none.
+    pub fn lengths(&self) -> Option<(u64, u64)> {
+        self.isl.filter(|isl| *isl > 0).zip(self.osl)
+    }
+
+    /// What the row says about its point, by the keys of a search-space row.
+    pub fn point_fields(&self) -> Vec<(&'static str, String)> {
+        let numbers = [
+            ("tp", self.tp),
+            ("ep", self.ep),
+            ("pp", self.pp),
+            ("dcp-size", self.dcp_size),
+            ("pcp-size", self.pcp_size),
+            ("prefill.num-worker", self.prefill_num_workers),
+            ("prefill.tp", self.prefill_tp),
+            ("prefill.ep", self.prefill_ep),
+            ("decode.num-worker", self.decode_num_workers),
+            ("decode.tp", self.decode_tp),
+            ("decode.ep", self.decode_ep),
+        ];
+        let texts = [
+            ("dp-attn", &self.dp_attention),
+            ("prefill.dp-attn", &self.prefill_dp_attention),
+            ("decode.dp-attn", &self.decode_dp_attention),
+            ("spec-decoding", &self.spec_decoding),
+            ("kv-offloading", &self.kv_offloading),
+            ("kv-offload-backend.name", &self.kv_offload_backend),
+        ];
+        let numbers = numbers.into_iter().filter_map(|(key, number)| Some((key, number?.to_string())));
+        let texts = texts.into_iter().filter_map(|(key, text)| Some((key, text.clone().filter(|it| !it.is_empty())?)));
+        numbers.chain(texts).collect()
+    }
+
     pub fn tput_per_gpu(&self) -> Option<f64> {
         self.tput_per_gpu.or_else(|| Some(self.request_metrics.as_ref()?.throughput.per_gpu.total_tput_tps))
     }
@@ -85,6 +152,12 @@ impl BenchmarkRow {
 /// For what only describes a result: lm-eval writes `"N/A"` for an error that it did not estimate.
 fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned>(reader: D) -> Result<Option<T>, D::Error> {
     Json::deserialize(reader).map(|value| T::deserialize(value).ok())
+}
+
+/// Switches come as `true` or `"true"`, and a component as its name or as `{"name": …}`.
+fn as_text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
+    let value = Json::deserialize(reader)?;
+    Ok(value.as_bool().map(|on| on.to_string()).or(value.get("name").unwrap_or(&value).as_str().map(str::to_owned)))
 }
 
 #[cfg(test)]

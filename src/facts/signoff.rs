@@ -19,6 +19,11 @@ pub struct Signoff {
     pub items: Vec<Item>,
     /// All that follows the last checklist item.
     pub detail: String,
+    /// The whole comment. Empty in facts from releases that did not store it.
+    #[serde(default)]
+    pub body: String,
+    #[serde(default)]
+    pub is_admin: bool,
 }
 
 /// The newest attempt at a sign-off, where none covers the head.
@@ -36,6 +41,7 @@ pub enum InvalidReason {
     Malformed,
     NoWriteAccess,
     Dismissed,
+    Hidden,
     ChangesRequested,
     EditedByAnother,
     /// No timestamp from GitHub shows which commit it was written for.
@@ -52,6 +58,27 @@ pub struct Reuse {
     pub author: String,
     pub url: String,
     pub pinned: Option<u64>,
+}
+
+/// A command that has no effect.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IgnoredCommand {
+    pub author: String,
+    pub url: String,
+    /// The line of a reuse command, or the check that an override names.
+    pub text: String,
+    pub reason: IgnoreReason,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IgnoreReason {
+    NotAllowed,
+    /// It is in a review or an inline comment.
+    NotInConversation,
+    Malformed,
+    /// An override is invalid for the same reasons as a sign-off.
+    Invalid(InvalidReason),
 }
 
 /// An admin's `/signoff override` that covers the head.
@@ -74,6 +101,8 @@ pub struct PullHistory {
     pub heads: Vec<HeadObservation>,
     /// The commit that each review named when first seen, as GitHub moves it after some rebases.
     pub reviews: BTreeMap<u64, CommitSha>,
+    /// The workflow runs seen so far, each with the newest update time seen. GitHub's list of runs can lose them.
+    pub runs: BTreeMap<u64, Timestamp>,
     /// By comment, the failures that an override was granted for.
     pub overrides: BTreeMap<u64, Vec<String>>,
 }

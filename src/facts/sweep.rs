@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::CommitSha;
@@ -19,6 +20,24 @@ pub struct Sweeps {
     pub bad_pin: Option<RunProblem>,
     /// Runs linked in the sign-off that failed or belong elsewhere.
     pub bad_links: BTreeMap<u64, RunProblem>,
+    /// Why the merge could not obey the reuse command, apart from `bad_pin`.
+    #[serde(default)]
+    pub unpublishable: Option<Unpublishable>,
+    /// A green and fresh run to pin, where the merge would publish a worse one.
+    #[serde(default)]
+    pub better_run: Option<u64>,
+    /// Whether GitHub has deleted a run that we once saw.
+    #[serde(default)]
+    pub has_deleted_runs: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unpublishable {
+    /// A bare command finds no successful run with results.
+    NoRun,
+    /// The pinned run has no unexpired result artifact.
+    NoResults,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +46,10 @@ pub enum RunProblem {
     Unknown,
     OtherWorkflow,
     OtherCommit,
+    /// It was started by hand or by a push, and not by the pull request.
+    OtherEvent,
+    /// GitHub has no such run.
+    Missing,
     Failed,
 }
 
@@ -35,10 +58,17 @@ pub struct Sweep {
     pub id: u64,
     pub commit: CommitSha,
     pub finished: bool,
+    #[serde(default)]
+    pub conclusion: Option<Conclusion>,
+    #[serde(default)]
+    pub created_at: Option<Timestamp>,
     /// The newest attempt of each benchmark and eval job that was not skipped.
     pub jobs: Vec<Job>,
     /// Files in which the pull request's own change differs between the swept commit and the head.
     pub stale_files: Vec<String>,
+    /// The same for files that are named like documentation. They matter only if a launch reads them.
+    #[serde(default)]
+    pub changed_docs: Vec<String>,
     /// Affected entries whose image was another at the swept commit, or which did not exist there.
     pub other_images: BTreeMap<String, Option<String>>,
     pub evals: Results<EvalRow>,
@@ -101,12 +131,20 @@ impl Sweep {
         self.jobs.iter().filter(move |job| job.kind == kind)
     }
 
+    pub fn has(&self, kind: JobKind) -> bool {
+        self.ran(kind).next().is_some()
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.stale_files.is_empty()
+    }
+
     pub fn is_running(&self) -> bool {
         !self.finished || self.jobs.iter().any(|job| job.conclusion.is_none())
     }
 
     pub fn is_green(&self) -> bool {
-        !self.is_running() && self.ran(JobKind::Benchmark).next().is_some() && self.jobs.iter().all(Job::succeeded)
+        !self.is_running() && self.has(JobKind::Benchmark) && self.jobs.iter().all(Job::succeeded)
     }
 }
 

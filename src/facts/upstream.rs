@@ -7,7 +7,7 @@ use super::{Blobs, Tree};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Upstream {
-    /// The links of the detail section.
+    /// The links of the sign-off.
     pub links: Vec<Link>,
     /// Recipes that only other comments link.
     pub elsewhere: Vec<Address>,

@@ -8,11 +8,12 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::facts::checklist::mentions_opening;
-use crate::facts::command::{Command, reuse_command};
-use crate::facts::{InvalidReason, RepoName, Reuse};
+use crate::facts::command::{Command, attempted_reuse, reuse_command};
+use crate::facts::{IgnoreReason, IgnoredCommand, InvalidReason, RepoName, Reuse};
 use crate::github::reads::{Comment, CommentKind, Edit, Permission, ReviewState};
 use crate::github::{self, Client};
 use crate::policy::{Policy, ReuseSettings};
+use crate::syntax::text::shorten;
 
 /// A comment by a person, with its current text.
 pub struct AuthoredComment<'a> {
@@ -24,11 +25,13 @@ pub struct AuthoredComment<'a> {
     pub edited: bool,
     /// Any writer can edit anyone's comment. An editor whom GitHub cannot name is not the author.
     pub edited_by_another: bool,
+    pub is_hidden: bool,
 }
 
 /// Whether a comment may be a sign-off or an override, which count only if nobody else edited them.
 fn needs_edit_history(body: &str, policy: &Policy) -> bool {
-    mentions_opening(body, &policy.signoff.opening) || matches!(Command::parse(body), Some(Command::Override { .. }))
+    mentions_opening(body, &policy.signoff.opening)
+        || Command::parse_all(body).iter().any(|command| matches!(command, Command::Override { .. }))
 }
 
 /// Whether [`read`] under `guess` finds every comment that it would find under `policy`.
@@ -46,8 +49,9 @@ pub async fn read<'a>(
     policy: &Policy,
 ) -> Result<Vec<AuthoredComment<'a>>, github::Error> {
     let needs_edit_history = |body: &str| needs_edit_history(body, policy);
-    let matters =
-        |comment: &&Comment| needs_edit_history(&comment.body) || reuse_command(&comment.body, &policy.reuse).is_some();
+    let matters = |comment: &&Comment| {
+        needs_edit_history(&comment.body) || attempted_reuse(&comment.body, &policy.reuse).is_some()
+    };
     let relevant = comments.iter().filter(|comment| comment.person().is_some()).filter(matters).collect_vec();
 
     let logins = relevant.iter().filter_map(|comment| comment.person()).unique().collect_vec();
@@ -80,6 +84,7 @@ impl<'a> AuthoredComment<'a> {
             written_at: edited_at.map_or(created_at, |edited_at| edited_at.max(created_at)),
             edited: edited_at.is_some_and(|edited_at| edited_at > created_at),
             edited_by_another: editor.map_or(edited_at.is_some(), |editor| !editor.login.eq_ignore_ascii_case(author)),
+            is_hidden: edit.as_ref().is_some_and(|edit| edit.is_minimized),
             body: edit.map_or_else(|| comment.body.clone(), |edit| edit.body),
         })
     }
@@ -100,6 +105,7 @@ impl<'a> AuthoredComment<'a> {
         match last_review {
             _ if self.permission < Permission::Write => Some(InvalidReason::NoWriteAccess),
             _ if self.edited_by_another => Some(InvalidReason::EditedByAnother),
+            _ if self.is_hidden => Some(InvalidReason::Hidden),
             _ if matches!(self.comment.state, Some(ReviewState::Dismissed | ReviewState::Pending)) => {
                 Some(InvalidReason::Dismissed)
             }
@@ -110,15 +116,34 @@ impl<'a> AuthoredComment<'a> {
     }
 }
 
-/// The newest reuse command. Like the merge tooling, this goes by when comments were posted.
-pub fn reuse(authored: &[AuthoredComment], settings: &ReuseSettings) -> Option<Reuse> {
-    let allowed = |authored: &&AuthoredComment| {
-        authored.permission >= Permission::Write && authored.comment.kind == CommentKind::Conversation
-    };
-    let commands = authored
-        .iter()
-        .filter(allowed)
-        .filter_map(|authored| Some((authored, reuse_command(&authored.body, settings)?)));
-    let (authored, pinned) = commands.max_by_key(|(authored, _)| (authored.comment.created_at, authored.comment.id))?;
-    Some(Reuse { author: authored.author.to_owned(), url: authored.comment.html_url.clone(), pinned })
+/// The newest reuse command, and any newer attempt that asks for something else and does not count. `known` are the
+/// commands that people may try. Like the merge tooling, this goes by when comments were posted.
+pub fn reuse(
+    comments: &[AuthoredComment],
+    settings: &ReuseSettings,
+    known: &ReuseSettings,
+) -> (Option<Reuse>, Option<IgnoredCommand>) {
+    let mut attempts = Vec::new();
+    let mut valid = None;
+    for authored in comments.iter().sorted_by_key(|it| (it.comment.created_at, it.comment.id)).rev() {
+        let Some(line) = attempted_reuse(&authored.body, settings).or(attempted_reuse(&authored.body, known)) else {
+            continue;
+        };
+        let (author, url) = (authored.author.to_owned(), authored.comment.html_url.clone());
+        let command = reuse_command(&authored.body, settings);
+        let reason = match command {
+            _ if authored.permission < Permission::Write => IgnoreReason::NotAllowed,
+            _ if authored.comment.kind != CommentKind::Conversation => IgnoreReason::NotInConversation,
+            None => IgnoreReason::Malformed,
+            Some(pinned) => {
+                valid = Some(Reuse { author, url, pinned });
+                break;
+            }
+        };
+        attempts.push((command, IgnoredCommand { author, url, text: shorten(line, 80), reason }));
+    }
+    let differs = |command: &Option<Option<u64>>| valid.as_ref().is_none_or(|valid| *command != Some(valid.pinned));
+    let ignored = attempts.into_iter().filter(|(command, _)| differs(command)).map(|(_, ignored)| ignored);
+    let ignored = ignored.min_by_key(|ignored| ignored.reason == IgnoreReason::NotAllowed);
+    (valid, ignored)
 }

@@ -108,7 +108,7 @@ impl GatherContext<'_> {
             &self.gatherer.sandbox,
             self.snapshot,
             earlier,
-            &self.policy.paths.changelog,
+            self.policy,
             purpose,
         );
         self.gatherer.differences.get((self.key(), earlier.to_owned(), purpose), find).await

@@ -1,10 +1,12 @@
 //! The order in which a pull request is read. Independent requests run concurrently.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt, join, try_join};
 use itertools::Itertools;
+use jiff::Timestamp;
 use jiff::civil::Date;
 use tokio::sync::oneshot;
 
@@ -13,8 +15,9 @@ use super::context::{AnalysisKey, CachedAnalysis, GatherContext};
 use super::interdiff::Purpose;
 use super::repository::{Objects, Repository, blob_bytes};
 use super::rules::{self, MainRules};
+use super::runs::{BranchRuns, RunCache, linked_runs};
 use super::sandbox::Sandbox;
-use super::sweeps::{self, RunCache};
+use super::sweeps;
 use super::upstream;
 use super::{Cause, Failure, comments, signoffs};
 use crate::analysis::Analysis;
@@ -22,7 +25,7 @@ use crate::checks::CheckContext;
 use crate::facts::checklist::Checklist;
 use crate::facts::sweep::Sweeps;
 use crate::facts::{CommitSha, Facts, PullHistory, RepoName, Snapshot};
-use crate::github::reads::{Comment, PullInfo};
+use crate::github::reads::{Comment, Permission, PullInfo};
 use crate::github::{Client, PullRef};
 use crate::policy::{Policy, Profile};
 
@@ -51,7 +54,13 @@ pub struct Options {
 
 pub enum Gathered {
     Inactive(PullInfo),
-    Ready { pull: PullInfo, context: Box<CheckContext>, comments: Vec<Comment> },
+    Ready {
+        pull: PullInfo,
+        context: Box<CheckContext>,
+        comments: Vec<Comment>,
+        /// For [`PullHistory::runs`].
+        runs: BTreeMap<u64, Timestamp>,
+    },
 }
 
 /// The results of the first round of requests.
@@ -62,6 +71,7 @@ struct InitialReads<'a> {
     comments: &'a [Comment],
     tip: &'a CommitSha,
     options: &'a Options,
+    seen_runs: &'a OnceLock<BTreeMap<u64, Timestamp>>,
 }
 
 impl Gatherer {
@@ -96,15 +106,28 @@ impl Gatherer {
             if options.skip_inactive && (info.draft || !info.open) {
                 return Ok(Gathered::Inactive(info));
             }
-            let policy = OnceLock::new();
+            let (policy, seen_runs) = (OnceLock::new(), OnceLock::new());
             let read = async {
                 let (comments, tip) = (comments?, CommitSha::from(tip?));
-                let initial = InitialReads { repository, pull, info: &info, comments: &comments, tip: &tip, options };
+                let initial = InitialReads {
+                    repository,
+                    pull,
+                    info: &info,
+                    comments: &comments,
+                    tip: &tip,
+                    options,
+                    seen_runs: &seen_runs,
+                };
                 let context = self.context(&initial, &policy).await?;
                 Ok((Box::new(context), comments))
             };
             match read.await {
-                Ok((context, comments)) => Ok(Gathered::Ready { pull: info, context, comments }),
+                Ok((context, comments)) => Ok(Gathered::Ready {
+                    pull: info,
+                    context,
+                    comments,
+                    runs: seen_runs.into_inner().unwrap_or_default(),
+                }),
                 Err(cause) => Err(Failure { pull: Some(Box::new(info)), policy: policy.into_inner(), cause }),
             }
         })
@@ -117,16 +140,14 @@ impl Gatherer {
             self.resolver.resolve(initial.repository.client, &self.sandbox, detail, &thread, analysis)
         };
         // The newest checklist is nearly always the one judged, so its links are followed before that is known.
-        let likely = thread
-            .iter()
-            .rev()
-            .find_map(|body| Checklist::parse(body, &LIKELY_POLICY.signoff.opening))
-            .map(|checklist| checklist.detail);
+        let likely = thread.iter().rev().find_map(|body| {
+            Some(upstream::linking_text(body, &Checklist::parse(body, &LIKELY_POLICY.signoff.opening)?.detail))
+        });
         let (analysed, analysis) = oneshot::channel();
         let guess = resolve(likely.as_deref(), analysis.map(Result::ok).boxed()).map(Ok);
         let ((mut facts, policy, analysis), guess) = try_join!(self.facts(initial, policy, analysed).boxed(), guess)?;
 
-        let detail = facts.signoff().map(|signoff| signoff.detail.clone());
+        let detail = facts.signoff().map(|signoff| upstream::linking_text(&signoff.body, &signoff.detail));
         let known = std::future::ready(Some((analysis.clone(), policy.clone()))).boxed();
         let (upstream, recipes) = if detail == likely { guess? } else { resolve(detail.as_deref(), known).await? };
         facts.upstream = upstream;
@@ -139,7 +160,7 @@ impl Gatherer {
         known_policy: &OnceLock<Arc<Policy>>,
         analysed: oneshot::Sender<(Arc<Analysis>, Arc<Policy>)>,
     ) -> Result<(Facts, Arc<Policy>, Arc<Analysis>), Cause> {
-        let InitialReads { repository, pull, info, comments, tip, options } = *initial;
+        let InitialReads { repository, pull, info, comments, tip, options, seen_runs } = *initial;
         let rules = async {
             let rules = self
                 .rules
@@ -163,6 +184,12 @@ impl Gatherer {
             authored = comments::read(repository.client, repository.name, comments, &rules.policy).await?;
         }
 
+        let (reuse, ignored_reuse) = comments::reuse(&authored, &rules.policy.reuse, &LIKELY_POLICY.reuse);
+        let by_writers = authored.iter().filter(|authored| authored.permission >= Permission::Write);
+        let mentioned = by_writers.flat_map(|authored| linked_runs(&authored.body)).collect();
+        let runs = BranchRuns::complete(repository, info, runs, &options.history.runs, mentioned).await?;
+        seen_runs.get_or_init(|| runs.to_remember(&rules.policy));
+
         let changes = branch.base.tree.changes_to(&branch.head.tree, &branch.comparison.renames);
         let snapshot = Snapshot {
             main: rules.main.clone(),
@@ -180,25 +207,24 @@ impl Gatherer {
             policy,
             snapshot: &snapshot,
             commits,
-            runs: &runs,
+            runs: &runs.runs,
         };
         context.require_current_layout()?;
 
-        let reuse = comments::reuse(&authored, &policy.reuse);
         let is_swept = policy.profile != Profile::Generic && context.touches_benchmarks();
-        let pinned = reuse.as_ref().and_then(|reuse| reuse.pinned);
         let (cached, signed, mut sweeps) = try_join!(
             context
                 .analysis(&info.description)
                 .inspect_ok(|cached| drop(analysed.send((cached.analysis.clone(), rules.policy.clone()))))
                 .boxed(),
             signoffs::read(&context, &options.history, comments, &authored).boxed(),
-            async { if is_swept { sweeps::read(&context, pinned).await } else { Ok(Sweeps::default()) } }.boxed(),
+            async { if is_swept { sweeps::read(&context, reuse.as_ref()).await } else { Ok(Sweeps::default()) } }
+                .boxed(),
         )?;
 
+        sweeps.has_deleted_runs = runs.has_deleted;
         if let Some(signoff) = signed.signoffs.first() {
-            let text = signoff.items.iter().map(|item| &item.text).chain([&signoff.detail]).join("\n");
-            sweeps.bad_links = sweeps::bad_links(&context, &text, sweeps.judged.as_ref().map(|sweep| sweep.id));
+            sweeps.bad_links = sweeps::bad_links(&context, &signoff.body, sweeps.judged.as_ref().map(|sweep| sweep.id));
         }
         if let Some(sweep) = &mut sweeps.judged {
             sweep.other_images = sweeps::other_images(&context, &sweep.commit, &cached.analysis).await?;
@@ -212,7 +238,12 @@ impl Gatherer {
             invalid_signoff: signed.invalid_signoff,
             memberships: signed.memberships,
             overrides: signed.overrides,
+            invalid_owners: signed.invalid_owners,
+            ignored_overrides: signed.ignored_overrides,
+            labels: Some(info.labels.clone()),
+            from_fork: info.from_fork,
             reuse,
+            ignored_reuse,
             sweeps,
             lost_rules: cached.lost_rules,
             ..Facts::local(&info.repository, Some(pull.number), date, Snapshot { blobs: cached.blobs, ..snapshot })

@@ -10,6 +10,7 @@ use super::repository::Repository;
 use super::sandbox::Sandbox;
 use crate::facts::ownership::is_doc;
 use crate::facts::{BlobId, Blobs, CommitSha, Snapshot, Tree};
+use crate::policy::Policy;
 use crate::syntax::comments;
 
 /// Merging takes quadratic time at worst. Longer files count as changed.
@@ -19,7 +20,7 @@ const MAX_MERGED_LINES: usize = 50_000;
 pub enum Purpose {
     /// Every line counts, and the changelog's entries.
     Signoff,
-    /// The changelog, docs and comments do not count.
+    /// The changelog, comments and removed points do not count. Docs are compared by their blob ids alone.
     Sweep,
 }
 
@@ -58,16 +59,20 @@ pub async fn differences(
     sandbox: &Sandbox,
     snapshot: &Snapshot,
     earlier: &CommitSha,
-    changelog: &str,
+    policy: &Policy,
     purpose: Purpose,
 ) -> Result<Vec<String>, Cause> {
+    let changelog = policy.paths.changelog.as_str();
     let old = repository.branch(&snapshot.main.commit, earlier).await?;
     let trees = Versions { old_base: &old.base, old: &old.head, new_base: &snapshot.base, new: &snapshot.head };
     let mut undecided = undecided(trees.map(|revision| &*revision.tree));
-    undecided.retain(|path, _| purpose == Purpose::Signoff || !(is_doc(path) || path == changelog));
+    undecided.retain(|path, _| purpose == Purpose::Signoff || path != changelog);
 
-    let needs_reading = |ids: &&Versions<Option<BlobId>>| ids.old_base != ids.new_base || purpose == Purpose::Sweep;
-    let read = undecided.iter().filter(|(path, ids)| needs_reading(ids) || *path == changelog);
+    let needs_reading = |path: &str, ids: &Versions<Option<BlobId>>| match purpose {
+        Purpose::Signoff => ids.old_base != ids.new_base || path == changelog,
+        Purpose::Sweep => !is_doc(path),
+    };
+    let read = undecided.iter().filter(|(path, ids)| needs_reading(path, ids));
     let blobs = repository.blobs(read.flat_map(|(_, ids)| ids.clone().all()).flatten().collect()).await?;
     if let Some(texts) = undecided.get(changelog).and_then(|ids| texts(ids.clone(), &blobs))
         && adds_same_entries(texts, sandbox).await?
@@ -84,7 +89,21 @@ pub async fn differences(
         };
         undecided.into_iter().filter_map(|(path, ids)| (!same(&path, ids)).then_some(path)).collect()
     };
-    tokio::task::spawn_blocking(compare).await.map_err(|error| Cause::Outage(error.into()))
+    let mut files: Vec<String> =
+        tokio::task::spawn_blocking(compare).await.map_err(|error| Cause::Outage(error.into()))?;
+    let may_be_removal = |path: &&String| policy.paths.is_master(path) || !snapshot.head.tree.files.contains_key(*path);
+    let paths: Vec<_> = files
+        .iter()
+        .filter(|path| purpose == Purpose::Sweep && !is_doc(path))
+        .filter(may_be_removal)
+        .cloned()
+        .collect();
+    if !paths.is_empty() {
+        let trees = trees.map(|revision| revision.tree.clone()).all();
+        let removals = sandbox.only_removals(trees, policy, paths, &repository).await?;
+        files.retain(|path| !removals.contains(path));
+    }
+    Ok(files)
 }
 
 /// The files that blob ids alone do not show to be the same. A symbolic link or a submodule has no id here that could

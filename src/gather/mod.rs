@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod local;
+pub mod owners;
 pub mod sandbox;
 pub mod upstream;
 
@@ -14,6 +15,7 @@ mod head_timeline;
 mod interdiff;
 mod repository;
 mod rules;
+mod runs;
 mod signoffs;
 mod sweeps;
 

@@ -1,5 +1,7 @@
 //! Which sign-offs and overrides cover the head.
 
+use std::collections::BTreeMap;
+
 use futures::future::try_join_all;
 use itertools::Itertools;
 use tokio::sync::OnceCell;
@@ -7,18 +9,26 @@ use tokio::sync::OnceCell;
 use super::comments::AuthoredComment;
 use super::head_timeline::HeadTimeline;
 use super::interdiff::Purpose;
-use super::{Cause, GatherContext};
+use super::{Cause, GatherContext, owners};
 use crate::facts::checklist::{Checklist, mentions_opening};
 use crate::facts::command::Command;
-use crate::facts::ownership::{self, Membership, OwnerRequirement};
-use crate::facts::{CommitSha, HeadObservation, InvalidReason, InvalidSignoff, OverrideRequest, PullHistory, Signoff};
+use crate::facts::ownership::{self, Membership, OwnerProblem, OwnerRequirement};
+use crate::facts::{
+    CommitSha, HeadObservation, IgnoreReason, IgnoredCommand, InvalidReason, InvalidSignoff, OverrideRequest,
+    PullHistory, Signoff,
+};
 use crate::github::reads::{Comment, CommentKind, Permission};
+use crate::syntax::text::shorten;
+
+const MAX_IGNORED_OVERRIDES: usize = 20;
 
 pub struct SignoffState {
     pub signoffs: Vec<Signoff>,
     pub invalid_signoff: Option<InvalidSignoff>,
     pub memberships: Vec<Membership>,
+    pub invalid_owners: BTreeMap<String, OwnerProblem>,
     pub overrides: Vec<OverrideRequest>,
+    pub ignored_overrides: Vec<IgnoredCommand>,
 }
 
 struct SignoffCoverage<'a> {
@@ -42,15 +52,22 @@ pub async fn read(
     let mut newest_of_each = checklists.unique_by(|(authored, _)| authored.author).collect_vec();
 
     let signers = newest_of_each.iter().map(|(authored, _)| authored.author).collect_vec();
-    let memberships = memberships(context, &requirements, &signers).await?;
-    let is_owner = |authored: &AuthoredComment| {
-        ownership::primary(&requirements).any(|requirement| requirement.is_met_by(authored.author, &memberships))
+    let memberships = owners::memberships(context, &requirements, &signers).await?;
+    let is_unmet = |requirement: &OwnerRequirement| {
+        !signers.is_empty() && !signers.iter().any(|signer| requirement.is_met_by(signer, &memberships))
     };
-    newest_of_each.sort_by_key(|(authored, _)| !is_owner(authored));
+    let invalid_owners = owners::invalid_owners(context, &requirements, is_unmet).await?;
+    let primary = || ownership::primary(&requirements);
+    newest_of_each.sort_by_key(|(authored, _)| {
+        let is_owner = primary().any(|requirement| requirement.is_met_by(authored.author, &memberships));
+        let is_substitute =
+            authored.permission == Permission::Admin && primary().any(|it| it.accepts_admin(&invalid_owners));
+        !(is_owner || is_substitute)
+    });
 
     let commits =
         try_join_all(newest_of_each.iter().map(|(authored, _)| coverage.commit(authored)).collect_vec()).await?;
-    let overrides = coverage.overrides(authored).await?;
+    let (overrides, ignored_overrides) = coverage.overrides(authored).await?;
     let judged = newest_of_each.first().map(|(authored, _)| *authored);
     if let Some(Ok(_)) = commits.first() {
         let signoffs = newest_of_each.into_iter().zip(commits).filter_map(|((authored, checklist), commit)| {
@@ -61,10 +78,19 @@ pub async fn read(
                 commit: commit.ok()?,
                 items: checklist.items,
                 detail: checklist.detail,
+                body: authored.body.clone(),
+                is_admin: authored.permission == Permission::Admin,
             })
         });
         let signoffs = signoffs.collect();
-        return Ok(SignoffState { signoffs, invalid_signoff: None, memberships, overrides });
+        return Ok(SignoffState {
+            signoffs,
+            invalid_signoff: None,
+            memberships,
+            invalid_owners,
+            overrides,
+            ignored_overrides,
+        });
     }
 
     let stale = judged.zip(commits.into_iter().next().and_then(Result::err));
@@ -77,34 +103,14 @@ pub async fn read(
     let newest = stale.into_iter().chain(invalid).max_by_key(|(authored, _)| authored.written_at);
     let invalid_signoff =
         newest.map(|(authored, problem)| InvalidSignoff { author: authored.author.to_owned(), reason: problem });
-    Ok(SignoffState { signoffs: Vec::new(), invalid_signoff, memberships, overrides })
-}
-
-/// Teams are asked about only where a signer is not named, so that an unreadable team harms nobody who is.
-async fn memberships(
-    context: &GatherContext<'_>,
-    requirements: &[OwnerRequirement],
-    signers: &[&str],
-) -> Result<Vec<Membership>, Cause> {
-    let named = |requirement: &OwnerRequirement, login: &str| requirement.is_met_by(login, &[]);
-    let mut questions = Vec::new();
-    for login in signers {
-        // Whoever is not yet known to be an owner may be the one whose sign-off is judged.
-        let known_owner = ownership::primary(requirements).any(|requirement| named(requirement, login));
-        let open =
-            |requirement: &&OwnerRequirement| !known_owner || !signers.iter().any(|signer| named(requirement, signer));
-        let teams = requirements
-            .iter()
-            .filter(|requirement| !named(requirement, login))
-            .filter(open)
-            .flat_map(OwnerRequirement::teams);
-        questions.extend(teams.unique().map(|team| (*login, team)));
-    }
-    let answers = questions.into_iter().map(|(login, team)| async move {
-        let active = context.repository.client.is_team_member(team, login).await?;
-        Ok(Membership { login: login.to_owned(), team: team.clone(), active })
-    });
-    try_join_all(answers.collect_vec()).await
+    Ok(SignoffState {
+        signoffs: Vec::new(),
+        invalid_signoff,
+        memberships,
+        invalid_owners,
+        overrides,
+        ignored_overrides,
+    })
 }
 
 impl<'a> SignoffCoverage<'a> {
@@ -130,8 +136,10 @@ impl<'a> SignoffCoverage<'a> {
         match self.context.differences(&commit, Purpose::Signoff).await {
             Ok(files) if files.is_empty() => Ok(Ok(commit)),
             Ok(files) => Ok(Err(InvalidReason::Outdated(files))),
-            // GitHub drops a commit some time after a force-push.
-            Err(cause) if matches!(cause.status(), Some(404 | 422)) => Ok(Err(InvalidReason::ForcePushed)),
+            // GitHub drops a commit some time after a force-push. It also answers 422 when a comparison takes too long.
+            Err(cause) if matches!(cause.status(), Some(404 | 422)) && !self.context.commits.contains(&commit) => {
+                Ok(Err(InvalidReason::ForcePushed))
+            }
             Err(cause) => Err(cause),
         }
     }
@@ -148,27 +156,45 @@ impl<'a> SignoffCoverage<'a> {
         Ok(self.heads.unrecorded_at(authored.written_at, force_pushes))
     }
 
-    async fn overrides(&self, comments: &[AuthoredComment<'_>]) -> Result<Vec<OverrideRequest>, Cause> {
-        let mut overrides = Vec::new();
+    /// The overrides that cover the head, and those that do not count.
+    async fn overrides(
+        &self,
+        comments: &[AuthoredComment<'_>],
+    ) -> Result<(Vec<OverrideRequest>, Vec<IgnoredCommand>), Cause> {
+        let (mut overrides, mut ignored) = (Vec::new(), Vec::new());
         for authored in comments {
-            let is_allowed = authored.permission == Permission::Admin && !authored.edited_by_another;
-            if let Some(Command::Override { check, reason }) = Command::parse(&authored.body)
-                && is_allowed
-                && authored.comment.kind == CommentKind::Conversation
-                && !reason.is_empty()
-                && self.commit(authored).await?.is_ok()
-            {
-                overrides.push(OverrideRequest {
-                    comment_id: authored.comment.id,
-                    author: authored.author.to_owned(),
-                    url: authored.comment.html_url.clone(),
-                    findings: self.history.overrides.get(&authored.comment.id).cloned(),
-                    check,
-                    reason,
-                });
+            for command in Command::parse_all(&authored.body) {
+                let Command::Override { check, reason } = command else { continue };
+                let (author, url) = (authored.author.to_owned(), authored.comment.html_url.clone());
+                match self.override_problem(authored, &reason).await? {
+                    Some(reason) => ignored.push(IgnoredCommand { author, url, text: shorten(&check, 40), reason }),
+                    None => {
+                        let comment_id = authored.comment.id;
+                        let findings = self.history.overrides.get(&comment_id).cloned();
+                        overrides.push(OverrideRequest { comment_id, author, url, findings, check, reason });
+                    }
+                }
             }
         }
-        Ok(overrides)
+        // Admins come first, so that strangers cannot push theirs out.
+        ignored.sort_by_key(|command| command.reason == IgnoreReason::NotAllowed);
+        ignored.truncate(MAX_IGNORED_OVERRIDES);
+        Ok((overrides, ignored))
+    }
+
+    async fn override_problem(
+        &self,
+        authored: &AuthoredComment<'_>,
+        reason: &str,
+    ) -> Result<Option<IgnoreReason>, Cause> {
+        Ok(match authored.comment.kind {
+            _ if authored.permission < Permission::Admin => Some(IgnoreReason::NotAllowed),
+            CommentKind::Review | CommentKind::Inline => Some(IgnoreReason::NotInConversation),
+            _ if authored.edited_by_another => Some(IgnoreReason::Invalid(InvalidReason::EditedByAnother)),
+            _ if authored.is_hidden => Some(IgnoreReason::Invalid(InvalidReason::Hidden)),
+            _ if reason.is_empty() => Some(IgnoreReason::Malformed),
+            _ => self.commit(authored).await?.err().map(IgnoreReason::Invalid),
+        })
     }
 }
 

@@ -1,177 +1,243 @@
-//! Choosing the run to judge, and reading it.
+//! Choosing the run to judge, and reading it. The choice follows InferenceX's `find_reusable_sweep_run.py`.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use futures::future::try_join_all;
 use futures::try_join;
 use itertools::Itertools;
-use jiff::Timestamp;
-use regex::Regex;
 
-use super::artifacts::Artifacts;
-use super::cache::ByteCache;
 use super::interdiff::Purpose;
-use super::repository::Repository;
+use super::runs::linked_runs;
 use super::{Cause, GatherContext};
 use crate::analysis::Analysis;
-use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind, RunProblem, Sweep, Sweeps};
-use crate::facts::{CommitSha, RepoName, Tree};
-use crate::github::reads::{self, Run};
+use crate::facts::ownership::is_doc;
+use crate::facts::sweep::{BenchmarkRow, Conclusion, JobKind, Results, RunProblem, Sweep, Sweeps, Unpublishable, lane};
+use crate::facts::{CommitSha, Reuse, Tree};
+use crate::github::reads::{Artifact, Run};
 use crate::launch::config::Entry;
-use crate::policy::Lanes;
 use crate::syntax::paths::file_name;
+use crate::syntax::text::wildcard_match;
 
 /// Most runs are started by a label or a push and skip everything, so jobs are read a few runs at a time.
 const RUNS_PER_ROUND: usize = 4;
-/// Telling whether a run is fresh costs several calls, and a run behind so many stale ones will hardly be.
+/// Telling whether a run is fresh costs several calls, and a run behind so many stale ones is rarely fresh.
 const MAX_STALE_RUNS: usize = 4;
 
-type RunState = (RepoName, u64, Option<u32>, Option<Conclusion>, Option<Timestamp>);
-
-pub struct RunCache {
-    finished_jobs: ByteCache<RunState, Vec<reads::Job>>,
-    evals: Artifacts<EvalRow>,
-    benchmarks: Artifacts<BenchmarkRow>,
+#[derive(Clone)]
+struct Candidate {
+    sweep: Sweep,
+    artifacts: Vec<Artifact>,
+    /// Whether it has an unexpired artifact that the merge would publish.
+    has_results: bool,
 }
 
-impl Default for RunCache {
-    fn default() -> Self {
-        Self {
-            finished_jobs: ByteCache::new(8, |jobs| 200 * jobs.len()),
-            evals: Artifacts::new(),
-            benchmarks: Artifacts::new(),
+/// The pull request's sweeps, newest first, read as far as a search needs them.
+struct Candidates<'a> {
+    context: &'a GatherContext<'a>,
+    runs: Vec<&'a Run>,
+    read: Vec<Candidate>,
+}
+
+pub async fn read(context: &GatherContext<'_>, reuse: Option<&Reuse>) -> Result<Sweeps, Cause> {
+    let mut candidates = Candidates::new(context, context.runs);
+    let mut sweeps = Sweeps::default();
+    let mut chosen = match reuse.map(|reuse| reuse.pinned) {
+        Some(Some(id)) => {
+            let pinned = pinned(context, id).await?.inspect_err(|problem| sweeps.bad_pin = Some(*problem)).ok();
+            sweeps.unpublishable = pinned.iter().any(|run| !run.has_results).then_some(Unpublishable::NoResults);
+            pinned
         }
-    }
-}
-
-impl RunCache {
-    /// The newest attempt of each benchmark and eval job of a run, unless that was skipped.
-    pub async fn jobs(&self, repository: Repository<'_>, run: &Run, lanes: &Lanes) -> Result<Vec<Job>, Cause> {
-        let read = repository.client.jobs(repository.name, run.id);
-        let state = (repository.name.to_owned(), run.id, run.run_attempt, run.conclusion.clone(), run.updated_at);
-        let jobs = match run.conclusion {
-            Some(Conclusion::Skipped) => Vec::new(),
-            _ if run.is_finished() => {
-                let jobs = self.finished_jobs.get(state.clone(), read).await?;
-                // The list of jobs can lag behind its run.
-                if jobs.iter().any(|job| job.conclusion.is_none()) {
-                    self.finished_jobs.forget(&state);
-                }
-                jobs
-            }
-            _ => read.await?,
-        };
-        let newest = jobs.iter().map(|job| (&job.name, job.run_attempt)).into_grouping_map().max();
-        let current = jobs.iter().filter(|job| newest.get(&job.name) == Some(&job.run_attempt));
-        let ran = current.filter(|job| job.conclusion != Some(Conclusion::Skipped)).filter_map(|job| {
-            Some(Job {
-                name: job.name.clone(),
-                kind: JobKind::of(&job.name, lanes)?,
-                conclusion: job.conclusion.clone(),
-            })
-        });
-        Ok(ran.collect())
-    }
-}
-
-pub async fn read(context: &GatherContext<'_>, pinned: Option<u64>) -> Result<Sweeps, Cause> {
-    let GatherContext { repository, gatherer, .. } = context;
-    let last_finished = if context.policy.comments.run_links { last_finished(context).await? } else { None };
-    let mut judged = match pinned {
-        Some(id) => match own_sweep(context, id).await? {
-            Ok(run) => Some(with_freshness(context, sweep_of(context, &run).await?).await?),
-            Err(problem) => return Ok(Sweeps { bad_pin: Some(problem), last_finished, ..Sweeps::default() }),
-        },
-        None => match choose(context, context.runs).await? {
-            // A pull request opened again from another branch keeps the runs of its head.
-            None => {
-                choose(context, &repository.client.commit_runs(repository.name, &context.snapshot.head.commit).await?)
-                    .await?
-            }
-            found => found,
-        },
+        Some(None) => {
+            let published = candidates.published().await?;
+            sweeps.unpublishable = published.is_none().then_some(Unpublishable::NoRun);
+            published
+        }
+        None => None,
     };
-    if let Some(sweep) = judged.as_mut().filter(|sweep| !sweep.is_running()) {
-        (sweep.evals, sweep.benchmarks) = try_join!(
-            gatherer.runs.evals.of_run(*repository, sweep.id, &context.policy.evals.results),
-            gatherer.runs.benchmarks.of_run(*repository, sweep.id, &context.policy.sweep.results),
-        )?;
+    let is_decided = chosen.is_some() || sweeps.bad_pin.is_some();
+    if is_decided {
+        sweeps.better_run = candidates.better_than(chosen.as_ref()).await?;
+    } else {
+        chosen = candidates.newest_usable().await?;
     }
-    Ok(Sweeps { judged, last_finished, ..Sweeps::default() })
+    if chosen.is_none() && !is_decided {
+        // A pull request opened again from another branch keeps the runs of its head. The merge needs them pinned.
+        let GatherContext { repository, snapshot, .. } = context;
+        let of_head = repository.client.commit_runs(repository.name, &snapshot.head.commit).await?;
+        chosen = Candidates::new(context, &of_head).newest_usable().await?;
+    }
+    if let Some(chosen) = chosen {
+        let is_pinnable = chosen.has_results && chosen.sweep.is_green() && chosen.sweep.is_fresh();
+        if is_pinnable && sweeps.unpublishable == Some(Unpublishable::NoRun) {
+            sweeps.better_run = Some(chosen.sweep.id);
+        }
+        sweeps.judged = Some(with_results(context, chosen).await?);
+    }
+    if context.policy.comments.run_links {
+        sweeps.last_finished = last_finished(context).await?;
+    }
+    Ok(sweeps)
 }
 
-/// The newest green and fresh run; failing that, the newest that ran anything or still may.
-async fn choose(context: &GatherContext<'_>, runs: &[Run]) -> Result<Option<Sweep>, Cause> {
-    let ours = runs.iter().filter(|run| problem(context, run).is_none()).collect_vec();
-    let (mut newest, mut stale) = (None, 0);
-    for round in ours.chunks(RUNS_PER_ROUND) {
-        for sweep in try_join_all(round.iter().map(|run| sweep_of(context, run)).collect_vec()).await? {
-            let is_idle = sweep.finished && sweep.jobs.is_empty();
-            if is_idle || (newest.is_some() && !sweep.is_green()) {
-                continue;
+impl<'a> Candidates<'a> {
+    fn new(context: &'a GatherContext<'a>, runs: &'a [Run]) -> Self {
+        Self { context, runs: runs.iter().filter(|run| problem(context, run).is_none()).collect(), read: Vec::new() }
+    }
+
+    async fn get(&mut self, index: usize) -> Result<Option<Candidate>, Cause> {
+        if index == self.read.len() {
+            let round = self.runs.iter().skip(index).take(RUNS_PER_ROUND).map(|run| candidate(self.context, run));
+            let round = try_join_all(round.collect_vec()).await?;
+            self.read.extend(round);
+        }
+        Ok(self.read.get(index).cloned())
+    }
+
+    /// The run that a bare reuse command selects. A newer run that is still going takes its place where the verdict
+    /// depends on how that one ends.
+    async fn published(&mut self) -> Result<Option<Candidate>, Cause> {
+        let mut index = 0;
+        while let Some(found) = self.get(index).await? {
+            if found.sweep.conclusion == Some(Conclusion::Success) && found.has_results {
+                let published = with_freshness(self.context, found).await?;
+                let running = self.read[..index].iter().find(|newer| !newer.sweep.finished);
+                let Some(running) = running.cloned() else { return Ok(Some(published)) };
+                let running = with_freshness(self.context, running).await?;
+                let may_spoil = !running.sweep.jobs.is_empty() && !running.sweep.is_fresh();
+                return Ok(Some(if may_spoil || !published.sweep.is_fresh() { running } else { published }));
             }
-            let sweep = with_freshness(context, sweep).await?;
-            if sweep.is_green() && sweep.stale_files.is_empty() {
-                return Ok(Some(sweep));
-            }
-            stale += usize::from(!sweep.stale_files.is_empty());
-            newest.get_or_insert(sweep);
-            if stale == MAX_STALE_RUNS {
-                return Ok(newest);
-            }
+            index += 1;
+        }
+        Ok(None)
+    }
+
+    /// The newest green and fresh run; failing that, the newest that ran anything or still may.
+    async fn newest_usable(&mut self) -> Result<Option<Candidate>, Cause> {
+        if let Some(green) = self.green_and_fresh(|_| true).await? {
+            return Ok(Some(green));
+        }
+        match self.read.iter().find(|found| !found.sweep.finished || !found.sweep.jobs.is_empty()).cloned() {
+            Some(newest) => with_freshness(self.context, newest).await.map(Some),
+            None => Ok(None),
         }
     }
-    Ok(newest)
+
+    /// A run worth pinning instead of `chosen`.
+    async fn better_than(&mut self, chosen: Option<&Candidate>) -> Result<Option<u64>, Cause> {
+        let is_sound = chosen.is_some_and(|it| it.has_results && it.sweep.is_green() && it.sweep.is_fresh());
+        let has_evals = |candidate: &Candidate| candidate.sweep.has(JobKind::Eval);
+        if chosen.is_some_and(|it| it.sweep.is_running() || (is_sound && has_evals(it))) {
+            return Ok(None);
+        }
+        let better = self.green_and_fresh(|other| other.has_results && (!is_sound || has_evals(other))).await?;
+        Ok(better.map(|better| better.sweep.id))
+    }
+
+    async fn green_and_fresh(&mut self, is_wanted: impl Fn(&Candidate) -> bool) -> Result<Option<Candidate>, Cause> {
+        let (mut index, mut stale) = (0, 0);
+        while stale < MAX_STALE_RUNS
+            && let Some(found) = self.get(index).await?
+        {
+            index += 1;
+            if found.sweep.is_green() && is_wanted(&found) {
+                let found = with_freshness(self.context, found).await?;
+                if found.sweep.is_fresh() {
+                    return Ok(Some(found));
+                }
+                stale += 1;
+            }
+        }
+        Ok(None)
+    }
+}
+
+async fn pinned(context: &GatherContext<'_>, id: u64) -> Result<Result<Candidate, RunProblem>, Cause> {
+    let run = match context.runs.iter().find(|run| run.id == id) {
+        Some(run) => Some(run.clone()),
+        None => context.repository.client.run(context.repository.name, id).await?,
+    };
+    let Some(run) = run else { return Ok(Err(RunProblem::Missing)) };
+    match problem(context, &run) {
+        Some(problem) => Ok(Err(problem)),
+        None => with_freshness(context, candidate(context, &run).await?).await.map(Ok),
+    }
+}
+
+fn problem(context: &GatherContext<'_>, run: &Run) -> Option<RunProblem> {
+    match run.is_of(&context.policy.paths.sweep_workflow) {
+        false => Some(RunProblem::OtherWorkflow),
+        true if !context.commits.contains(&run.head_sha) => Some(RunProblem::OtherCommit),
+        true => (!run.is_for_pull_request()).then_some(RunProblem::OtherEvent),
+    }
+}
+
+async fn candidate(context: &GatherContext<'_>, run: &Run) -> Result<Candidate, Cause> {
+    let (jobs, artifacts) = context.gatherer.runs.contents(context.repository, run, context.policy).await?;
+    let is_result =
+        |artifact: &Artifact| context.policy.reuse.artifacts.iter().any(|name| wildcard_match(name, &artifact.name));
+    let sweep = Sweep {
+        id: run.id,
+        commit: run.head_sha.clone(),
+        finished: run.is_finished(),
+        conclusion: run.conclusion.clone(),
+        created_at: Some(run.created_at),
+        jobs,
+        ..Sweep::default()
+    };
+    Ok(Candidate { sweep, has_results: artifacts.iter().any(|it| !it.expired && is_result(it)), artifacts })
+}
+
+async fn with_freshness(context: &GatherContext<'_>, mut candidate: Candidate) -> Result<Candidate, Cause> {
+    let sweep = &mut candidate.sweep;
+    let differences = context.differences(&sweep.commit, Purpose::Sweep).await?;
+    (sweep.changed_docs, sweep.stale_files) = differences.into_iter().partition(|path| is_doc(path));
+    Ok(candidate)
+}
+
+async fn with_results(context: &GatherContext<'_>, candidate: Candidate) -> Result<Sweep, Cause> {
+    let (Candidate { mut sweep, artifacts, .. }, GatherContext { gatherer, repository, policy, .. }) =
+        (candidate, context);
+    if sweep.is_running() {
+        return Ok(sweep);
+    }
+    let benchmarks = async {
+        let collected = gatherer.runs.benchmarks.list(*repository, &artifacts, &policy.sweep.results).await?;
+        // The collector is skipped in a sweep that has only agentic points.
+        let is_agentic = |row: &BenchmarkRow| row.lengths().is_none();
+        let ran_agentic = sweep.ran(JobKind::Benchmark).any(|job| lane(&job.name).ends_with("agentic"));
+        let mut rows = match &collected {
+            Results::Rows(rows) if ran_agentic && !rows.iter().any(is_agentic) => rows.clone(),
+            Results::Missing if ran_agentic => Vec::new(),
+            _ => return Ok(collected),
+        };
+        rows.extend(gatherer.runs.benchmarks.singles(*repository, &artifacts, &policy.sweep.agentic_results).await?);
+        Ok(if rows.is_empty() { collected } else { Results::Rows(rows) })
+    };
+    let results = try_join!(gatherer.runs.evals.list(*repository, &artifacts, &policy.evals.results), benchmarks)?;
+    (sweep.evals, sweep.benchmarks) = results;
+    Ok(sweep)
 }
 
 async fn last_finished(context: &GatherContext<'_>) -> Result<Option<u64>, Cause> {
     for run in context.runs {
         let is_finished_sweep = run.is_finished() && run.is_of(&context.policy.paths.sweep_workflow);
-        if is_finished_sweep && !sweep_of(context, run).await?.jobs.is_empty() {
+        if is_finished_sweep && !context.gatherer.runs.jobs(context.repository, run, context.policy).await?.is_empty() {
             return Ok(Some(run.id));
         }
     }
     Ok(None)
 }
 
-async fn sweep_of(context: &GatherContext<'_>, run: &Run) -> Result<Sweep, Cause> {
-    let jobs = context.gatherer.runs.jobs(context.repository, run, &context.policy.lanes).await?;
-    Ok(Sweep { id: run.id, commit: run.head_sha.clone(), finished: run.is_finished(), jobs, ..Sweep::default() })
-}
-
-async fn with_freshness(context: &GatherContext<'_>, sweep: Sweep) -> Result<Sweep, Cause> {
-    Ok(Sweep { stale_files: context.differences(&sweep.commit, Purpose::Sweep).await?, ..sweep })
-}
-
-fn problem(context: &GatherContext<'_>, run: &Run) -> Option<RunProblem> {
-    if !run.is_of(&context.policy.paths.sweep_workflow) {
-        return Some(RunProblem::OtherWorkflow);
-    }
-    (!context.commits.contains(&run.head_sha)).then_some(RunProblem::OtherCommit)
-}
-
-async fn own_sweep(context: &GatherContext<'_>, id: u64) -> Result<Result<Run, RunProblem>, Cause> {
-    let run = match context.runs.iter().find(|run| run.id == id) {
-        Some(run) => Some(run.clone()),
-        None => context.repository.client.run(context.repository.name, id).await?,
-    };
-    Ok(run.ok_or(RunProblem::Unknown).and_then(|run| problem(context, &run).map_or(Ok(run), Err)))
-}
-
 /// The runs that a sign-off's text links, other than the judged one, which failed or are not this pull request's.
 pub fn bad_links(context: &GatherContext<'_>, text: &str, judged: Option<u64>) -> BTreeMap<u64, RunProblem> {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:/actions/runs/|[?&]unofficialRuns?=)([0-9]+)").expect("a valid pattern"));
-    let ids = LINK.captures_iter(text).filter_map(|found| found[1].parse().ok()).filter(|id| Some(*id) != judged);
-    let flaw_of = |id| match context.runs.iter().find(|run| run.id == id) {
+    let problem_of = |id| match context.runs.iter().find(|run| run.id == id) {
         Some(run) if !context.commits.contains(&run.head_sha) => Some(RunProblem::OtherCommit),
         Some(run) => {
             run.conclusion.as_ref().is_some_and(|end| *end != Conclusion::Success).then_some(RunProblem::Failed)
         }
         None => Some(RunProblem::Unknown),
     };
-    ids.filter_map(|id| Some((id, flaw_of(id)?))).collect()
+    linked_runs(text).filter(|id| Some(*id) != judged).filter_map(|id| Some((id, problem_of(id)?))).collect()
 }
 
 /// The affected entries whose image was another at the swept commit.

@@ -56,6 +56,7 @@ pub(super) fn check(call: &Call<'_>, body: &[u8], throttled: impl Fn() -> Error)
             Some("NOT_FOUND") if answer.data.is_some() && call.kind == RequestKind::Read => continue,
             Some("NOT_FOUND") => call.refused(404, &message),
             Some("FORBIDDEN" | "INSUFFICIENT_SCOPES") => call.refused(403, &message),
+            Some("UNPROCESSABLE") => call.refused(422, &message),
             Some("RATE_LIMITED" | "RATE_LIMIT") => throttled(),
             _ => call.unavailable(message),
         });

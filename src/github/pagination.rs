@@ -19,6 +19,8 @@ struct Page<T> {
     items: Vec<T>,
     next: Option<Url>,
     last: Option<Url>,
+    /// The length of the whole list, where the reply gives it.
+    total: Option<usize>,
     /// The ETag covers the body and not the links, so a 304 does not show that no page was added.
     is_revalidated: bool,
 }
@@ -35,7 +37,7 @@ impl Client {
         let (mut items, mut read) = (Vec::new(), 0);
         let mut wanted = self.pages_expected(&first, may_hide_more);
         while read < wanted {
-            if wanted > MAX_PAGES {
+            if wanted.saturating_mul(size) > MAX_PAGES * PAGE_SIZE {
                 return Err(too_many_pages(&first));
             }
             let pages = (read + 1..=wanted).map(|number| self.page::<T>(numbered(&first, number), wrapper));
@@ -50,7 +52,9 @@ impl Client {
                     items.extend(self.follow_links(cursor, wrapper, |_| true).await?);
                     return Ok(items);
                 }
-                wanted = wanted.max(read + 1).max(page.last.and_then(|last| parameter(&last, "page")).unwrap_or(0));
+                let last =
+                    page.last.and_then(|last| parameter(&last, "page")).or(page.total.map(|all| all.div_ceil(size)));
+                wanted = wanted.max(read + 1).max(last.unwrap_or(0));
             }
         }
         Ok(items)
@@ -107,8 +111,8 @@ impl Client {
         let call = Call::get(url);
         let reply = self.revalidate(&call).await?;
         let is_revalidated = reply.status == StatusCode::NOT_MODIFIED;
-        let items = match wrapper {
-            None => call.parse(&reply.body)?,
+        let (items, total) = match wrapper {
+            None => (call.parse(&reply.body)?, None),
             Some(key) => Wrapped { key, items: PhantomData }
                 .deserialize(&mut serde_json::Deserializer::from_slice(&reply.body))
                 .map_err(|error| call.unexpected(&error))?,
@@ -117,7 +121,7 @@ impl Client {
         if next.as_ref().is_some_and(|next| !self.host().owns(next)) {
             return Err(call.unavailable("its next page is on another host"));
         }
-        Ok(Page { items, next, last: link(&reply.headers, "last"), is_revalidated })
+        Ok(Page { items, total, next, last: link(&reply.headers, "last"), is_revalidated })
     }
 }
 
@@ -146,14 +150,14 @@ fn link(headers: &HeaderMap, relation: &str) -> Option<Url> {
     })
 }
 
-/// Reads the items under `key`, without building the rest.
+/// Reads the items under `key` and their total, without building the rest.
 struct Wrapped<'a, T> {
     key: &'a str,
     items: PhantomData<T>,
 }
 
 impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Wrapped<'_, T> {
-    type Value = Vec<T>;
+    type Value = (Vec<T>, Option<usize>);
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_map(self)
@@ -161,21 +165,23 @@ impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Wrapped<'_, T> {
 }
 
 impl<'de, T: DeserializeOwned> de::Visitor<'de> for Wrapped<'_, T> {
-    type Value = Vec<T>;
+    type Value = (Vec<T>, Option<usize>);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "an object with `{}`", self.key)
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
-        let mut items = None;
+        let (mut items, mut total) = (None, None);
         while let Some(name) = fields.next_key::<String>()? {
             if name == self.key {
                 items = Some(fields.next_value()?);
+            } else if name == "total_count" {
+                total = fields.next_value()?;
             } else {
                 fields.next_value::<IgnoredAny>()?;
             }
         }
-        items.ok_or_else(|| de::Error::custom(format!("missing field `{}`", self.key)))
+        items.map(|items| (items, total)).ok_or_else(|| de::Error::custom(format!("missing field `{}`", self.key)))
     }
 }

@@ -7,6 +7,7 @@ pub mod flags;
 pub mod golden;
 pub mod listing;
 mod model;
+pub mod removals;
 pub(crate) mod rows;
 pub mod script;
 mod settings;

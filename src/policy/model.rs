@@ -39,6 +39,8 @@ pub struct Policy {
     pub lanes: Lanes,
     /// How a sign-off is recognised.
     pub signoff: super::SignoffSettings,
+    /// The members of CODEOWNERS teams that GitHub cannot show to the App, by `org/team`.
+    pub teams: BTreeMap<String, Vec<String>>,
     /// How sweeps are started, and how their jobs and results are read.
     pub sweep: super::SweepSettings,
     /// Which points the sweep evaluates, and how the scores are judged.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Severity;
+use super::suggest::quoted;
 use super::values::ValueError;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,19 +25,37 @@ pub struct SignoffSettings {
 pub struct SweepSettings {
     /// The label that we recommend for starting a sweep.
     pub label: String,
+    /// Every label that starts a full sweep.
+    pub full_labels: Vec<String>,
+    /// The label under which a sweep runs only evals.
+    pub evals_only_label: String,
+    /// Whether the sweep workflow runs for pull requests from forks.
+    pub runs_on_forks: bool,
     /// How a job's name describes the points that it runs.
     pub job_names: JobNames,
     /// Where a run stores its benchmark results.
     pub results: ResultFile,
+    /// The artifacts that each hold the result of one agentic point. `*` stands for any text.
+    pub agentic_results: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct JobNames {
+    /// The prefix of the priority, which can change between attempts: `p` in `p4.250`.
+    pub priority: String,
     /// The short name of each framework that has one.
     pub frameworks: BTreeMap<String, String>,
     /// The prefix of each parallel size, by its key in a search-space row: `TP` in `TP8`.
     pub sizes: BTreeMap<String, String>,
+    /// The word for each switch that is on, by its key in a search-space row: `DPA` in `TP8/DPA`.
+    pub switches: BTreeMap<String, String>,
+    /// The suffix of each role's worker count: `P` in `2P`.
+    pub workers: BTreeMap<String, String>,
+    /// The keys of a search-space row whose values follow the sizes.
+    pub options: Vec<String>,
+    /// Words that say nothing about the point.
+    pub ignored_words: Vec<String>,
     /// The prefix of the concurrency list: `c` in `c4x8x16`.
     pub concurrency: String,
 }
@@ -79,6 +98,14 @@ pub struct ReuseSettings {
     pub pin_commands: Vec<String>,
     /// The severity of a missing command.
     pub missing: Severity,
+    /// Whether the merge also reads a run id on the line after the command.
+    pub id_on_next_line: bool,
+    /// Whether the merge reuses a run only while one of `sweep.full-labels` is on the pull request.
+    pub needs_full_label: bool,
+    /// Labels under which the merge refuses to reuse a run.
+    pub forbidden_labels: Vec<String>,
+    /// The merge reuses a run only if it has one of these artifacts. `*` stands for any text.
+    pub artifacts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -113,5 +140,31 @@ pub(super) fn errors(policy: &super::Policy) -> Vec<ValueError> {
         ("reuse.pin-commands", policy.reuse.pin_commands.iter().all(is_command), one_word),
     ];
     let broken = rules.into_iter().filter(|(_, holds, _)| !holds);
-    broken.map(|(key, _, rule)| (key.to_owned(), format!("\"{key}\" {rule}"))).collect()
+    let broken = broken.map(|(key, _, rule)| (key.to_owned(), format!("\"{key}\" {rule}")));
+    broken.chain(policy.teams.iter().filter_map(|(team, members)| team_error(team, members))).collect()
+}
+
+fn team_error(team: &str, members: &[String]) -> Option<ValueError> {
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
+    let message = if handle(team).split_once('/').is_some_and(|(org, slug)| is_name(org) && is_name(slug)) {
+        let member = members.iter().find(|member| !is_name(handle(member)))?;
+        format!("{} is not a login; write the members as a list, such as [one, two]", quoted(member))
+    } else {
+        format!("{} is not a team; write it as in CODEOWNERS, such as org/team", quoted(team))
+    };
+    Some((format!("teams.{team}"), message))
+}
+
+/// A login or a team without its `@`.
+fn handle(name: &str) -> &str {
+    name.trim().trim_start_matches('@')
+}
+
+impl super::Policy {
+    /// Whether the policy lists `login` in `team`. `None` if it does not list the team.
+    pub fn lists_member(&self, team: &str, login: &str) -> Option<bool> {
+        let (_, members) = self.teams.iter().find(|(name, _)| handle(name).eq_ignore_ascii_case(handle(team)))?;
+        Some(members.iter().any(|member| handle(member).eq_ignore_ascii_case(login)))
+    }
 }

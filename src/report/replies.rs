@@ -5,7 +5,9 @@ use itertools::Itertools;
 use super::comment::{MAX_COMMENT_LEN, check_name};
 use super::guides;
 use super::markdown::{attachments, fenced, link, mention, message, sources};
+use crate::checks::why_ignored;
 use crate::checks::{CheckContext, CheckResult, Decision, Level, Outcome, Status, Verdict, code, recipe, template};
+use crate::facts::IgnoreReason;
 use crate::facts::command::Command;
 use crate::facts::ownership::{owner_requirements, primary};
 use crate::policy::{CHECKS, Check, CheckId, Fixer};
@@ -68,8 +70,66 @@ pub fn refusal(login: &str, command: &Command) -> String {
     format!("Sorry, {}: that command is for {who}.", mention(login))
 }
 
+pub fn misplaced_command() -> String {
+    format!("Nothing was done: {}. Please post it as a comment.", why_ignored(&IgnoreReason::NotInConversation))
+}
+
+pub fn too_many_commands(limit: usize) -> String {
+    format!("Only the first {limit} commands of a comment are answered. Please post the others again.")
+}
+
+/// The answers to the commands of one comment, as far as they fit in one reply.
+pub fn combined(answers: Vec<String>) -> String {
+    let mut answers = answers.into_iter().unique();
+    let mut text = answers.next().unwrap_or_default();
+    for answer in answers {
+        if text.len() + answer.len() > MAX_COMMENT_LEN {
+            return text + "\n\n---\n\nThe other answers do not fit here. Please post those commands again.";
+        }
+        text = format!("{text}\n\n---\n\n{answer}");
+    }
+    text
+}
+
+/// Why a command got no reply of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skipped {
+    NotAllowed,
+    TooMany,
+    Draft,
+    Closed,
+}
+
+impl Skipped {
+    pub const ALL: [Self; 4] = [Self::NotAllowed, Self::TooMany, Self::Draft, Self::Closed];
+
+    /// Stored in the database.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotAllowed => "not-allowed",
+            Self::TooMany => "too-many",
+            Self::Draft => "draft",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+/// Each command's author and address, newest first.
+pub fn skipped(commands: &[(&str, &str, Skipped)]) -> String {
+    let line = |(author, url, why): &(&str, &str, Skipped)| {
+        let why = match why {
+            Skipped::NotAllowed => "commands are for the author and people with write access, and overrides for admins",
+            Skipped::TooMany => "the limit of replies for one hour was reached; please post it again later",
+            Skipped::Draft => "the pull request was a draft, and drafts are not evaluated",
+            Skipped::Closed => "the pull request was closed",
+        };
+        format!("- {} by {}: {why}.", link("A command", url), code(author))
+    };
+    format!("The newest commands that were not answered:\n\n{}", commands.iter().map(line).join("\n"))
+}
+
 /// Why an admin's override had no effect.
-pub fn ignored_override(check: Option<&Check>, reason: &str) -> String {
+pub fn ignored_override(check: Option<&Check>, reason: &str, ignored: Option<&IgnoreReason>) -> String {
     let why = match check {
         None => {
             format!(
@@ -78,9 +138,14 @@ pub fn ignored_override(check: Option<&Check>, reason: &str) -> String {
             )
         }
         Some(_) if reason.is_empty() => "give a reason, which is recorded with the verdict".to_owned(),
-        Some(check) => format!("Check {} has no failure that this comment could override", check.number),
+        Some(check) => ignored.map_or_else(
+            || format!("Check {} has no failure that this comment could override", check.number),
+            why_ignored,
+        ),
     };
-    format!("Nothing was overridden: {why}. To try again, post a new `/signoff override <check> <reason>`.")
+    let subject = check.map(|check| format!(" in {}", code(check.id.as_str()))).unwrap_or_default();
+    let why = message(&why);
+    format!("Nothing was overridden{subject}: {why}. To try again, post a new `/signoff override <check> <reason>`.")
 }
 
 /// With no `public_url` to link to, the pages of the failing checks come with it, as many as fit.

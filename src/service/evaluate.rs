@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::conversation::Conversation;
+use super::conversation::{self, Conversation};
 use super::errors::JobResult;
 use super::publish::Publication;
 use super::retry::Progress;
@@ -25,10 +25,13 @@ impl JobContext<'_> {
         }
 
         let options = Options { as_of: None, history, skip_inactive: true };
-        let gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
+        let mut gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
             Ok(gathered) => gathered,
             Err(failure) => return self.handle_gather_failure(pull, known, failure).await.map(|()| Progress::Done),
         };
+        if let Gathered::Ready { comments, .. } = &mut gathered {
+            self.service.mark_own_comments(comments).await?;
+        }
         let (Gathered::Inactive(info) | Gathered::Ready { pull: info, .. }) = &gathered;
         if info.repository != pull.repository {
             return self.follow_rename(pull, info).await.map(|()| Progress::Done);
@@ -48,7 +51,12 @@ impl JobContext<'_> {
 
         match &gathered {
             Gathered::Inactive(info) => self.handle_inactive(pull, info).await?,
-            Gathered::Ready { pull: info, context, comments } => {
+            Gathered::Ready { pull: info, context, comments, runs } => {
+                for (&id, &updated_at) in
+                    runs.iter().filter(|(id, at)| options.history.runs.get(id) < Some(at)).collect_vec()
+                {
+                    self.store.record_observation(pull, Observation::Run { id, updated_at }).await?;
+                }
                 let verdict = checks::judge(context);
                 if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.event_affects_signoff(&verdict) {
                     self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
@@ -80,7 +88,7 @@ impl JobContext<'_> {
         if config.mode == Mode::Shadow {
             self.record_other_gate(pull, info, comments).await?;
         } else {
-            Conversation { worker: self, pull, info, context, verdict, comments }.respond().await?;
+            Conversation::new(self, pull, info, context, verdict, comments).respond().await?;
         }
         Ok(self.store.save_fingerprint(pull, &fingerprint::of_verdict(info, context, verdict)).await?)
     }
@@ -113,6 +121,9 @@ impl JobContext<'_> {
             let why = format!("#{} was closed without a merge", pull.number);
             self.force_status(&pull.repository, &info.head, Decision::Pending, &why).await?;
         }
+        if matches!(self.job.request.hint, Some(Hint::Written { .. })) {
+            conversation::explain_inactive(self, pull, info).await?;
+        }
         Ok(self.store.save_fingerprint(pull, &fingerprint::without_facts(info, MainVersion::Unknown)).await?)
     }
 
@@ -127,6 +138,14 @@ impl JobContext<'_> {
         if numbers.is_empty() {
             let open = self.client.open_pulls(repository).await?.into_iter();
             numbers = open.filter(|pull| pull.head == sha || pull.head_ref == branch).map(|pull| pull.number).collect();
+        }
+        if let Some(Hint::RunStarted(id) | Hint::RunEnded(id)) = self.job.request.hint {
+            for &number in &numbers {
+                let pull = PullRef { repository: repository.to_owned(), number };
+                self.store
+                    .record_observation(&pull, Observation::Run { id, updated_at: Timestamp::UNIX_EPOCH })
+                    .await?;
+            }
         }
         let request = |number| Request { hint: self.job.request.hint.clone(), ..self.request_for(repository, number) };
         Ok(self.store.enqueue(&numbers.into_iter().map(request).collect_vec()).await?)

@@ -48,8 +48,9 @@ impl JobContext<'_> {
         let config = self.store.publish_config(repository).await?;
         let config = config.unwrap_or_else(|| PublishConfig::from(&Policy::builtin(Profile::Generic)));
         let verdict = Verdict::error(repository, Some(pull.number), &info.head, why);
-        let (comments, main) =
+        let (mut comments, main) =
             futures::try_join!(self.client.conversation_comments(pull), self.client.default_tip(repository))?;
+        self.service.mark_own_comments(&mut comments).await?;
         let publication = Publication {
             worker: self,
             pull,

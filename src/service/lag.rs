@@ -16,7 +16,7 @@ pub fn digest(text: &str) -> String {
 pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
     let (pull, context, comments) = match gathered {
         Gathered::Inactive(pull) => return *hint == Hint::Active || *hint == Hint::HeadLeft(pull.head.clone()),
-        Gathered::Ready { pull, context, comments } => (pull, context, comments),
+        Gathered::Ready { pull, context, comments, .. } => (pull, context, comments),
     };
     let comment = |url: &str| comments.iter().find(|comment| comment.html_url == url);
     let run = |id: u64| context.facts.sweeps.judged.as_ref().filter(|sweep| sweep.id == id);

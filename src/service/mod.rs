@@ -66,6 +66,13 @@ impl Service {
         let login = self.bot_login.get_or_try_init(|| async { self.app.client().bot_login().await }).await;
         login.map(String::as_str)
     }
+
+    async fn mark_own_comments(&self, comments: &mut [github::reads::Comment]) -> Result<(), github::Error> {
+        for comment in comments.iter_mut().filter(|comment| comment.is_by_unnamed_app()) {
+            comment.attribute_to_app(self.settings.app_id, self.bot_login().await?);
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]

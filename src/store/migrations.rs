@@ -16,6 +16,7 @@ const FILES: &[(&str, &str)] = files![
     "postgres/0003_views.sql",
     "sqlite/0003_views.sql",
     "shared/0004_revocations.sql",
+    "shared/0005_runs.sql",
 ];
 
 pub(super) fn for_backend(backend: Backend) -> Vec<Migration> {

@@ -28,6 +28,10 @@ pub enum Observation {
         id: u64,
         sha: String,
     },
+    Run {
+        id: u64,
+        updated_at: Timestamp,
+    },
     Override {
         comment: u64,
         findings: Vec<String>,
@@ -51,6 +55,13 @@ impl PullObservation {
             )
             .bind(id.cast_signed())
             .bind(storable(sha)),
+            Observation::Run { id, updated_at } => insert(
+                "INSERT INTO runs (repository, number, run_id, updated_at) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (repository, number, run_id) DO UPDATE SET updated_at = excluded.updated_at
+                 WHERE runs.updated_at < excluded.updated_at",
+            )
+            .bind(id.cast_signed())
+            .bind(updated_at.as_millisecond()),
             Observation::Override { comment, findings } => insert(
                 "INSERT INTO overrides (repository, number, comment_id, findings) VALUES ($1, $2, $3, $4)
                  ON CONFLICT DO NOTHING",
@@ -71,14 +82,20 @@ impl Store {
     pub async fn pull_history(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {
         let heads = "SELECT sha, before_sha, seen_at FROM heads WHERE repository = $1 AND number = $2 ORDER BY seen_at";
         let heads = sqlx::query_as(heads).bind(&pull.repository).bind(pull.number.cast_signed());
-        let (heads, reviews, overrides) = try_join!(
+        let runs = sqlx::query_as::<_, (i64, i64)>(
+            "SELECT run_id, updated_at FROM runs WHERE repository = $1 AND number = $2",
+        );
+        let (heads, runs, reviews, overrides) = try_join!(
             heads.fetch_all(&self.pool),
+            runs.bind(&pull.repository).bind(pull.number.cast_signed()).fetch_all(&self.pool),
             self.texts_by_id("SELECT review_id, sha FROM reviews WHERE repository = $1 AND number = $2", pull),
             self.texts_by_id("SELECT comment_id, findings FROM overrides WHERE repository = $1 AND number = $2", pull),
         )?;
         let reviews = reviews.into_iter().map(|(id, sha)| (id, sha.into())).collect();
         let overrides = overrides.into_iter().map(|(id, findings)| Ok((id, serde_json::from_str(&findings)?)));
-        Ok(PullHistory { heads: head_sequence(heads), reviews, overrides: overrides.collect::<anyhow::Result<_>>()? })
+        let runs = runs.into_iter().map(|(id, at)| (id.cast_unsigned(), time(at))).collect();
+        let overrides = overrides.collect::<anyhow::Result<_>>()?;
+        Ok(PullHistory { heads: head_sequence(heads), reviews, runs, overrides })
     }
 
     async fn texts_by_id(&self, sql: &'static str, pull: &PullRef) -> sqlx::Result<BTreeMap<u64, String>> {

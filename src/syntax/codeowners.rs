@@ -16,6 +16,7 @@ static LINE: LazyLock<Regex> =
 #[derive(Debug, Default)]
 pub struct Codeowners {
     rules: Vec<Rule>,
+    pub invalid_lines: Vec<u32>,
 }
 
 #[derive(Debug)]
@@ -30,7 +31,15 @@ pub struct Rule {
 
 impl Codeowners {
     pub fn parse(text: &str) -> Self {
-        Self { rules: without_bom(text).lines().zip(1..).filter_map(|(text, line)| Rule::parse(text, line)).collect() }
+        let mut file = Self::default();
+        for (text, line) in without_bom(text).lines().zip(1..) {
+            match Rule::parse(text, line) {
+                Some(rule) => file.rules.push(rule),
+                None if text.trim().is_empty() || text.trim_start().starts_with('#') => {}
+                None => file.invalid_lines.push(line),
+            }
+        }
+        file
     }
 
     pub fn rule_for(&self, path: &str) -> Option<&Rule> {
@@ -47,7 +56,8 @@ impl Rule {
     fn parse(text: &str, line: u32) -> Option<Self> {
         let (_, [pattern, rest]) = LINE.captures(text)?.extract();
         let owners: Vec<_> = rest.split([' ', '\t', ',', '\u{a0}']).filter(|word| !word.is_empty()).collect();
-        let unsupported = pattern.starts_with('!') || pattern.replace("\\[", "").contains('[');
+        let unsupported =
+            pattern.starts_with('!') || pattern.starts_with("\\#") || pattern.replace("\\[", "").contains('[');
         if unsupported || owners.iter().any(|owner| !owner.contains('@')) {
             return None;
         }
@@ -97,6 +107,7 @@ mod tests {
             ("\\[id\\].ts", "[id].ts", true),
             ("{a,b}", "a", false),
             ("README", "readme", false),
+            ("\\#notes", "#notes", false),
         ];
         for (pattern, path, matches) in cases {
             let owners = Codeowners::parse(&format!("{pattern} @owner"));
@@ -111,6 +122,7 @@ mod tests {
         let found = |path| owners.rule_for(path).map(|rule| (rule.line, rule.owners.join(" "), rule.catch_all));
         assert_eq!(found("z"), Some((1, "@all".into(), true)));
         assert_eq!(found("a/b"), Some((2, "@one @org/two".into(), false)));
+        assert_eq!(owners.invalid_lines, [3, 4]);
         assert_eq!(found("a/free"), Some((5, String::new(), false)));
     }
 

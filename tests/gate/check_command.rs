@@ -2,6 +2,7 @@
 
 mod contract;
 mod owners;
+mod reuse;
 mod signoffs;
 mod sweeps;
 

@@ -1,7 +1,7 @@
 //! The reminder, the links to a run, and `/signoff` commands.
 
 use signoff_gate::demo::fake_github::Reply;
-use signoff_gate::demo::fake_github::model::Job;
+use signoff_gate::demo::fake_github::model::{CommentKind, Job};
 use signoff_gate::demo::scenario::{ADMIN, AUTHOR, OUTSIDER, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use crate::check_command::prepared;
@@ -79,6 +79,12 @@ fn nobody_can_make_us_flood_a_thread() {
     gate.wait_until("the last command", || !pull.comment(last).reactions.is_empty());
     let counts = ["Sorry, @passer-by", "Sorry", "What it does"].map(|words| said(&pull, words).len());
     assert_eq!(counts, [1, 3, 12]);
+    idle(&gate);
+    let skipped = said(&pull, "were not answered");
+    assert!(
+        skipped.len() == 1 && skipped[0].contains("`stranger-19`") && skipped[0].contains("limit of replies"),
+        "{skipped:?}"
+    );
 }
 
 #[test]
@@ -155,4 +161,21 @@ fn a_failing_checks_page_is_linked_or_else_quoted() {
     assert!(explanation.contains("## How to fix a failure") && !explanation.contains(".md)"), "{explanation}");
     let (verdict, explanation) = explained("https://gate.example");
     assert!([verdict, explanation].iter().all(|text| text.contains("(https://gate.example/checks/recipe)")));
+}
+
+#[test]
+fn every_command_of_a_comment_is_obeyed_or_explained() {
+    let (gate, pull, _) = prepared();
+    pull.with(|state| state.labels.clear());
+    pull.sign_linking(WRONG_RECIPE);
+    let _server = serve_until(&gate, &pull, "failure");
+    let commands = "/signoff override recipe In review\n/signoff override reuse Later\n/signoff override image Why not\n/signoff help";
+    let answer = reply(&gate, &pull, ADMIN, commands);
+    assert!(answer.matches("Nothing was overridden").count() == 1 && answer.contains("What it does"), "{answer}");
+    gate.expect_status(&pull, "success");
+    pull.write(CommentKind::Review, OWNER, "/signoff recheck");
+    gate.wait_until("the reply to a review", || !said(&pull, "only in the conversation").is_empty());
+    pull.update("converted_to_draft", |state| state.is_draft = true);
+    pull.say(AUTHOR, "/signoff explain");
+    gate.wait_until("the reply on a draft", || !said(&pull, "drafts are not evaluated").is_empty());
 }

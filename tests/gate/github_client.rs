@@ -300,3 +300,13 @@ async fn graphql_tolerates_a_deleted_node_only_in_a_query() {
     setup.fail_first(1, Reply::json(200, &json!({"errors": [{"type": "RATE_LIMITED", "message": "slow down"}]})));
     assert!(matches!(setup.client.graphql::<Value>(query, json!({})).await, Err(Error::RateLimited { .. })));
 }
+
+#[tokio::test]
+async fn a_refusal_names_the_permission_that_the_installation_lacks() {
+    let setup = Setup::new();
+    setup.scenario.github.world().registration.grant["permissions"]["pull_requests"] = "read".into();
+    let pull = signoff_gate::github::PullRef { repository: HOME.to_owned(), number: 1 };
+    assert!(setup.client.conversation_comments(&pull).await.is_ok());
+    let refusal = setup.client.post_comment(&pull, "Hello").await.map(drop).unwrap_err();
+    assert!(refusal.to_string().contains("it needs the permission pull_requests=write"), "{refusal}");
+}

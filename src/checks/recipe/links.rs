@@ -9,8 +9,7 @@ use crate::launch::Engine;
 use crate::recipe::{Deployment, Library, Recipe, RecipeRepo, Subject};
 
 const MAX_HINTS: usize = 3;
-const HOW_TO_LINK: &str =
-    "Put a link below the checklist: a merged pull request, the file on main or the published page.";
+const HOW_TO_LINK: &str = "Put a link in the sign-off: a merged pull request, the file on main or the published page.";
 
 pub(super) struct Links<'a> {
     pub context: &'a CheckContext,
@@ -99,7 +98,7 @@ impl<'a> Links<'a> {
         let elsewhere = self.upstream.elsewhere.iter().take(MAX_HINTS).collect_vec();
         if !elsewhere.is_empty() {
             let labels = code_list(elsewhere.iter().map(|address| &address.label));
-            advice.push(format!("The thread also links {labels}, which counts only in the sign-off's detail section."));
+            advice.push(format!("The thread also links {labels}, which counts only in the sign-off itself."));
         }
         finding.fix = (!advice.is_empty()).then(|| advice.join(" "));
         elsewhere.iter().fold(finding, |finding, address| finding.link(&address.label, &address.url))

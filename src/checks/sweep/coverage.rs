@@ -1,59 +1,67 @@
-//! Which of the affected entries and points a run benchmarked, as its jobs' names tell.
-//!
-//! A name reads `single-node 8k1k / p1 | <model prefix> <precision> <runner> <framework> TP8 c64`.
+//! Which of the affected entries and points a run left out.
 
 use itertools::Itertools;
 
-use super::swept_entries;
+use super::advice;
+use super::evidence::{Evidence, Point, evidence};
+use super::schedule::{has_evals_only_label, is_evals_only, needs_results, scheduled_points, swept_entries};
 use crate::checks::{CheckContext, Finding, code, code_list};
-use crate::facts::sweep::{Job, JobKind, Sweep, lane};
-use crate::launch::config::{Entry, SearchSpaceRow, hardware_of};
-use crate::launch::{Affected, Scenario};
+use crate::facts::sweep::Sweep;
+use crate::launch::Affected;
+use crate::launch::config::{Entry, default_of};
 use crate::policy::JobNames;
 use crate::syntax::text::counted;
 
-struct JobName<'a> {
-    grammar: &'a JobNames,
-    lane: &'a str,
-    words: Vec<&'a str>,
-    /// GitHub cuts long names, and older workflows said less.
-    is_whole: bool,
+/// The points that the run must have benchmarked.
+pub fn expected_points(context: &CheckContext) -> Vec<Point<'_>> {
+    let is_expected =
+        |affected: &&Affected| !(affected.selected && has_evals_only_label(context)) || needs_results(affected);
+    // Where two entries look alike and only one ran, the changed one gets no benefit of the doubt.
+    let entries =
+        swept_entries(context).into_iter().filter(is_expected).sorted_by_key(|affected| needs_results(affected));
+    let mut points = Vec::new();
+    for affected in entries {
+        let scheduled = scheduled_points(context, affected).into_iter();
+        points.extend(scheduled.map(|(row, concurrency)| Point { entry: &affected.entry, row, concurrency }));
+    }
+    points
 }
 
-pub fn gaps(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
-    let jobs = sweep.ran(JobKind::Benchmark).map(|job| JobName::of(job, &context.policy.sweep.job_names)).collect_vec();
-    let entries = swept_entries(context);
-    // Entries of one model, precision, hardware and framework are told apart only by their points.
-    let ran = |affected: &Affected| {
-        let mut points = scheduled_points(context, affected).peekable();
-        let own = jobs.iter().filter(|job| job.is_of(&affected.entry)).collect_vec();
-        !own.is_empty()
-            && (points.peek().is_none()
-                || points
-                    .any(|(row, concurrency)| own.iter().any(|job| job.may_run(&affected.entry, row, concurrency))))
-    };
-    let nothing_ran = !entries.iter().any(|affected| ran(affected));
-    let gap = |affected: &&Affected| {
-        let (entry, key) = (&affected.entry, code(&affected.entry.key));
-        let finding = if affected.edited && !affected.selected {
+/// What the changelog keeps out of every sweep, so that sweeping again cannot help.
+pub fn unscheduled(context: &CheckContext) -> Vec<Finding> {
+    let swept = swept_entries(context);
+    let of_entry = |affected: &&Affected| {
+        let (key, scheduled) = (code(&affected.entry.key), scheduled_points(context, affected));
+        let finding = if needs_results(affected) && !affected.selected {
             Finding::fail(format!(
                 "{key} is changed, but no new changelog entry selects it, so the run did not benchmark it"
             ))
             .fix("add the key to the changelog entry and sweep again")
-        } else if ran(affected) {
-            trimmed(context, affected, &jobs)?
-        } else if jobs.iter().any(|job| !job.is_whole) {
-            Finding::warn(format!("the names of the run's jobs do not show whether it benchmarked {key}"))
-                .fix("look for it in the run")
-        } else if affected.edited || nothing_ran {
-            Finding::fail(format!("the run did not benchmark {key}"))
-                .fix("sweep again with a changelog entry that selects it")
+        } else if is_evals_only(context, affected) {
+            let message =
+                |what| format!("{what} changed, but its changelog entry asks only for evals, so it is not benchmarked");
+            let finding = match (needs_results(affected), affected.source_changed) {
+                (true, _) => Finding::fail(message(format!("{key} is"))),
+                (false, true) => Finding::warn(message(format!("the script or recipe of {key} is"))),
+                (false, false) => return None,
+            };
+            finding.fix("also select it in a changelog entry without `evals-only` or `all-evals`, and sweep again")
         } else {
-            Finding::warn(format!("the changelog selects {key}, but the run did not benchmark it"))
+            let before = affected.before.as_ref().map(Entry::points).unwrap_or_default();
+            let is_left_out = |scenario| scheduled.iter().all(|(row, _)| row.scenario != scenario);
+            let new = affected.entry.points().difference(&before).filter(|point| is_left_out(point.scenario)).count();
+            let finding = if scheduled.is_empty() && needs_results(affected) {
+                Finding::fail(format!("{key} is changed, but its changelog entry selects none of its points"))
+            } else if new > 0 {
+                Finding::warn(format!("the changelog entry of {key} leaves out {}", counted(new, "new point")))
+            } else {
+                return None;
+            };
+            finding.fix("correct the entry's `scenario-type` or `append-only`, and sweep again")
         };
-        Some(finding.at(&entry.at))
+        Some(finding.at(&affected.entry.at))
     };
-    entries.iter().filter_map(gap).chain(unselected(context, &entries)).collect()
+    swept.iter().filter_map(of_entry).chain(unselected(context, &swept)).collect()
 }
 
 /// Entries that now run another script or recipe, and that the sweep was not asked to run.
@@ -65,82 +73,65 @@ fn unselected(context: &CheckContext, swept: &[&Affected]) -> Option<Finding> {
     Some(Finding::warn(message).at(at).fix("select it and sweep again, or check that it runs as before"))
 }
 
-/// The points of an entry that its changelog entries send to the sweep.
-pub fn scheduled_points<'a>(
-    context: &'a CheckContext,
-    affected: &'a Affected,
-) -> impl Iterator<Item = (&'a SearchSpaceRow, u64)> {
-    let items = context.analysis.changelog.selecting(&affected.entry.key).collect_vec();
-    let appends = items.iter().any(|item| item.says("append-only"));
-    let old = affected.before.as_ref().filter(|_| appends).map(Entry::points).unwrap_or_default();
-    let rows = affected
-        .entry
-        .rows
-        .iter()
-        .filter(move |row| items.is_empty() || items.iter().any(|item| item.covers(row.scenario)));
-    let points = rows.flat_map(|row| row.points().map(move |point| (row, point)));
-    points.filter(move |(_, point)| !old.contains(point)).map(|(row, point)| (row, point.concurrency))
-}
-
-fn trimmed(context: &CheckContext, affected: &Affected, jobs: &[JobName]) -> Option<Finding> {
-    let entry = &affected.entry;
-    let own = jobs.iter().filter(|job| job.is_of(entry)).collect_vec();
-    let scheduled = scheduled_points(context, affected).collect_vec();
-    let missing = scheduled
-        .iter()
-        .filter(|(row, concurrency)| !own.iter().any(|job| job.may_run(entry, row, *concurrency)))
-        .collect_vec();
-    let label = |(row, concurrency): &&(&SearchSpaceRow, u64)| match row.fields.known("tp") {
-        Some(tp) => format!("TP{tp} c{concurrency}"),
-        None => format!("c{concurrency}"),
-    };
-    let message = format!(
-        "the run left out {} of the {} of {}: {}",
-        missing.len(),
-        counted(scheduled.len(), "point"),
-        code(&entry.key),
-        code_list(missing.iter().map(label)),
-    );
-    (!missing.is_empty()).then(|| Finding::warn(message).fix("run a full sweep, so that every point is published"))
-}
-
-impl<'a> JobName<'a> {
-    fn of(job: &'a Job, grammar: &'a JobNames) -> Self {
-        let own = job.name.rsplit(" / ").next().unwrap_or_default();
-        let words = own.split(|letter: char| letter.is_whitespace() || "|/(),_".contains(letter)).collect();
-        let mut name = Self { grammar, lane: lane(&job.name), words, is_whole: false };
-        name.is_whole = own.contains('|') && !own.ends_with("...") && name.concurrencies().next().is_some();
-        name
-    }
-
-    fn is_of(&self, entry: &Entry) -> bool {
-        let short_framework = self.grammar.framework(&entry.framework);
-        let has = |word: &str| self.words.contains(&word);
-        has(&entry.model_prefix)
-            && has(&entry.precision)
-            && (has(&entry.framework) || has(short_framework))
-            && self.words.iter().any(|word| hardware_of(word) == entry.hardware)
-    }
-
-    fn concurrencies(&self) -> impl Iterator<Item = u64> {
-        let lists = self.words.iter().filter_map(|word| word.strip_prefix(&self.grammar.concurrency));
-        lists.flat_map(|list| list.split('x')).filter_map(|number| number.parse().ok())
-    }
-
-    fn may_run(&self, entry: &Entry, row: &SearchSpaceRow, concurrency: u64) -> bool {
-        let scenario = match row.scenario {
-            Scenario::Agentic => "agentic".to_owned(),
-            Scenario::FixedLength { isl, osl } => format!("{}k{}k", isl / 1024, osl / 1024),
+/// What the changelog schedules and the run lacks.
+pub fn gaps(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
+    let (points, grammar) = (expected_points(context), &context.policy.sweep.job_names);
+    let by_entry =
+        points.iter().zip(evidence(&points, sweep, grammar)).into_group_map_by(|(point, _)| &point.entry.key);
+    let nothing_ran = by_entry.values().all(|points| best(points) == Evidence::Absent);
+    let gap = |affected: &Affected| {
+        let points = by_entry.get(&affected.entry.key).filter(|_| affected.selected || !affected.edited)?;
+        let key = code(&affected.entry.key);
+        let finding = match best(points) {
+            Evidence::Confirmed => trimmed(points, grammar)?.fix(advice::new_sweep(context)),
+            Evidence::Partial | Evidence::Anonymous => {
+                Finding::warn(format!("the run's results and job names do not show whether it benchmarked {key}"))
+                    .fix("look for it in the run")
+            }
+            Evidence::Absent if needs_results(affected) || nothing_ran => {
+                Finding::fail(format!("the run did not benchmark {key}")).fix(advice::new_sweep(context))
+            }
+            Evidence::Absent => Finding::warn(format!("the changelog selects {key}, but the run did not benchmark it")),
         };
-        let tp = self
-            .words
-            .iter()
-            .find_map(|word| word.strip_prefix(self.grammar.sizes.get("tp")?))
-            .filter(|_| !entry.multinode);
-        // The canary is one point, taken out of its lane.
-        (self.lane.ends_with(&scenario) || self.lane.ends_with("canary"))
-            && (!self.is_whole
-                || (self.concurrencies().contains(&concurrency)
-                    && tp.is_none_or(|tp| row.fields.known("tp") == Some(tp))))
+        Some(finding.at(&affected.entry.at))
+    };
+    swept_entries(context).into_iter().filter_map(gap).collect()
+}
+
+/// Anonymous jobs count for an entry only if there is one for each of its points.
+fn best(points: &[(&Point, Evidence)]) -> Evidence {
+    match points.iter().map(|(_, evidence)| *evidence).minmax().into_option() {
+        None | Some((Evidence::Absent, Evidence::Anonymous)) => Evidence::Absent,
+        Some((_, best)) => best,
     }
+}
+
+fn trimmed(points: &[(&Point, Evidence)], grammar: &JobNames) -> Option<Finding> {
+    let missing =
+        points.iter().filter(|(_, evidence)| *evidence == Evidence::Absent).map(|(point, _)| point).collect_vec();
+    let key = code(&missing.first()?.entry.key);
+    let labels = code_list(missing.iter().map(|point| label(point, grammar)));
+    Some(Finding::warn(format!(
+        "the run left out {} of the {} of {key}: {labels}",
+        missing.len(),
+        counted(points.len(), "point")
+    )))
+}
+
+/// A point as its job's name would describe it.
+fn label(point: &Point, grammar: &JobNames) -> String {
+    let set = |key: &str| point.field(key).filter(|value| default_of(key) != Some(value));
+    let sizes = |role: &str| {
+        let sizes = grammar.sizes.iter().sorted_by_key(|(key, _)| *key != "tp");
+        let sizes = sizes.filter_map(|(key, prefix)| Some(format!("{prefix}{}", set(&format!("{role}{key}"))?)));
+        let switches = grammar.switches.iter().filter(|(key, _)| set(&format!("{role}{key}")).is_some());
+        sizes.chain(switches.map(|(_, word)| word.clone())).join("/")
+    };
+    let roles = grammar.workers.iter().rev().filter_map(|(role, suffix)| {
+        let count = set(&format!("{role}.num-worker")).filter(|count| *count != "0")?;
+        Some(format!("{count}{suffix} ({})", sizes(&format!("{role}."))))
+    });
+    let options = grammar.options.iter().filter_map(|key| set(key)).map(str::to_owned);
+    let concurrency = format!("{}{}", grammar.concurrency, point.concurrency);
+    [sizes("")].into_iter().chain(roles).chain(options).chain([concurrency]).filter(|part| !part.is_empty()).join(" ")
 }

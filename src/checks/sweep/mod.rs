@@ -1,6 +1,13 @@
-//! Check 1: a sweep of this change really ran, and was green.
+//! Check 1: the run that the merge will publish really swept this change, and was green.
 
+pub mod advice;
 mod coverage;
+mod evidence;
+mod schedule;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 
@@ -8,10 +15,9 @@ use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::Facts;
 use crate::facts::ownership::{is_doc, is_under};
 use crate::facts::sweep::{Conclusion, JobKind, RunProblem, Sweep};
-use crate::launch::{Affected, Scenario};
 use crate::syntax::text::{counted, short_sha};
 
-pub use coverage::scheduled_points;
+pub use schedule::{evaluated_entries, scheduled_points, swept_entries};
 
 pub const NO_BENCHMARK: &str = "no benchmark is affected";
 
@@ -19,6 +25,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let facts = &context.facts;
     let sweep = match judged(context) {
         Ok(sweep) => sweep,
+        Err(outcome) if !context.analysis.affects_benchmarks() => return outcome,
         Err(outcome) => return outcome.with(bad_links(facts)),
     };
     let count = |kind| sweep.ran(kind).count();
@@ -28,12 +35,15 @@ pub fn check(context: &CheckContext) -> Outcome {
         counted(count(JobKind::Eval), "eval job"),
         code(short_sha(&sweep.commit)),
     );
-    let failures = failures(context, sweep);
+    let mut findings = failures(context, sweep);
     // Coverage of a stale or failed run would only add noise.
-    let gaps = if failures.is_empty() { coverage::gaps(context, sweep) } else { Vec::new() };
-    let findings = failures.into_iter().chain(gaps).chain([Finding::note(&fact)]);
+    if findings.is_empty() {
+        findings =
+            [coverage::unscheduled(context), coverage::gaps(context, sweep), vec![Finding::note(&fact)]].concat();
+    }
     Outcome::pass(fact)
-        .with(findings.map(|finding| finding.link(format!("run {}", sweep.id), facts.run_url(sweep.id))))
+        .with(findings.into_iter().map(|finding| with_run(finding, facts, sweep.id)))
+        .with(skipped_evals(context))
         .with(harness_edits(context))
         .with(bad_links(facts))
 }
@@ -43,79 +53,64 @@ pub fn judged(context: &CheckContext) -> Result<&Sweep, Outcome> {
     let facts = &context.facts;
     match &facts.sweeps.judged {
         _ if !context.analysis.affects_benchmarks() => Err(Outcome::na(NO_BENCHMARK)),
-        Some(sweep) if sweep.is_running() => {
-            let waiting = Finding::new(Level::Pending, format!("run {} is still going", sweep.id));
-            Err(waiting.link(format!("run {}", sweep.id), facts.run_url(sweep.id)).into())
-        }
+        Some(sweep) if sweep.is_running() => Err(still_running(facts, sweep).into()),
         Some(sweep) => Ok(sweep),
-        None => {
-            let none =
-                Finding::fail("no sweep ran a benchmark on any commit that is in this pull request now").fix(format!(
-                    "add the {} label, and a changelog entry that selects the configs",
-                    code(&context.policy.sweep.label)
-                ));
-            Err(bad_pin(facts).unwrap_or(none).into())
-        }
+        None => Err(bad_pin(context).unwrap_or_else(|| no_run(context)).into()),
     }
 }
 
-/// The affected entries that a sweep should run: those edited or selected, or else all.
-pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
-    let entries = &context.analysis.entries;
-    let named = entries.iter().filter(|affected| affected.edited || affected.selected).collect_vec();
-    if named.is_empty() { entries.iter().collect() } else { named }
+pub fn with_run(finding: Finding, facts: &Facts, id: u64) -> Finding {
+    finding.link(format!("run {id}"), facts.run_url(id))
 }
 
-/// Those of [`swept_entries`] for which the sweep schedules evals.
-pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
-    let lanes = context.analysis.documents.eval_lanes.as_ref();
-    let evals = &context.policy.evals;
-    let evaluated = Scenario::FixedLength { isl: evals.input_length, osl: evals.output_length };
-    let has_agentic_lane = |multinode: bool| {
-        let lane = if multinode { &evals.multi_node_agentic_lane } else { &evals.agentic_lane };
-        lanes.is_none_or(|lanes| lanes.contains(lane))
+pub fn still_running(facts: &Facts, sweep: &Sweep) -> Finding {
+    with_run(Finding::new(Level::Pending, format!("run {} is still going", sweep.id)), facts, sweep.id)
+}
+
+fn no_run(context: &CheckContext) -> Finding {
+    let cause = match context.facts.sweeps.has_deleted_runs {
+        _ if advice::is_unswept_fork(context) => ", because the sweep workflow does not run for forks",
+        true => ", or its run has expired: GitHub has deleted runs of this pull request",
+        false => "",
     };
-    let is_evaluated = |affected: &&Affected| {
-        !affected.no_evals
-            && scheduled_points(context, affected).any(|(row, concurrency)| match row.scenario {
-                Scenario::Agentic if affected.entry.multinode => {
-                    has_agentic_lane(true) && concurrency >= evals.min_concurrency
-                }
-                Scenario::Agentic => has_agentic_lane(false),
-                fixed => fixed == evaluated && concurrency >= evals.min_concurrency,
-            })
-    };
-    swept_entries(context).into_iter().filter(is_evaluated).collect()
+    Finding::fail(format!("no sweep ran a benchmark on any commit that is in this pull request now{cause}"))
+        .fix(advice::start(context))
 }
 
 fn failures(context: &CheckContext, sweep: &Sweep) -> Vec<Finding> {
+    let is_published = context.facts.reuse.is_some() && context.facts.sweeps.unpublishable.is_none();
+    let run = match context.facts.sweeps.better_run {
+        Some(_) if is_published => format!("run {}, which the merge will publish,", sweep.id),
+        _ => format!("run {}", sweep.id),
+    };
+    let rejected = |problem: String| Finding::fail(format!("{run} {problem}")).fix(advice::new_sweep(context));
+    let needs_benchmarks = context.analysis.entries.is_empty() || !coverage::expected_points(context).is_empty();
     let mut failures = Vec::new();
     let failed = sweep.jobs.iter().filter(|job| !job.succeeded()).collect_vec();
     if let Some(job) = failed.first() {
-        let end = code(job.conclusion.as_ref().map_or("", Conclusion::as_str));
-        let message = format!(
-            "{} of run {} did not succeed; {} ended in {end}",
-            counted(failed.len(), "job"),
-            sweep.id,
-            code(&job.name)
-        );
-        failures.push(Finding::fail(message).fix("re-run the failed jobs, or fix them and sweep again"));
-    } else if sweep.ran(JobKind::Benchmark).next().is_none() {
-        failures.push(Finding::fail(format!("run {} ran no benchmark job", sweep.id)).fix("run a full sweep"));
-    } else if sweep.ran(JobKind::Eval).next().is_none() && !evaluated_entries(context).is_empty() {
-        failures
-            .push(Finding::fail(format!("run {} ran no eval job", sweep.id)).fix("run a full sweep, evals included"));
+        let (jobs, end) = (counted(failed.len(), "job"), code(job.conclusion.as_ref().map_or("", Conclusion::as_str)));
+        let message = format!("{jobs} of run {} did not succeed; {} ended in {end}", sweep.id, code(&job.name));
+        failures.push(Finding::fail(message).fix(advice::failed_jobs(context, sweep)));
+    } else if !sweep.has(JobKind::Benchmark) && needs_benchmarks {
+        failures.push(rejected("ran no benchmark job".to_owned()));
+    } else if !sweep.has(JobKind::Eval) && !evaluated_entries(context).is_empty() {
+        failures.push(rejected("ran no eval job".to_owned()));
+    } else if sweep.jobs.is_empty() {
+        failures.push(rejected("skipped every job".to_owned()));
     }
-    if !sweep.stale_files.is_empty() {
-        let message = format!(
-            "run {} swept {}, and {} changed since",
-            sweep.id,
-            code(short_sha(&sweep.commit)),
-            code_list(&sweep.stale_files)
-        );
-        failures.push(Finding::fail(message).fix("sweep again; if a reuse command pins the old run, post a new one"));
+    if !sweep.is_fresh() {
+        let (commit, files) = (code(short_sha(&sweep.commit)), code_list(&sweep.stale_files));
+        failures.push(rejected(format!("swept {commit}, and {files} changed since")));
     }
     failures
+}
+
+fn skipped_evals(context: &CheckContext) -> Option<Finding> {
+    let entries = schedule::entries_without_evals(context);
+    let item = context.analysis.changelog.selecting(&entries.first()?.entry.key).next()?;
+    let keys = code_list(entries.iter().map(|affected| &affected.entry.key));
+    let finding = Finding::warn(format!("the changelog says `no-evals`, so the accuracy of {keys} was not measured"));
+    Some(finding.at(item.line_of("no-evals")).fix("check that the change cannot affect accuracy"))
 }
 
 fn harness_edits(context: &CheckContext) -> Option<Finding> {
@@ -128,14 +123,10 @@ fn harness_edits(context: &CheckContext) -> Option<Finding> {
     (!edited.is_empty()).then_some(finding)
 }
 
-pub fn bad_pin(facts: &Facts) -> Option<Finding> {
-    let (problem, reuse) = (facts.sweeps.bad_pin?, facts.reuse.as_ref()?);
-    let message = format!("the reuse command pins run {}, which {}", reuse.pinned?, describe(problem));
-    Some(
-        Finding::fail(message)
-            .link("the command", &reuse.url)
-            .fix("post a new reuse command with the id of a sweep of this pull request"),
-    )
+pub fn bad_pin(context: &CheckContext) -> Option<Finding> {
+    let (sweeps, reuse) = (&context.facts.sweeps, context.facts.reuse.as_ref()?);
+    let message = format!("the reuse command pins run {}, which {}", reuse.pinned?, describe(sweeps.bad_pin?));
+    Some(Finding::fail(message).link("the command", &reuse.url).fix(advice::new_sweep(context)))
 }
 
 fn bad_links(facts: &Facts) -> impl Iterator<Item = Finding> {
@@ -148,7 +139,9 @@ fn bad_links(facts: &Facts) -> impl Iterator<Item = Finding> {
 fn describe(problem: RunProblem) -> &'static str {
     match problem {
         RunProblem::Unknown => "is not a run of this pull request",
+        RunProblem::Missing => "does not exist in this repository, or has expired",
         RunProblem::OtherWorkflow => "is not a run of the sweep workflow",
+        RunProblem::OtherEvent => "was not started by this pull request",
         RunProblem::OtherCommit => "ran on a commit that is not in this pull request",
         RunProblem::Failed => "did not succeed",
     }

@@ -18,7 +18,7 @@ const MAX_LABEL_WORDS: usize = 6;
 /// Words are cut to this length, so that `patches` meets `patched`.
 const STEM_LEN: usize = 5;
 
-static LINK: LazyLock<Regex> = LazyLock::new(|| {
+pub static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\]\([^)]*\)|<?https?://[^ \t)]+|[A-Za-z0-9._-]+/[A-Za-z0-9._-]+#[0-9]+").expect("a valid pattern")
 });
 
@@ -62,35 +62,11 @@ impl<'a> Template<'a> {
         for (item, answer) in self.items.iter().zip(&mut found).filter(|(_, answer)| answer.is_none()) {
             let Some(topic) = Topic::of(&item.text) else { continue };
             let is_label =
-                |text: &str| stems(text).len() <= MAX_LABEL_WORDS && topic.reason.is_match(&without_links(text));
+                |text: &str| stems(text).len() <= MAX_LABEL_WORDS && topic.label.is_match(&without_links(text));
             let place = (0..answers.len()).find(|place| is_label(&answers[*place].text) && used.insert(*place));
             *answer = place.map(|place| &answers[place]);
         }
         found
-    }
-
-    /// Whether an answer adds a reason or evidence to its item's words.
-    pub fn has_remark(&self, index: usize, answer: &str) -> bool {
-        let item = &self.items[index].text;
-        let more = |pattern: &Regex| pattern.find_iter(answer).count() > pattern.find_iter(item).count();
-        let (wording, said) = (stems(item), stems(answer));
-        let pairs: BTreeSet<_> = wording.windows(2).collect();
-        let kept = said.windows(2).positions(|pair| pairs.contains(pair)).collect_vec();
-        // New words in a paraphrase are only its wording, unless punctuation sets them apart.
-        let remark = match kept.last() {
-            Some(last) if 2 * kept.len() >= pairs.len() => said.len() - last - 2,
-            _ => [" - ", " — ", " – ", " -- ", " ("]
-                .iter()
-                .find_map(|mark| answer.rsplit_once(mark))
-                .map_or(0, |(_, tail)| stems(tail).iter().filter(|word| !self.words[index].contains(*word)).count()),
-        };
-        more(&RULES.reason_marks) || more(&LINK) || remark >= 2
-    }
-
-    /// Whether a sentence holds two words that stand in this item alone.
-    pub fn is_named_by(&self, index: usize, sentence: &str) -> bool {
-        let is_own = |word: &String| self.words[index].contains(word) && self.spread.get(word) == Some(&1);
-        stems(sentence).into_iter().unique().filter(is_own).count() >= 2
     }
 
     /// The cosine of two sets of words, in which rare words weigh most; 0 if they overlap too little to be one item.
@@ -109,7 +85,7 @@ pub fn without_links(text: &str) -> String {
     LINK.replace_all(text, "").replace('[', "")
 }
 
-fn stems(text: &str) -> Vec<String> {
+pub fn stems(text: &str) -> Vec<String> {
     let text = without_links(text).to_lowercase();
     let words = text
         .split(|letter: char| !letter.is_alphanumeric())

@@ -1,16 +1,19 @@
-//! Check 5: every item of the current template is checked, does not apply, or is explained.
+//! Check 5: every item of the current template is checked or does not apply. The signer's own words are quoted,
+//! never judged.
 
 mod matching;
+mod remarks;
 mod topics;
 
 use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, Status, code};
+use crate::facts::Signoff;
 use crate::facts::checklist::{Item, is_detail_heading};
 use crate::policy::{Check, CheckId, Severity};
 use crate::syntax::text::{counted, shorten};
 use matching::Template;
-use topics::{RULES, Topic};
+use topics::Topic;
 
 const MAX_QUOTE_LEN: usize = 70;
 
@@ -30,36 +33,88 @@ pub fn check(context: &CheckContext) -> Outcome {
     let Some(signoff) = context.facts.signoff() else {
         return linked(Finding::new(Level::Pending, "waiting for a sign-off")).into();
     };
-    let template = Template::new(&items);
-    let (mut checked, mut missing, mut empty) = (0, Vec::new(), Vec::new());
-    for (index, (item, answer)) in items.iter().zip(template.counterparts(&signoff.items)).enumerate() {
-        let topic = Topic::of(&item.text);
-        match answer {
-            Some(answer) if answer.checked => checked += 1,
-            _ if topic.is_some_and(|topic| !applies(topic, context)) => {}
-            Some(answer)
-                if template.has_remark(index, &answer.text)
-                    || is_explained(&template, index, topic, &signoff.detail) => {}
-            Some(_) => empty.push(item),
-            None => missing.push(item),
+    let answers = applicable(context, &items, signoff);
+    let detail =
+        remarks::in_detail(&signoff.detail, context.analysis.documents.template.as_ref().map_or("", |it| &it.text));
+    let (mut missing, mut unexplained) = (Vec::new(), Vec::new());
+    let mut explained: Vec<(String, Vec<&Item>)> = Vec::new();
+    for (item, answer) in answers.iter().filter(|(_, answer)| !is_checked(*answer)) {
+        match answer.map(|answer| remarks::beside(&item.text, &answer.text).or(detail.clone())) {
+            None => missing.push(*item),
+            Some(None) => unexplained.push(*item),
+            Some(Some(words)) => match explained.iter_mut().find(|(other, _)| *other == words) {
+                Some((_, items)) => items.push(item),
+                None => explained.push((words, vec![item])),
+            },
         }
     }
-    let failure = |items: Vec<&Item>, fault: &str, fix: &str| {
-        let names = items.iter().map(|item| quote(item)).join(", ");
-        let message = format!("the sign-off {fault} {}: {names}", counted(items.len(), "item"));
+    let failure = |items: Vec<&Item>, problem: &str, fix: &str| {
+        let message = format!("the sign-off {problem} {}: {}", counted(items.len(), "item"), quote_all(&items));
         (!items.is_empty()).then(|| linked(Finding::fail(message).fix(fix)))
     };
-    let fact = match items.len() - checked {
-        0 => format!("all {checked} items are checked"),
-        _ => format!("{checked} of {} items are checked; the rest do not apply or are explained", items.len()),
+    let checked = answers.iter().filter(|(_, answer)| is_checked(*answer)).count();
+    let mostly_empty = (missing.is_empty() && !is_half_checked(&answers)).then(|| {
+        let empty = answers.iter().filter(|(_, answer)| !is_checked(*answer)).map(|(item, _)| *item).collect_vec();
+        let message = format!(
+            "the sign-off checks only {checked} of the {} that apply; it leaves out {}",
+            counted(answers.len(), "item"),
+            quote_all(&empty)
+        );
+        linked(Finding::fail(message).fix("verify the items and check their boxes"))
+    });
+    let warnings = explained.into_iter().map(|(words, items)| {
+        Finding::warn(format!(
+            "{} left {} unchecked, and wrote {}",
+            code(&signoff.author),
+            quote_all(&items),
+            code(words)
+        ))
+        .link("the sign-off", &signoff.url)
+        .fix("read the sign-off, and decide whether the pull request may merge")
+    });
+    let fact = match Template::new(&items).counterparts(&signoff.items).into_iter().filter(|it| is_checked(*it)).count()
+    {
+        all if all == items.len() => format!("all {all} items are checked"),
+        some => format!("{some} of {} items are checked; the rest do not apply", items.len()),
     };
     Outcome::pass(fact)
         .with(failure(missing, "lacks", "sign with the current template; `/signoff template` posts it"))
+        .with(mostly_empty)
         .with(failure(
-            empty,
+            unexplained,
             "gives neither a check mark nor a reason for",
             "check each box, or say why not on its line or in the detail section",
         ))
+        .with(warnings)
+}
+
+/// Whether a sign-off checks at least half of the items that apply.
+pub fn has_enough_checked(context: &CheckContext, signoff: &Signoff) -> bool {
+    current_items(context).is_none_or(|items| is_half_checked(&applicable(context, &items, signoff)))
+}
+
+/// The template's items that apply to this pull request, each with its counterpart in the sign-off.
+fn applicable<'a>(
+    context: &CheckContext,
+    items: &'a [Item],
+    signoff: &'a Signoff,
+) -> Vec<(&'a Item, Option<&'a Item>)> {
+    let is_applicable = |item: &Item| Topic::of(&item.text).is_none_or(|topic| applies(topic, context));
+    let mut pairs = items.iter().zip(Template::new(items).counterparts(&signoff.items)).collect_vec();
+    pairs.retain(|(item, answer)| is_checked(*answer) || is_applicable(item));
+    // Finding out whether an item applies runs its check, so checked items are tested only when their number matters.
+    if !pairs.iter().all(|(_, answer)| is_checked(*answer)) {
+        pairs.retain(|(item, answer)| !is_checked(*answer) || is_applicable(item));
+    }
+    pairs
+}
+
+fn is_checked(answer: Option<&Item>) -> bool {
+    answer.is_some_and(|answer| answer.checked)
+}
+
+fn is_half_checked(answers: &[(&Item, Option<&Item>)]) -> bool {
+    2 * answers.iter().filter(|(_, answer)| is_checked(*answer)).count() >= answers.len()
 }
 
 /// The items that no check decides.
@@ -103,17 +158,8 @@ fn applies(topic: &Topic, context: &CheckContext) -> bool {
             .is_none_or(|check| check.id == CheckId::Template || super::run(check.id, context).status != Status::Na)
 }
 
-fn is_explained(template: &Template, index: usize, topic: Option<&Topic>, detail: &str) -> bool {
-    if topic.and_then(|topic| topic.link.as_ref()).is_some_and(|link| link.is_match(detail)) {
-        return true;
-    }
-    RULES.sentences(detail).iter().any(|sentence| {
-        let is_general = RULES.any_box.is_match(sentence)
-            && !RULES.no_box.is_match(sentence)
-            && !RULES.topics.iter().any(|other| other.reason.is_match(sentence));
-        is_general
-            || topic.map_or_else(|| template.is_named_by(index, sentence), |topic| topic.reason.is_match(sentence))
-    })
+fn quote_all(items: &[&Item]) -> String {
+    items.iter().map(|item| quote(item)).join(", ")
 }
 
 fn quote(item: &Item) -> String {

@@ -18,15 +18,19 @@ fn checklist(lines: &[String]) -> String {
 
 /// The outcome for a sign-off that checks every item, but for the line at `index`, which is replaced.
 fn judged(index: usize, line: &str, detail: &str) -> Outcome {
+    let mut lines = ITEMS.map(|item| format!("- [x] {item}"));
+    lines[index] = line.to_owned();
+    signed(&lines, detail)
+}
+
+fn signed(lines: &[String], detail: &str) -> Outcome {
     let page = format!("```\n{}```", checklist(&ITEMS.map(|item| format!("- [ ] {item}"))));
     let base = [
         ("docs/PR_REVIEW_CHECKLIST.md", page.as_str()),
         (".github/signoff-gate.yml", "profile: flat\nchecks:\n  engine-patch: off\n  evals: off\n"),
     ];
     let mut context = CheckContext::of_files(&base, &[("README.md", "new")]);
-    let mut lines = ITEMS.map(|item| format!("- [x] {item}"));
-    lines[index] = line.to_owned();
-    let parsed = Checklist::parse(&format!("{}\n{detail}", checklist(&lines)), OPENING).unwrap();
+    let parsed = Checklist::parse(&format!("{}\n{detail}", checklist(lines)), OPENING).unwrap();
     context.facts.signoffs = vec![Signoff { items: parsed.items, detail: parsed.detail, ..Signoff::default() }];
     check(&context)
 }
@@ -64,17 +68,41 @@ fn items_that_do_not_apply_may_be_empty_or_missing() {
 }
 
 #[test]
-fn an_empty_box_needs_a_reason_that_speaks_to_it() {
-    assert_eq!(empty(3, "", ""), Status::Fail);
-    assert_eq!(empty(3, "", "The evals box is unchecked as none ran.\nhttps://example.com/patch"), Status::Fail);
-    assert_eq!(empty(3, "", "We patch one constant until the next image."), Status::Pass);
-    assert_eq!(empty(3, "", "- https://example.com/docs/waiver/7.md"), Status::Pass);
-    assert_eq!(empty(3, "", "The unchecked boxes concern other hardware."), Status::Pass);
-    assert_eq!([empty(3, "", "No unchecked items."), empty(3, "", "Nothing is left blank.")], [Status::Fail; 2]);
-    assert_eq!(empty(4, "", "There is no lunar calendar here."), Status::Pass);
-    assert_eq!(
-        [empty(3, " N/A", ""), empty(3, " Only a launcher changes.", ""), empty(1, " https://example.com/1", "")],
-        [Status::Pass; 3]
-    );
-    assert_eq!(judged(3, "- [ ] No engine patches whatsoever were applied", "").status, Status::Fail);
+fn an_empty_box_with_words_in_any_language_is_a_warning_that_quotes_them() {
+    let item = ITEMS[3];
+    for (line, detail, quoted) in [
+        (format!("{item} NOT verified. Do not merge."), "", "`NOT verified. Do not merge.`"),
+        (format!("{item} 主分支上早已存在"), "", "`主分支上早已存在`"),
+        (item.replace("engine:", "engine (one constant only):"), "", "(one constant only):`"),
+        (format!("{item}\n\nOnly a launcher changes"), "", "`Only a launcher changes`"),
+        (format!("{item} https://example.com/1"), "", "`https://example.com/1`"),
+        (format!("~~{item}~~ N/A"), "", "`N/A`"),
+        ("No engine patches - one is left".to_owned(), "", "`one is left`"),
+        (item.to_owned(), "### Additional detail section:\n- 补丁未改动。 https://example.com/1", "`补丁未改动。`"),
+    ] {
+        let outcome = judged(3, &format!("- [ ] {line}"), detail);
+        assert!(outcome.status == Status::Warn && outcome.summary.ends_with(quoted), "{line}: {}", outcome.summary);
+    }
+}
+
+#[test]
+fn an_empty_box_without_words_fails() {
+    let no_words = "</details>\n<!-- a hint -->\n**Additional detail section:**\n- insert any additional info here\n\
+                    - [recipe](https://example.com/1), lab/recipes#12\n/reuse-sweep-run 12\n\nSigned: `@some-one`";
+    assert_eq!([empty(3, "", ""), empty(3, "", no_words)], [Status::Fail; 2]);
+    for line in ["- [ ] No engine patches whatsoever were applied".to_owned(), format!("- [x] ~~{}~~", ITEMS[3])] {
+        assert_eq!(judged(3, &line, "").status, Status::Fail, "{line}");
+    }
+}
+
+#[test]
+fn no_words_excuse_checking_fewer_than_half_of_the_items_that_apply() {
+    // Items 2 and 5 do not apply, so checking them does not help.
+    let with_checked = |checked: &[usize]| {
+        let line = |(index, item)| format!("- [{}] {item}", if checked.contains(&index) { 'x' } else { ' ' });
+        signed(&ITEMS.into_iter().enumerate().map(line).collect_vec(), "I withdraw this sign-off.")
+    };
+    assert_eq!(with_checked(&[0, 1]).status, Status::Warn);
+    let summary = with_checked(&[0, 2, 5]).summary;
+    assert!(summary.starts_with("the sign-off checks only 1 of the 4 items that apply"), "{summary}");
 }

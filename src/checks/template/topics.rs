@@ -5,12 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::matching::without_links;
-use crate::policy::Pattern;
-use crate::policy::rule_data;
-
-/// Fewer words than this are a label for a link, not a reason.
-const MIN_WORDS: usize = 3;
+use crate::policy::{Pattern, rule_data};
 
 pub static RULES: LazyLock<ChecklistRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/checklist.yml")));
 
@@ -18,10 +13,7 @@ pub static RULES: LazyLock<ChecklistRules> = LazyLock::new(|| rule_data(include_
 #[serde(rename_all = "kebab-case")]
 pub struct ChecklistRules {
     pub topics: Vec<Topic>,
-    pub any_box: Pattern,
-    pub no_box: Pattern,
-    pub reason_marks: Pattern,
-    boilerplate: Pattern,
+    pub boilerplate: Pattern,
     pub filler: BTreeSet<String>,
 }
 
@@ -30,8 +22,7 @@ pub struct ChecklistRules {
 pub struct Topic {
     pub name: String,
     item: Pattern,
-    pub reason: Pattern,
-    pub link: Option<Pattern>,
+    pub label: Pattern,
     pub check: Option<String>,
     #[serde(default)]
     pub optional: bool,
@@ -42,17 +33,5 @@ pub struct Topic {
 impl Topic {
     pub fn of(item: &str) -> Option<&'static Self> {
         RULES.topics.iter().find(|topic| topic.item.is_match(item))
-    }
-}
-
-impl ChecklistRules {
-    /// What the signer wrote in the detail section, sentence by sentence, without addresses.
-    pub fn sentences(&self, detail: &str) -> Vec<String> {
-        let lines = detail.lines().map(|line| without_links(&self.boilerplate.replace_all(line, "")));
-        let says_something = |sentence: &&str| {
-            let words = sentence.split_whitespace().filter(|word| word.chars().any(char::is_alphabetic));
-            words.count() >= MIN_WORDS || self.reason_marks.is_match(sentence)
-        };
-        lines.flat_map(|line| line.split(". ").filter(says_something).map(str::to_owned).collect::<Vec<_>>()).collect()
     }
 }

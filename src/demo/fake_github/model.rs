@@ -25,6 +25,7 @@ pub struct World {
     /// By `org/slug` and login, in lower case: `active` or `pending`.
     pub teams: BTreeMap<String, BTreeMap<String, String>>,
     pub access: Access,
+    pub quirks: Quirks,
     pub registration: Registration,
     /// How long each reply takes to arrive.
     pub delay: Duration,
@@ -37,6 +38,32 @@ pub struct World {
     /// Finished attempts, oldest first.
     pub deliveries: Vec<Delivery>,
     pub(super) outbox: Vec<Delivery>,
+}
+
+/// Ways in which GitHub is known to misbehave.
+pub struct Quirks {
+    /// A larger page of jobs is answered with 502, if the run has that many.
+    pub max_jobs_per_page: usize,
+    /// What lists of runs show in place of a run: nothing, or an older state of it.
+    pub stale_runs: BTreeMap<u64, Option<Run>>,
+    /// Whether comments come without `performed_via_github_app`.
+    pub omits_app: bool,
+    /// Whether `minimizeComment` is answered with `UNPROCESSABLE`.
+    pub refuses_minimizing: bool,
+    /// Commits for which a comparison is answered with 422, as one that takes too long is.
+    pub slow_comparisons: Vec<String>,
+}
+
+impl Default for Quirks {
+    fn default() -> Self {
+        Self {
+            max_jobs_per_page: 30,
+            stale_runs: BTreeMap::new(),
+            omits_app: false,
+            refuses_minimizing: false,
+            slow_comparisons: Vec::new(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -70,6 +97,8 @@ pub struct PullRequest {
     pub base: String,
     /// The tip of the base when this was opened, which GitHub goes on reporting as `base.sha`.
     pub opened_against: String,
+    pub labels: Vec<String>,
+    pub from_fork: bool,
     pub is_draft: bool,
     pub is_closed: bool,
     pub merge_commit: Option<String>,
@@ -193,12 +222,19 @@ impl Run {
 
     /// The newest attempt of each job.
     pub fn latest_jobs(&self) -> Vec<&Job> {
+        // A job that is run again may have another priority in its name.
+        let key = |job: &Job| {
+            (
+                job.name.split('/').next().map(str::to_owned),
+                job.name.split_once(" | ").map(|(_, rest)| rest.to_owned()).unwrap_or(job.name.clone()),
+            )
+        };
         let mut newest = BTreeMap::new();
         for job in &self.jobs {
-            let attempt = newest.entry(&job.name).or_insert(0);
+            let attempt = newest.entry(key(job)).or_insert(0);
             *attempt = job.attempt.max(*attempt);
         }
-        self.jobs.iter().filter(|job| newest[&job.name] == job.attempt).collect()
+        self.jobs.iter().filter(|job| newest[&key(job)] == job.attempt).collect()
     }
 
     pub fn conclusion(&self) -> Option<&'static str> {

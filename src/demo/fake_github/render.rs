@@ -114,7 +114,7 @@ fn subject(repository: &Repository, pull: &PullRequest) -> Value {
         "author_association": association(repository, Some(&pull.author)),
         "state": if pull.is_closed { "closed" } else { "open" },
         "draft": pull.is_draft,
-        "labels": [],
+        "labels": pull.labels.iter().map(|name| json!({"name": name})).collect::<Vec<_>>(),
         "html_url": web_url(repository, &format!("/pull/{}", pull.number)),
         "created_at": time(pull.created),
         "updated_at": time(pull.updated),
@@ -129,8 +129,15 @@ pub fn issue(repository: &Repository, pull: &PullRequest) -> Value {
 }
 
 /// A pull request in a list, which lacks the totals.
+/// The repository that holds `branch`: a fork, if a pull request from one has that branch.
+fn head_repository(home: &Repository, branch: &str) -> Value {
+    let is_fork = home.pulls.values().any(|pull| pull.from_fork && pull.branch == branch);
+    let fork = json!({"id": home.id + 1_000_000, "full_name": "contributor/fork", "fork": true});
+    if is_fork { merged(repository(home), fork) } else { repository(home) }
+}
+
 pub fn listed_pull(home: &Repository, pull: &PullRequest) -> Value {
-    let side = |branch: &str, commit: &str| json!({"ref": branch, "sha": commit, "label": format!("{}:{branch}", home.owner()), "repo": repository(home)});
+    let side = |branch: &str, commit: &str| json!({"ref": branch, "sha": commit, "label": format!("{}:{branch}", home.owner()), "repo": head_repository(home, branch)});
     let merge = pull.merge_commit.as_ref().and_then(|commit| home.git.find(commit));
     let own = json!({
         "head": side(&pull.branch, &pull.head),
@@ -226,7 +233,7 @@ pub fn run(home: &Repository, run: &Run) -> Value {
         "run_started_at": time(run.created),
         "updated_at": time(run.updated),
         "repository": repository(home),
-        "head_repository": repository(home),
+        "head_repository": head_repository(home, &run.branch),
     });
     merged(fields, progress(run.conclusion()))
 }

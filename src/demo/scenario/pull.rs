@@ -146,7 +146,7 @@ impl Pull {
         })
     }
 
-    /// A new head starts the sweep workflow, which skips every lane until the pull request is labelled.
+    /// A new head starts the sweep workflow, which skips every lane.
     pub(super) fn announce_head(&self, world: &mut World, fields: Value) {
         let pull = self.state_in(world);
         let run = sweep::idle_run(pull, pull.updated);

@@ -163,6 +163,7 @@ impl Repo {
                 branch: format!("topic-{number}"),
                 base: DEFAULT_BRANCH.to_owned(),
                 opened_against: tip,
+                labels: vec!["full-sweep-fail-fast".to_owned()],
                 created: now,
                 updated: now,
                 ..PullRequest::default()

@@ -70,6 +70,10 @@ fn work() -> anyhow::Result<()> {
                 let catalog = Catalog::load(Files { tree: &tree, source: &parent }, &policy);
                 send(&Report::Done(keys.iter().filter_map(|key| catalog.get(key)).collect::<Vec<_>>()))?;
             }
+            Job::FindRemovals { trees, policy, paths } => {
+                let files = trees.each_ref().map(|tree| Files { tree, source: &parent });
+                send(&Report::Done(launch::removals::only_removals(files, &policy, paths)))?;
+            }
             Job::ReadRecipes { tree, paths } => {
                 send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths)))?;
             }

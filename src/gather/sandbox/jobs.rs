@@ -84,6 +84,18 @@ impl Sandbox {
         Ok(answer.unwrap_or_else(|_| vec![None; count]))
     }
 
+    /// See [`crate::launch::removals::only_removals`]. None, if the child hits a limit.
+    pub async fn only_removals(
+        &self,
+        trees: [Arc<Tree>; 4],
+        policy: &Policy,
+        paths: Vec<String>,
+        source: &dyn BlobFetch,
+    ) -> anyhow::Result<Vec<String>> {
+        let job = Job::FindRemovals { trees, policy: Box::new(policy.clone()), paths };
+        Ok(self.run(&job, &mut Blobs::new(), source).await?.unwrap_or_default())
+    }
+
     /// The entries with these keys, of those master configs that are in `tree` and can be read.
     pub async fn read_masters(
         &self,

@@ -30,6 +30,11 @@ pub enum Job {
         policy: Box<Policy>,
         keys: Vec<String>,
     },
+    FindRemovals {
+        trees: [Arc<Tree>; 4],
+        policy: Box<Policy>,
+        paths: Vec<String>,
+    },
     ReadRecipes {
         tree: Arc<Tree>,
         paths: Vec<String>,

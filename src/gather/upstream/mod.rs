@@ -41,8 +41,10 @@ impl Resolver {
         thread: &[&str],
         launches: impl Future<Output = Option<(Arc<Analysis>, Arc<Policy>)>> + Send,
     ) -> anyhow::Result<(Upstream, Arc<Library>)> {
-        let served =
-            launches.map(|found| found.map(|(analysis, policy)| served(&analysis, &policy)).unwrap_or_default());
+        let launches = launches.boxed().shared();
+        let served = launches
+            .clone()
+            .map(|found| found.map(|(analysis, policy)| served(&analysis, &policy)).unwrap_or_default());
         let follower =
             Follower { repos: RecipeRepos::new(&self.caches, client, sandbox), served: served.boxed().shared() };
 
@@ -55,8 +57,14 @@ impl Resolver {
             return Ok(Default::default());
         }
 
+        let template =
+            launches.await.and_then(|(analysis, _)| Some(analysis.documents.template.as_ref()?.text.clone()));
+        let of_template = links::references(&template.unwrap_or_default());
+        let is_own = |reference: &Reference| of_template.iter().all(|other| other.address != reference.address);
+
         let (mut upstream, mut recipes) = (Upstream::default(), Vec::new());
-        for (Reference { address, target }, result) in references.into_iter().zip(followed) {
+        for (Reference { address, target }, result) in references.into_iter().zip(followed).filter(|(it, _)| is_own(it))
+        {
             match result {
                 Ok((state, found)) => {
                     let repository = found.first().map_or(target.repository(), |loaded| &loaded.source.repository);
@@ -74,7 +82,8 @@ impl Resolver {
         recipes.extend(hints.into_iter().flatten());
 
         let elsewhere = thread.iter().rev().flat_map(|comment| links::references(comment)).filter(|reference| {
-            reference.names_a_recipe()
+            is_specific(reference)
+                && is_own(reference)
                 && serves_any(&reference.target, &served)
                 && upstream.links.iter().all(|link| link.address != reference.address)
         });
@@ -102,6 +111,24 @@ impl Resolver {
         let launches = std::future::ready(Some((context.analysis.clone(), Arc::new(policy))));
         let (upstream, library) = self.resolve(client, sandbox, Some(link), &[], launches).await?;
         Ok(checks::recipe::compare(context, &upstream, &library))
+    }
+}
+
+/// The text whose links count for a sign-off: its detail section, and each link to a recipe elsewhere in it. The other
+/// links of its items are those of some version of the template.
+pub fn linking_text(body: &str, detail: &str) -> String {
+    let is_meant = |reference: &Reference| is_specific(reference) || matches!(reference.target, Target::Fork(_));
+    let elsewhere = links::references(body.trim_end().strip_suffix(detail).unwrap_or(body));
+    elsewhere.into_iter().filter(is_meant).map(|reference| reference.address.url).chain([detail.to_owned()]).join("\n")
+}
+
+/// Whether a link can lead to one model's recipe, unlike a link to a folder or a site's front page.
+fn is_specific(reference: &Reference) -> bool {
+    match &reference.target {
+        Target::File(repository, path) => {
+            path.match_indices('/').any(|(cut, _)| repository.is_recipe(&path[cut + 1..]))
+        }
+        _ => reference.names_a_recipe(),
     }
 }
 

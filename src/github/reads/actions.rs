@@ -1,6 +1,7 @@
 //! Workflow runs, jobs and artifacts. Only the GitHub Actions App can create these, unlike check runs.
 
 use bytes::Bytes;
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -9,12 +10,18 @@ use crate::facts::sweep::Conclusion;
 use crate::facts::{CommitSha, RepoName};
 use crate::github::{Client, Error, encode};
 
+/// GitHub times out on pages of 100 jobs of a large run, and sometimes on pages of 30.
+const JOBS_PER_PAGE: usize = 30;
+const JOBS_PER_SMALL_PAGE: usize = 10;
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Run {
     pub id: u64,
     path: String,
     pub head_sha: CommitSha,
+    head_branch: Option<String>,
     head_repository: Option<RepositoryId>,
+    event: Option<String>,
     status: Option<RunStatus>,
     pub conclusion: Option<Conclusion>,
     pub run_attempt: Option<u32>,
@@ -45,7 +52,7 @@ pub struct Job {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Artifact {
     pub id: u64,
-    name: String,
+    pub name: String,
     pub expired: bool,
     created_at: Option<Timestamp>,
 }
@@ -53,6 +60,20 @@ pub struct Artifact {
 impl Run {
     pub fn is_of(&self, workflow: &str) -> bool {
         self.path.strip_prefix(workflow).is_some_and(|rest| rest.is_empty() || rest.starts_with('@'))
+    }
+
+    pub fn is_on_branch_of(&self, pull: &PullInfo) -> bool {
+        self.head_branch.as_ref() == Some(&pull.head_ref)
+            && self.head_repository.as_ref().map(|fork| fork.id) == pull.head_repository
+    }
+
+    pub fn is_for_pull_request(&self) -> bool {
+        self.event.as_deref() == Some("pull_request")
+    }
+
+    /// When GitHub last changed it.
+    pub fn version(&self) -> Timestamp {
+        self.updated_at.unwrap_or(self.created_at)
     }
 
     pub fn is_finished(&self) -> bool {
@@ -87,15 +108,19 @@ impl Client {
 
     /// The jobs of every attempt. GitHub's own choice of the latest would merge jobs whose names it cut alike.
     pub async fn jobs(&self, repository: &RepoName, run: u64) -> Result<Vec<Job>, Error> {
-        self.list(&format!("/repos/{repository}/actions/runs/{run}/jobs?filter=all"), Some("jobs")).await
+        let path = |size| format!("/repos/{repository}/actions/runs/{run}/jobs?filter=all&per_page={size}");
+        match self.list(&path(JOBS_PER_PAGE), Some("jobs")).await {
+            Err(Error::Unavailable(_)) => self.list(&path(JOBS_PER_SMALL_PAGE), Some("jobs")).await,
+            answer => answer,
+        }
     }
 
-    /// The newest artifact of a name, since a partial re-run leaves the older one in place.
-    pub async fn artifact(&self, repository: &RepoName, run: u64, name: &str) -> Result<Option<Artifact>, Error> {
-        let path = format!("/repos/{repository}/actions/runs/{run}/artifacts?name={}", encode(name));
-        let named =
-            self.list::<Artifact>(&path, Some("artifacts")).await?.into_iter().filter(|found| found.name == name);
-        Ok(named.max_by_key(|found| (found.created_at, found.id)))
+    /// The newest artifact of each name, since a partial re-run leaves the older one in place.
+    pub async fn artifacts(&self, repository: &RepoName, run: u64) -> Result<Vec<Artifact>, Error> {
+        let path = format!("/repos/{repository}/actions/runs/{run}/artifacts");
+        let all = self.list::<Artifact>(&path, Some("artifacts")).await?.into_iter();
+        let newest_first = all.sorted_by_key(|artifact| std::cmp::Reverse((artifact.created_at, artifact.id)));
+        Ok(newest_first.unique_by(|artifact| artifact.name.clone()).collect())
     }
 
     pub async fn artifact_archive(&self, repository: &RepoName, id: u64, max_bytes: usize) -> Result<Bytes, Error> {

@@ -71,12 +71,26 @@ pub struct Edit {
     pub body: String,
     pub last_edited_at: Option<Timestamp>,
     pub editor: Option<Account>,
+    #[serde(default)]
+    pub is_minimized: bool,
 }
 
 impl Comment {
     /// The author's login, unless that is a bot or a deleted account.
     pub fn person(&self) -> Option<&str> {
         self.user.as_ref().filter(|user| user.is_person()).map(|user| user.login.as_str())
+    }
+
+    /// GitHub may leave out which App wrote a comment, so the bot's login counts too.
+    pub fn attribute_to_app(&mut self, app_id: u64, bot_login: &str) {
+        if self.is_by_unnamed_app() && self.user.as_ref().is_some_and(|user| user.login.eq_ignore_ascii_case(bot_login))
+        {
+            self.performed_via_github_app = Some(AppId { id: app_id });
+        }
+    }
+
+    pub fn is_by_unnamed_app(&self) -> bool {
+        self.performed_via_github_app.is_none() && self.user.as_ref().is_some_and(|user| !user.is_person())
     }
 
     /// Whether an App wrote it in its own name, as opposed to on behalf of a person.
@@ -120,8 +134,7 @@ impl Client {
 
     /// By node id. A comment deleted meanwhile is left out.
     pub async fn edits(&self, node_ids: &[&str]) -> Result<BTreeMap<String, Edit>, Error> {
-        const QUERY: &str =
-            "query($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { body lastEditedAt editor { login } } } }";
+        const QUERY: &str = "query($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { body lastEditedAt editor { login } } ... on Minimizable { isMinimized } } }";
         #[derive(Deserialize)]
         struct Reply {
             nodes: Vec<Option<Edit>>,

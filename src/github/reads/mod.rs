@@ -6,7 +6,7 @@ mod git;
 mod people;
 mod pulls;
 
-pub use actions::{Job, Run};
+pub use actions::{Artifact, Job, Run};
 pub use conversation::{Comment, CommentKind, Edit, ReviewState};
 pub use git::Comparison;
 pub use people::{Account, Permission};

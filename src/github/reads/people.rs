@@ -45,12 +45,25 @@ impl Client {
         struct Reply {
             state: String,
         }
-        let (org, slug) = team.trim_start_matches('@').split_once('/').unwrap_or_default();
-        let path = format!("/orgs/{}/teams/{}/memberships/{}", encode(org), encode(slug), encode(login));
+        let path = format!("{}/memberships/{}", team_path(team), encode(login));
         match self.get_optional::<Reply>(&path).await {
             Ok(reply) => Ok(Some(reply.is_some_and(|reply| reply.state == "active"))),
             Err(error) if error.status() == Some(403) => Ok(None),
             Err(error) => Err(error),
         }
     }
+
+    /// The membership route answers 404 for a non-member and for an unknown team alike. `None` if we may not ask.
+    pub async fn team_exists(&self, team: &str) -> Result<Option<bool>, Error> {
+        match self.get_optional::<serde::de::IgnoredAny>(&team_path(team)).await {
+            Ok(reply) => Ok(Some(reply.is_some())),
+            Err(error) if error.status() == Some(403) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+fn team_path(team: &str) -> String {
+    let (org, slug) = team.trim_start_matches('@').split_once('/').unwrap_or_default();
+    format!("/orgs/{}/teams/{}", encode(org), encode(slug))
 }

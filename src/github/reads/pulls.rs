@@ -20,6 +20,8 @@ pub struct PullInfo {
     pub head_ref: String,
     /// The id of the repository that holds the branch, unless that is deleted.
     pub head_repository: Option<u64>,
+    pub from_fork: bool,
+    pub labels: Vec<String>,
     pub base_ref: String,
     pub default_branch: String,
     pub repository: String,
@@ -41,8 +43,14 @@ struct Reply {
     draft: Option<bool>,
     merged_at: Option<Timestamp>,
     updated_at: Option<Timestamp>,
+    labels: Option<Vec<Label>>,
     head: Branch<Option<Repository>>,
     base: Branch<Repository>,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -71,6 +79,8 @@ impl From<Reply> for PullInfo {
             author: reply.user.map(|user| user.login).unwrap_or_default(),
             head: reply.head.sha,
             head_ref: reply.head.r#ref,
+            from_fork: reply.head.repo.as_ref().is_none_or(|repository| repository.id != reply.base.repo.id),
+            labels: reply.labels.into_iter().flatten().map(|label| label.name).collect(),
             head_repository: reply.head.repo.map(|repository| repository.id),
             base_ref: reply.base.r#ref,
             default_branch: reply.base.repo.default_branch,

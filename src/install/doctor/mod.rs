@@ -3,6 +3,7 @@
 mod app;
 mod finding;
 mod host;
+mod owners;
 mod protection;
 mod repository;
 mod webhook;

@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::finding::{Finding, Topic};
-use super::protection;
+use super::{owners, protection};
 use crate::facts::{BlobId, Blobs, Files, Tree};
 use crate::github::app::Repository;
 use crate::github::registration::Registration;
@@ -23,7 +23,10 @@ pub async fn check(client: &Client, repository: &Repository, app: &Registration)
     };
     match policy::validate(Files { tree: &tree, source: &blobs }) {
         Ok(policy) => {
-            vec![check_layout(topic, &policy, &tree), protection::check(client, repository, &policy, app).await]
+            let owners =
+                owners::check(client, &repository.full_name, Files { tree: &tree, source: &blobs }, &policy).await;
+            let protection = protection::check(client, repository, &policy, app).await;
+            [check_layout(topic, &policy, &tree)].into_iter().chain(owners).chain([protection]).collect()
         }
         Err(errors) => vec![topic.fail(
             plain(&errors.iter().join("; ")),
@@ -36,7 +39,7 @@ async fn read_policy_files(client: &Client, repository: &str) -> Result<Option<(
     let (tip, repository) = (client.default_tip(repository).await?.into(), &repository.into());
     let Some(tree) = client.whole_tree(repository, &tip).await? else { return Ok(None) };
     let read = async |id: BlobId| client.blob(repository, &id).await.map(|blob| (id, blob));
-    let blobs = try_join_all(tree.ids(POLICY_PATHS).into_iter().map(read)).await?;
+    let blobs = try_join_all(tree.ids(POLICY_PATHS.iter().chain(&codeowners::PATHS)).into_iter().map(read)).await?;
     Ok(Some((tree, Blobs::from_iter(blobs))))
 }
 

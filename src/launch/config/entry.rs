@@ -14,8 +14,15 @@ const ADDITIONAL_SETTINGS: &str = "additional-settings";
 const STRUCTURE: [&str; 7] =
     ["scenarios", "seq-len-configs", "search-space", "conc-list", "conc-start", "conc-end", ADDITIONAL_SETTINGS];
 /// What a row means by leaving a field out.
-const DEFAULTS: [(&str, &str); 6] =
-    [("spec-decoding", "none"), ("ep", "1"), ("pp", "1"), ("dcp-size", "1"), ("pcp-size", "1"), ("dp-attn", "false")];
+const DEFAULTS: [(&str, &str); 7] = [
+    ("kv-offloading", "none"),
+    ("spec-decoding", "none"),
+    ("ep", "1"),
+    ("pp", "1"),
+    ("dcp-size", "1"),
+    ("pcp-size", "1"),
+    ("dp-attn", "false"),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -56,6 +63,11 @@ pub struct Point<'a> {
     pub concurrency: u64,
     fields: BTreeMap<&'a str, &'a Value>,
     additional_settings: BTreeMap<(&'a str, &'a str), &'a Value>,
+}
+
+/// What a row means by leaving out this key, such as `prefill.ep`.
+pub fn default_of(key: &str) -> Option<&'static str> {
+    DEFAULTS.iter().find(|(name, _)| key.rsplit('.').next() == Some(name)).map(|(_, value)| *value)
 }
 
 /// The SKU of a runner label.

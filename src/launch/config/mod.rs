@@ -7,4 +7,4 @@ mod entry;
 mod tests;
 
 pub use catalog::Catalog;
-pub use entry::{Entry, SearchSpaceRow, hardware_of};
+pub use entry::{Entry, SearchSpaceRow, default_of, hardware_of};

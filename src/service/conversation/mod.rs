@@ -5,6 +5,7 @@
 
 mod commands;
 mod reminders;
+mod skipped;
 
 use itertools::Itertools;
 
@@ -16,40 +17,66 @@ use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
 use crate::store::CompletedActions;
 
+pub(super) use skipped::explain_inactive;
+
 const MARKER: &str = "<!-- signoff-gate ";
 
-pub(super) struct Conversation<'a> {
-    pub worker: JobContext<'a>,
-    pub pull: &'a PullRef,
-    pub info: &'a PullInfo,
-    pub context: &'a CheckContext,
-    pub verdict: &'a Verdict,
-    pub comments: &'a [Comment],
+/// A pull request's comments, and the means to add ours.
+struct Thread<'a> {
+    worker: JobContext<'a>,
+    pull: &'a PullRef,
+    comments: &'a [Comment],
 }
 
-impl Conversation<'_> {
+pub(super) struct Conversation<'a> {
+    thread: Thread<'a>,
+    info: &'a PullInfo,
+    context: &'a CheckContext,
+    verdict: &'a Verdict,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(
+        worker: JobContext<'a>,
+        pull: &'a PullRef,
+        info: &'a PullInfo,
+        context: &'a CheckContext,
+        verdict: &'a Verdict,
+        comments: &'a [Comment],
+    ) -> Self {
+        Self { thread: Thread { worker, pull, comments }, info, context, verdict }
+    }
+
     pub async fn respond(&self) -> JobResult {
-        let (enabled, commands) = (&self.context.policy.comments, self.commands());
+        let (thread, enabled) = (&self.thread, &self.context.policy.comments);
+        let commands = thread.commands();
         if !enabled.reminder && !enabled.run_links && commands.is_empty() {
             return Ok(());
         }
-        self.delete_duplicates().await?;
-        let mut actions = self.worker.store.completed_actions(self.pull).await?;
+        thread.delete_duplicates().await?;
+        let mut actions = thread.worker.store.completed_actions(thread.pull).await?;
         if enabled.reminder {
             self.remind(&mut actions).await?;
         }
         if enabled.run_links {
             self.link_run(&mut actions).await?;
         }
-        for (comment, command) in &commands {
-            self.run_command(comment, command, &mut actions).await?;
+        let mut skipped = Vec::new();
+        for (comment, commands) in &commands {
+            skipped.extend(self.run_commands(comment, commands, &mut actions).await?.map(|why| (*comment, why)));
         }
-        Ok(())
+        thread.list_skipped(skipped, &mut actions).await
     }
+}
 
-    fn commands(&self) -> Vec<(&Comment, Command)> {
+impl Thread<'_> {
+    /// The recent comments that hold commands.
+    fn commands(&self) -> Vec<(&Comment, Vec<Command>)> {
         let recent = self.comments.iter().filter(|comment| commands::may_be_command(comment));
-        recent.filter_map(|comment| Some((comment, Command::parse(&comment.body)?))).collect()
+        recent
+            .map(|comment| (comment, Command::parse_all(&comment.body)))
+            .filter(|(_, found)| !found.is_empty())
+            .collect()
     }
 
     fn ours(&self) -> impl Iterator<Item = &Comment> {

@@ -14,8 +14,8 @@ impl Conversation<'_> {
         if actions.has(REMINDER) || self.verdict.decision != Decision::Pending || self.verdict.signoff.is_some() {
             return Ok(());
         }
-        self.post_or_update(REMINDER, &replies::reminder(self.context)).await?;
-        self.record(REMINDER.to_owned(), actions).await
+        self.thread.post_or_update(REMINDER, &replies::reminder(self.context)).await?;
+        self.thread.record(REMINDER.to_owned(), actions).await
     }
 
     pub(super) async fn link_run(&self, actions: &mut CompletedActions) -> JobResult {
@@ -26,7 +26,7 @@ impl Conversation<'_> {
         if linked.iter().any(|id| id.parse().is_ok_and(|id: u64| id >= run)) {
             return Ok(());
         }
-        self.post_or_update(RUN_LINKS, &replies::run_links(self.context, run)).await?;
-        self.record(format!("{RUN_LINKS}:{run}"), actions).await
+        self.thread.post_or_update(RUN_LINKS, &replies::run_links(self.context, run)).await?;
+        self.thread.record(format!("{RUN_LINKS}:{run}"), actions).await
     }
 }

@@ -50,3 +50,25 @@ fn a_change_to_a_rule_file_is_named() {
     pull.sign();
     assert_row(&gate.check(&pull), "codeowner", "warn", "`utils/evals/thresholds.yaml`");
 }
+
+#[test]
+fn an_admin_signs_for_an_invalid_team_until_the_policy_lists_its_members() {
+    let (gate, pull, _) = prepared();
+    pull.say(ADMIN, &pull.checklist(RIGHT_RECIPE));
+    for (owner, problem) in [
+        ("@elsewhere/core", "another organisation"),
+        ("@example-org/gone", "does not exist"),
+        ("@left-long-ago", "no write access"),
+    ] {
+        gate.home.land("Change the owner", edits([(".github/CODEOWNERS", format!("/configs/ {owner}\n"))]));
+        assert_row(&gate.check(&pull), "codeowner", "warn", problem);
+    }
+    let policy = "teams:\n  Elsewhere/Core: ['@NVIDIA-owner']\n";
+    gate.home.land(
+        "List the team",
+        edits([(".github/CODEOWNERS", "* @elsewhere/core\n"), (".github/signoff-gate.yml", policy)]),
+    );
+    assert_row(&gate.check(&pull), "codeowner", "fail", "may not sign");
+    pull.say(OTHER_OWNER, &pull.checklist(RIGHT_RECIPE));
+    assert_row(&gate.check(&pull), "codeowner", "pass", OTHER_OWNER);
+}

@@ -110,3 +110,42 @@ fn only_an_admins_own_words_override_and_only_for_this_change() {
     pull.sign_linking(WRONG_RECIPE);
     assert_row(&gate.check(&pull), "recipe", "fail", "");
 }
+
+#[test]
+fn a_hidden_signoff_does_not_count() {
+    let (gate, pull, _) = prepared();
+    pull.sign();
+    pull.with(|state| state.comments.last_mut().unwrap().is_minimized = true);
+    assert_verdict(&gate.check(&pull), "pending", "is hidden");
+}
+
+#[test]
+fn a_recipe_link_counts_anywhere_in_the_signoff_unless_it_is_the_templates() {
+    let (gate, pull, _) = prepared();
+    let folder = "https://github.com/vllm-project/recipes/tree/main/models";
+    let on_item =
+        |link: &str| pull.checklist("Nothing to add.").replacen("\n- [x]", &format!("\n- [x] ([recipe]({link}))"), 1);
+    let signoff = pull.say(OWNER, &on_item(folder));
+    let report = gate.check(&pull);
+    assert_row(&report, "recipe", "fail", "no link leads to");
+    assert!(!report.to_string().contains("also links"), "{report:#}");
+    pull.edit(signoff, OWNER, &on_item(RIGHT_RECIPE));
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+    pull.edit(signoff, OWNER, &format!("See {RIGHT_RECIPE}\n\n{}", on_item(folder)));
+    assert_verdict(&gate.check(&pull), "pass", OWNER);
+    let page = signoff_gate::demo::fixtures::CHECKLIST;
+    let template = gate.home.file(page).replace("links and reasons go here", &format!("For example {RIGHT_RECIPE}"));
+    gate.home.land("Give an example", edits([(page, template)]));
+    assert_row(&gate.check(&pull), "recipe", "fail", "no link leads to");
+}
+
+#[test]
+fn a_comparison_that_times_out_is_an_error_and_not_a_force_push() {
+    let (gate, pull, _) = prepared();
+    pull.sign();
+    let signed = pull.head();
+    pull.push(edits([("README.md", "New\n")]));
+    pull.sweep();
+    gate.github.world().quirks.slow_comparisons.push(signed);
+    assert_verdict(&gate.check(&pull), "error", "taking too long");
+}

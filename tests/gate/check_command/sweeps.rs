@@ -23,7 +23,7 @@ fn a_twin_of_a_failed_job_hides_nothing_and_a_rerun_fixes_it() {
     pull.update_run(run, |run| run.jobs.push(Job { attempt: 2, ..Job::new(&run.jobs[0].name, None) }));
     assert_row(&gate.check(&pull), "evals", "pending", "still going");
     pull.update_run(run, |run| run.jobs.last_mut().unwrap().conclusion = Some("success"));
-    assert_row(&gate.check(&pull), "sweep", "pass", "5 benchmark jobs and 1 eval job");
+    assert_row(&gate.check(&pull), "sweep", "pass", "6 benchmark jobs and 1 eval job");
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn an_older_fresh_run_serves_unless_the_failed_one_is_pinned() {
     pull.say(OWNER, &format!("/reuse-sweep-run {failed}"));
     assert_row(&gate.check(&pull), "sweep", "fail", "`cancelled`");
     pull.say(OWNER, "/reuse-sweep-run 12");
-    assert_row(&gate.check(&pull), "reuse", "fail", "not a run of this pull request");
+    assert_row(&gate.check(&pull), "reuse", "fail", "does not exist in this repository");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn evals_are_demanded_only_where_the_sweep_schedules_them() {
     assert_row(&gate.check(&pull), "sweep", "fail", "ran no eval job");
     pull.push(edits([("perf-changelog.yaml", pull.file("perf-changelog.yaml") + "  no-evals: true\n")]));
     let report = gate.check(&pull);
-    assert_row(&report, "sweep", "pass", "0 eval jobs");
+    assert_row(&report, "sweep", "warn", "says `no-evals`");
     assert_row(&report, "evals", "na", "schedules no evals");
 }
 

@@ -1,6 +1,7 @@
 //! The faults of `docs/reliability.md`, by their numbers there.
 
 mod evidence;
+mod github_quirks;
 mod load;
 mod races;
 mod recovery;

@@ -206,3 +206,24 @@ fn the_database_is_checked_and_never_created() {
     drop(gate.serve_with(&database));
     doctor_with(&gate, &database).expect("database", "pass", "Postgres");
 }
+
+#[test]
+fn invalid_owners_and_lines_are_named() {
+    let gate = Gate::new();
+    doctor(&gate).expect("owners", "pass", "none is invalid");
+    gate.home.land(
+        "Move the team",
+        edits([(".github/CODEOWNERS", "* @elsewhere/core @example-org/gone @left\n!x @amd-owner\n")]),
+    );
+    let report = doctor(&gate);
+    for words in
+        ["@elsewhere/core is a team of another", "@example-org/gone is a team that", "@left does not", "line 2"]
+    {
+        report.expect("owners", "warn", words);
+    }
+    gate.home.land(
+        "List it",
+        edits([(".github/CODEOWNERS", "* @elsewhere/core\n"), (POLICY, "teams: {elsewhere/core: amd-owner}\n")]),
+    );
+    doctor(&gate).expect("owners", "pass", "1 owner");
+}

@@ -26,7 +26,9 @@ fn runs(call: &mut Call<'_>) -> Handled {
             && call.allows("branch", &run.branch)
             && call.allows("event", &run.event)
     };
-    let runs = call.repository().runs.iter().rev().filter(is_wanted).take(MAX_RUNS);
+    let stale = &call.world.quirks.stale_runs;
+    let indexed = call.repository().runs.iter().filter_map(|run| stale.get(&run.id).map_or(Some(run), Option::as_ref));
+    let runs = indexed.rev().filter(is_wanted).take(MAX_RUNS);
     call.counted_page("workflow_runs", runs, |run| render::run(call.repository(), run))
 }
 
@@ -38,6 +40,9 @@ fn run<'c>(call: &'c Call<'_>) -> Result<&'c Run, Reply> {
 fn jobs(call: &mut Call<'_>) -> Handled {
     let run = run(call)?;
     let jobs = if call.query("filter") == Some("all") { run.jobs.iter().collect() } else { run.latest_jobs() };
+    if call.page_size().min(jobs.len()) > call.world.quirks.max_jobs_per_page {
+        return Err(Reply::error(502, "Server Error"));
+    }
     call.counted_page("jobs", jobs, |job| render::job(call.repository(), run, job))
 }
 

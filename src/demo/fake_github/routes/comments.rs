@@ -28,7 +28,8 @@ fn list(call: &mut Call<'_>, kind: CommentKind) -> Handled {
     let pull = call.pull()?;
     let since: Option<Timestamp> = call.query("since").and_then(|since| since.parse().ok());
     let comments = pull.comments.iter().filter(|comment| comment.kind == kind && Some(comment.updated()) >= since);
-    call.page(comments, |comment| render::comment(call.repository(), pull, comment))
+    let omitted = if call.world.quirks.omits_app { json!({"performed_via_github_app": null}) } else { json!({}) };
+    call.page(comments, |comment| render::merged(render::comment(call.repository(), pull, comment), omitted.clone()))
 }
 
 /// The number of the pull request that has the path's comment, its comments, and the comment's place among them.
@@ -111,6 +112,11 @@ fn graphql(call: &mut Call<'_>) -> Handled {
     if !(is_minimizing || query.contains("nodes")) || ids.len() > MAX_NODES {
         return ok(
             json!({"errors": [{"message": "the fake GitHub answers minimizeComment, and nodes for up to 100 ids"}]}),
+        );
+    }
+    if is_minimizing && call.world.quirks.refuses_minimizing {
+        return ok(
+            json!({"data": {"minimizeComment": null}, "errors": [{"type": "UNPROCESSABLE", "message": "Could not minimize"}]}),
         );
     }
     let mut node = |id| {

@@ -99,6 +99,9 @@ fn compare(call: &mut Call<'_>) -> Handled {
     let git = &call.repository().git;
     let (base, head) = found(call.parameter("range").split_once("..."))?;
     let (base, head) = (call.commit(base)?, call.commit(head)?);
+    if call.world.quirks.slow_comparisons.contains(&head.id) {
+        return Err(Reply::error(422, "Sorry, this diff is taking too long to generate."));
+    }
     let fork = found(git.merge_base(&base.id, &head.id))?;
     let (ahead, behind) = (git.between(&base.id, &head.id), git.between(&head.id, &base.id));
     let status = match (ahead.is_empty(), behind.is_empty()) {

@@ -5,6 +5,7 @@ mod app;
 mod comments;
 mod git;
 mod people;
+mod permissions;
 mod pulls;
 mod registration;
 mod statuses;
@@ -45,7 +46,10 @@ pub(super) fn answer(github: &Shared, world: &mut World, request: &Request) -> R
     };
     let parameters = pattern.captures(&line).expect("it has just matched");
     let mut call = Call { github, world, request, parameters, index: 0 };
-    call.authorise().and_then(|()| handler(&mut call)).unwrap_or_else(|error| error)
+    call.authorise()
+        .and_then(|()| permissions::enforce(&call))
+        .and_then(|()| handler(&mut call))
+        .unwrap_or_else(|error| error)
 }
 
 pub(super) fn suspended() -> Reply {

@@ -7,6 +7,7 @@ use crate::demo::fake_github::render;
 
 pub const ROUTES: &[Route] = &[
     ("GET ~/collaborators/{login}/permission", permission),
+    ("GET /orgs/{org}/teams/{team}", team),
     ("GET /orgs/{org}/teams/{team}/memberships/{login}", membership),
 ];
 
@@ -20,6 +21,13 @@ fn permission(call: &mut Call<'_>) -> Handled {
         role => role,
     };
     ok(json!({"permission": permission, "role_name": role, "user": render::user(login)}))
+}
+
+fn team(call: &mut Call<'_>) -> Handled {
+    call.signed_in()?;
+    let slug = call.parameter("team").to_lowercase();
+    let members = found(call.world.teams.get(&format!("{}/{slug}", call.parameter("org").to_lowercase())))?;
+    ok(json!({"slug": slug, "members_count": members.len()}))
 }
 
 fn membership(call: &mut Call<'_>) -> Handled {
