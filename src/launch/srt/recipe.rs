@@ -8,6 +8,7 @@ use crate::policy::Policy;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Word};
 
+const MODEL_MOUNT: &str = "/model";
 /// Keys that name a run or list its points, and so do not change what one point runs.
 const LABELS: [&str; 4] = ["name", "concurrencies", "CONC", "CONC_LIST"];
 
@@ -84,7 +85,8 @@ impl Recipe<'_> {
         let model = entry.fields.get("model").cloned();
         let own = worker.args.map(|args| flags::from_yaml(engine, args, self.file)).unwrap_or_default();
         // srt-slurm serves the mounted checkpoint, whatever path the role gives.
-        let own = own.iter().filter(|setting| setting.name != "model" || model.is_none());
+        let is_mounted = |setting: &Setting| setting.value.text().trim_end_matches('/') == MODEL_MOUNT;
+        let own = own.iter().filter(|setting| setting.name != "model" || model.is_none() || is_mounted(setting));
         let store_env = self.root.at("backend.mooncake_kv_store.env");
         let env = [store_env, worker.env, self.root.get("environment")].into_iter().flatten();
         let mut server = Server {
