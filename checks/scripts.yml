@@ -1,7 +1,7 @@
 # How launch scripts are started and understood. The profiles in policy/ say how they are found.
 
-# The shared library's functions that wait, measure and report. They are most of the work of reading a script, and shape no server.
-# What a pull request adds to them is judged with the library itself.
+# The shared library's functions that wait, measure and report. They are most of the work of reading a script, and
+# shape no server or client. Each is followed only where the pull request changes it, or something that it calls.
 routines:
   - wait_for_server_ready
   - wait_for_ready
@@ -9,11 +9,14 @@ routines:
   - start_gpu_monitor
   - stop_gpu_monitor
   - stop_background_process_tree
-  - run_benchmark_serving
-  - resolve_trace_source
   - install_agentic_deps
-  - build_replay_cmd
-  - run_agentic_replay_and_write_outputs
+  - ensure_hf_cli
+  - write_agentic_result_json
+  - validate_required_agentic_server_metrics
+  - append_lm_eval_summary
+  - _install_lm_eval_deps
+  - _patch_lm_eval
+  - _stage_lm_eval_artifacts
 
 # The words that start each server.
 servers:
@@ -26,9 +29,20 @@ servers:
 not-launchers: [echo, printf, pgrep, pkill, killall, grep, which, command, type, export, ":"]
 downloaders: [hf, huggingface-cli]
 
-clients: [run_benchmark_serving, benchmark_serving.py, bench serve, -m sglang.bench_serving, aiperf profile, build_replay_cmd]
-# The replay of agentic traces always goes to the chat endpoint.
-chat-clients: [build_replay_cmd]
+# Wrappers that change nothing about how a server runs. What `env` sets is among the server's variables.
+plain-wrappers: [env, exec, command, builtin, nohup, setsid, stdbuf, unbuffer, time, timeout, flock]
+
+clients: [benchmark_serving.py, bench serve, -m sglang.bench_serving, aiperf profile]
+eval-clients: [-m lm_eval, lm_eval, lm-eval, mini-extra swebench]
+# The library's function that starts a client, and its own names for the client's flags.
+client-wrapper: run_benchmark_serving
+wrapper-names: {random-input-len: input-len, random-output-len: output-len}
+# The replay of agentic traces, as the library starts it when a script asks for nothing special.
+replay-client: aiperf profile
+standard-replay: resolve_trace_source; build_replay_cmd /results; $REPLAY_CMD
+# The flags that name a client's result, and the name under which the workflow looks for it.
+result-flags: [result-filename, output-file]
+result-name: ${RESULT_FILENAME}
 chat-flags: [use-chat-template, dsv4, apply-chat-template]
 chat-values:
   backend: [openai-chat, sglang-oai-chat, vllm-chat]
@@ -36,9 +50,9 @@ chat-values:
 client-switches: [trust-remote-code, ignore-eos, save-result]
 # Client flags that follow the concurrency, and those that say nothing of the load.
 per-concurrency: [max-concurrency, concurrency, num-prompts, num-warmups]
-# A script that gives the concurrency to these alone is read once for all of a row's concurrencies.
-indifferent-to-concurrency: [run_benchmark_serving, check_env_vars]
-client-bookkeeping: [result-filename, result-dir, server-pid, output-artifact-dir]
+# A script that gives the concurrency to these alone is read for a row's first and last concurrency only.
+indifferent-to-concurrency: [run_benchmark_serving, run_eval, check_env_vars]
+client-bookkeeping: [result-filename, result-dir, output-file, server-pid, output-artifact-dir, output_path, base-url, url, server-metrics]
 
 # Variables that the workflow takes from the entry or the row: the field, then the value where it is left out.
 fields:
@@ -84,6 +98,18 @@ constants:
   PORT_OFFSET: "0"
 # Set by the runner or the image, to what static analysis cannot know.
 unknown: [RESULT_FILENAME, RUNNER_NAME, HF_TOKEN, HOME, USER, PATH, TOTAL_CPU_DRAM_GB]
+# What a cluster's launcher sets for its own machines. These do not reach the launch.
+runner-variables:
+  [PORT, PORT_OFFSET, PATH, HOME, PWD, TMPDIR, "XDG_*", GPU_COUNT, MODEL_DIR, MODEL_NAME, GPUS_PER_NODE, "*_VISIBLE_DEVICES",
+   "HF_*", "*_MOUNT", "*_CACHE", "*_CACHE_DIR", "*_CACHE_ROOT", "*_CACHE_PATH", "*_CACHE_HOME", "*_HOST_PATH", "SLURM_*",
+   "ENROOT_*", "UV_*", "SRT_SLURM_*", "INFMAX_*", RESULT_DIR, BENCHMARK_LOGS_DIR, SERVED_MODEL_NAME,
+   PYTHONPYCACHEPREFIX, IBDEVICES, MORI_RDMA_TC, UCX_NET_DEVICES]
+# The variables in which a launcher gives the folder of its copy of the checkpoint.
+checkpoint-variables: [MODEL, MODEL_PATH]
+# The commands with which a launcher submits a recipe.
+submitters: [srtctl apply]
+# Their options that leave the recipe as it is. Check 9 reads the setup script.
+submitter-options: [f, file, tags, no-preflight, preflight, setup-script, o, output, y, yes]
 # Launchers that keep a copy of the checkpoint and pass it as MODEL_PATH.
 staged-checkpoints: [b200, b300, gb200, gb300]
 # The function with which a script names the variables that it needs.

@@ -14,7 +14,3 @@ prefix-caching:
   atom: {flag: --enable-prefix-caching, enabling: true}
   sglang: {flag: --disable-radix-cache, enabling: false}
   trtllm: {flag: kv_cache_config.enable_block_reuse, enabling: true}
-
-# What clients call the lengths of a request.
-input-length: [input-len, random-input-len, isl]
-output-length: [output-len, random-output-len, osl]

@@ -34,6 +34,8 @@ srt-recipes:
   clients: [agentic_srt.sh, srt_agentic.sh, srt_fixed_sequence.sh]
 
 launcher:
+  runners: runners.yaml
+  script: launch_{cluster}.sh
   injector: inject_synthetic_acceptance
 
 # A job's lane is its name up to the first " /".

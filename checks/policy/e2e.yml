@@ -11,12 +11,13 @@ paths:
   golden-curves: inferencex-e2e/infx/golden_al_distribution/
   waivers: inferencex-e2e/docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
+  clients: [inferencex-e2e/infx/bench, inferencex-e2e/infx/evals/, inferencex-e2e/infx/results/, inferencex-e2e/infx/srt_slurm/, inferencex-e2e/utils/aiperf]
   harness: [.github/workflows/, .gitmodules, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/]
 
 scripts: {deletion-retires: false}
-srt-recipes: {require-eval-recipe: true}
+srt-recipes: {require-eval-recipe: true, may-be-external: false}
 launcher: {sets-chat-template: true, sets-acceptance: true}
-scope: {multi-node-recipes: true, quantised-all-reduce: true}
+scope: {multi-node-recipes: true, quantised-all-reduce: true, inherited-mismatches: true}
 exact-reduce-models: [glm5.3flash, kimik3.1]
 signoff:
   accept-retired-recipe-links: false

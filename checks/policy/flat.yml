@@ -11,9 +11,10 @@ paths:
   golden-curves: golden_al_distribution/
   waivers: docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
+  clients: [utils/bench_serving/, utils/evals/, utils/aiperf, utils/agentic/aggregation/, utils/process_result.py]
   harness: [.github/workflows/, benchmarks/benchmark_lib.sh, utils/evals/, utils/bench_serving/, utils/agentic/, .gitmodules, utils/aiperf, utils/matrix_logic/, utils/collect_, utils/process_]
 
 scripts: {deletion-retires: true}
-srt-recipes: {require-eval-recipe: false}
+srt-recipes: {require-eval-recipe: false, may-be-external: true}
 launcher: {sets-chat-template: false, sets-acceptance: false}
-scope: {multi-node-recipes: false, quantised-all-reduce: false}
+scope: {multi-node-recipes: false, quantised-all-reduce: false, inherited-mismatches: false}

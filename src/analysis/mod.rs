@@ -1,24 +1,27 @@
 //! From a pull request's files to all that the checks need to know about its benchmarks.
 
+mod added_settings;
 mod baseline;
 pub mod documents;
+mod indirect;
+mod readers;
+mod reading;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub use self::added_settings::AddedSetting;
 pub use self::baseline::ClassifiedEffect;
 use self::documents::Documents;
-use crate::facts::{Change, Sides};
-use crate::launch::affected::{Affected, AffectedSet, Side};
-use crate::launch::config::{Catalog, Entry, SearchSpaceRow, changelog};
+use crate::facts::{Searches, Sides};
+use crate::launch::config::{Entry, SearchSpaceRow, changelog};
+use crate::launch::diff::{LaunchDiff, Part};
 use crate::launch::golden::Curves;
-use crate::launch::rows::Rows;
-use crate::launch::{Engine, Launch, Server, effects, script, siblings};
+use crate::launch::{Affected, Engine, Launch, Server, Settings, effects, siblings};
 use crate::policy::{Policy, Profile};
-use crate::syntax::Problem;
-use crate::syntax::text::wildcard_match;
+use crate::syntax::{Location, Problem};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Analysis {
@@ -27,12 +30,22 @@ pub struct Analysis {
     pub launches: Vec<Launch>,
     /// What the same entries and scripts ran at the merge base.
     pub launches_before: Vec<Launch>,
+    pub diff: LaunchDiff,
+    /// The same for the entries whose launches differ through shared code. Only their differences are judged.
+    pub indirect: Option<Box<Analysis>>,
+    /// The files that the compared launches read, on either side.
+    pub code_files: BTreeSet<String>,
+    /// The first changed line of those files. A finding about something that was removed points there.
+    pub first_changed_line: Option<Location>,
+    pub added_settings: Vec<AddedSetting>,
+    /// By config, the arguments of the replay that the merge base's library starts by default.
+    pub standard_replays: BTreeMap<String, Settings>,
     /// The keys of entries that the pull request removes, or only takes points from. That affects nothing.
     pub reduced: Vec<String>,
     /// Every entry at the head. Empty if no config, changelog entry or benchmark file changes.
     pub listed: Vec<Listed>,
     pub changelog: changelog::Change,
-    /// The golden curves of the models that speculate on agentic traffic.
+    /// The golden curves of the models that use speculative decoding on agentic traffic.
     pub curves: Curves,
     /// What the pull request adds outside the affected launches.
     pub additions: effects::Additions,
@@ -42,6 +55,9 @@ pub struct Analysis {
     pub siblings: siblings::Comparison,
     /// Files that could not be read, so that what they affect is unknown.
     pub problems: Vec<Problem>,
+    /// The limit that the analysis hit. Nothing else is known then.
+    pub stopped: Option<Problem>,
+    pub searches: Searches,
 }
 
 /// An entry in brief.
@@ -54,9 +70,42 @@ pub struct Listed {
 }
 
 impl Analysis {
+    pub fn stopped(problem: Problem) -> Self {
+        Self { problems: vec![problem.clone()], stopped: Some(problem), ..Self::default() }
+    }
+
+    pub fn launch_count(&self) -> usize {
+        self.launches.len() + self.launches_before.len() + self.indirect.as_ref().map_or(0, |own| own.launch_count())
+    }
+
+    /// The same entries as they were at the merge base, to tell which findings are new.
+    pub fn at_merge_base(&self) -> Self {
+        let old = |affected: &Affected| affected.before.as_ref().map(|before| Affected::indirectly(before, before));
+        Self {
+            entries: self.entries.iter().filter_map(old).collect(),
+            launches: self.launches_before.clone(),
+            launches_before: self.launches_before.clone(),
+            standard_replays: self.standard_replays.clone(),
+            curves: Curves { proposed: Vec::new(), ..self.curves.clone() },
+            documents: self.documents.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn affects_benchmarks(&self) -> bool {
         let is_unknown = !self.problems.is_empty() || self.changelog.problem.is_some();
-        is_unknown || !self.entries.is_empty() || !self.launches.is_empty()
+        is_unknown || self.entries_to_sweep().next().is_some() || !self.launches.is_empty()
+    }
+
+    /// The affected entries, and those whose server arguments differ through shared code.
+    pub fn entries_to_sweep(&self) -> impl Iterator<Item = &Affected> {
+        self.entries.iter().chain(self.indirect.iter().flat_map(|indirect| indirect.entries_with_new_arguments()))
+    }
+
+    fn entries_with_new_arguments(&self) -> impl Iterator<Item = &Affected> {
+        let arguments = self.diff.differences().filter(|(_, difference)| difference.part == Part::Argument);
+        let configs: BTreeSet<_> = arguments.map(|(points, _)| &points.config).collect();
+        self.entries.iter().filter(move |affected| configs.contains(&affected.entry.key))
     }
 
     /// What could not be read of the configs and of the affected launches.
@@ -64,7 +113,7 @@ impl Analysis {
         self.problems.iter().chain(self.launches.iter().flat_map(|launch| &launch.problems))
     }
 
-    /// Whether a launch's row, or else its name, says that it uses speculative decoding, while it cannot be read far enough to see how.
+    /// Whether a launch's row or name says that it uses speculative decoding, and the launch does not show how.
     pub fn has_unread_speculation(&self, launch: &Launch, policy: &Policy) -> bool {
         let is_opaque = |server: &Server| !server.unread.is_empty() || server.engine == Engine::Other;
         !launch.is_speculative()
@@ -77,8 +126,11 @@ impl Analysis {
 
     /// The search-space row that an affected launch runs.
     pub fn row_of(&self, launch: &Launch) -> Option<&SearchSpaceRow> {
-        let affected = self.entries.iter().find(|affected| Some(&affected.entry.key) == launch.target.key.as_ref())?;
-        affected.entry.rows.iter().find(|row| row.at == launch.target.at)
+        self.entry_of(launch)?.rows.iter().find(|row| row.at == launch.target.at)
+    }
+
+    pub fn entry_of(&self, launch: &Launch) -> Option<&Entry> {
+        self.entries.iter().map(|affected| &affected.entry).find(|entry| Some(&entry.key) == launch.target.key.as_ref())
     }
 }
 
@@ -87,82 +139,33 @@ pub fn analyse(sides: Sides, policy: &Policy, description: &str, second_thread: 
     let mut analysis = analyse_code(sides, policy, second_thread);
     analysis.effects = baseline::classify(&analysis, sides);
     analysis.documents = Documents::read(&analysis, description, sides, policy);
+    if let Some(indirect) = &mut analysis.indirect {
+        indirect.effects = baseline::added_indirectly(indirect);
+        drop_copies(indirect);
+    }
+    drop_copies(&mut analysis);
     analysis
+}
+
+/// Every launch repeats its launcher's effects and files. Checks find them once, in `effects` and `code_files`.
+fn drop_copies(analysis: &mut Analysis) {
+    for launch in analysis.launches.iter_mut().chain(&mut analysis.launches_before) {
+        (launch.effects, launch.files) = Default::default();
+    }
 }
 
 fn analyse_code(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Analysis {
     if policy.profile == Profile::Generic {
         return Analysis::default();
     }
-    let paths = &policy.paths;
-    let folders = || paths.configs.iter().chain([&paths.benchmarks]);
-    let matters = |path: &str| path == paths.changelog || folders().any(|folder| path.starts_with(folder));
-    let touches_benchmarks = sides.changes.iter().flat_map(Change::paths).any(matters);
     let read_changes = || effects::read_changes(sides, policy);
     thread::scope(|scope| {
         let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, read_changes).ok();
         let helper = second_thread.and_then(spawn);
-        let analysis = if touches_benchmarks { read_benchmarks(sides, policy) } else { Analysis::default() };
+        let analysis = reading::read(sides, policy);
         let changed = helper.and_then(|helper| helper.join().ok()).unwrap_or_else(read_changes);
         Analysis { additions: effects::additions(changed, sides, &analysis.launches), ..analysis }
     })
-}
-
-fn read_benchmarks(sides: Sides, policy: &Policy) -> Analysis {
-    prefetch_configs(sides, policy);
-    let changelog = changelog::Change::of(sides, &policy.paths.changelog);
-    let [head, base] = [sides.head, sides.base]
-        .map(|files| Side { catalog: Catalog::load(files, policy), rows: Rows::new(files, policy) });
-    let AffectedSet { entries, reduced, unreached } = AffectedSet::find(&head, &base, &changelog, sides, policy);
-
-    let now = entries.iter().map(|affected| &affected.entry).collect_vec();
-    let before = entries.iter().filter_map(|affected| affected.before.as_ref()).collect_vec();
-    let wanted = [
-        head.rows.blobs_to_read(&now),
-        base.rows.blobs_to_read(&before),
-        Curves::blobs_to_read(&now, sides.main, policy),
-        sides.main.ids(documents::workflow_to_read(&now, policy)),
-    ];
-    sides.head.source.prefetch(&wanted.into_iter().flatten().unique().collect_vec());
-    let (mut launches, mut launches_before) = (head.rows.launches(&now), base.rows.launches(&before));
-    // A script that an entry's own hands over to has been read with that entry's values.
-    let served_from = launches.iter().flat_map(|launch| &launch.servers).map(|server| &*server.at.path).collect_vec();
-    let unreached = unreached.into_iter().filter(|change| !served_from.contains(&&*change.path)).collect_vec();
-    for change in unreached {
-        launches.extend(script::read_unreached(&change.path, sides.head, policy));
-        if change.before.is_some() {
-            launches_before.extend(script::read_unreached(change.old_path(), sides.base, policy));
-        }
-    }
-
-    let all = head.catalog.entries().collect_vec();
-    Analysis {
-        listed: all.iter().map(|entry| Listed::of(entry)).collect(),
-        curves: Curves::load(&launches, sides, policy),
-        siblings: siblings::compare(&launches, &all, &|some| head.rows.launches(some)),
-        problems: own_problems(&head.catalog, &changelog, sides),
-        entries,
-        launches,
-        launches_before,
-        reduced,
-        changelog,
-        ..Analysis::default()
-    }
-}
-
-fn prefetch_configs(sides: Sides, policy: &Policy) {
-    let changelog = sides.changes.iter().filter(|change| change.path == policy.paths.changelog);
-    let changelog = changelog.flat_map(|change| change.before.iter().chain(&change.after)).cloned();
-    let masters = [sides.head, sides.base].into_iter().flat_map(|files| files.ids(policy.paths.masters(files.tree)));
-    sides.head.source.prefetch(&masters.chain(changelog).unique().collect_vec());
-}
-
-/// A master that the pull request leaves alone is not its fault, unless it may hold what the changelog selects.
-fn own_problems(head: &Catalog, changelog: &changelog::Change, sides: Sides) -> Vec<Problem> {
-    let mut patterns = changelog.added.iter().flat_map(|item| &item.config_keys);
-    let selects_unknown = patterns.any(|pattern| !head.keys().any(|key| wildcard_match(pattern.text(), key)));
-    let is_changed = |problem: &Problem| sides.changes.iter().any(|change| change.path == *problem.at.path);
-    head.problems.iter().filter(|problem| selects_unknown || is_changed(problem)).cloned().collect()
 }
 
 impl Listed {

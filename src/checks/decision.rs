@@ -10,7 +10,11 @@ use crate::syntax::text::counted;
 pub fn needs_signoff(context: &CheckContext) -> bool {
     let snapshot = &context.facts.snapshot;
     context.analysis.affects_benchmarks()
-        || snapshot.changes.iter().flat_map(|change| change.paths()).any(|path| is_guarded(path, &context.policy))
+        || snapshot
+            .changes
+            .iter()
+            .flat_map(|change| change.paths())
+            .any(|path| is_guarded(path, &context.policy) || context.analysis.code_files.contains(path))
         || owner_requirements(snapshot)
             .is_some_and(|requirements| requirements.iter().any(|requirement| requirement.specific))
 }

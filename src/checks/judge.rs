@@ -5,14 +5,19 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::decision::{decide, ignored_override, needs_signoff};
+use super::shared_code::SharedCode;
 use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Override, Signed, Status, Verdict};
 use super::{code, run, template};
 use crate::facts::OverrideRequest;
 use crate::policy::{CHECKS, Check, Needs, Severity};
+use crate::syntax::Problem;
 
 pub fn judge(context: &CheckContext) -> Verdict {
     let mut overrides = BTreeMap::new();
-    let mut rows = checks(context).map(|check| row(check, context, &mut overrides)).collect_vec();
+    let shared = SharedCode::of(context);
+    let mut rows = checks(context)
+        .map(|check| row(check, outcome(check, context, shared.as_ref()), context, &mut overrides))
+        .collect_vec();
     let is_needed =
         needs_signoff(context) || rows.iter().any(|row| row.status == Status::Fail && row.needs(Needs::Files));
     if !is_needed {
@@ -35,7 +40,10 @@ pub fn judge(context: &CheckContext) -> Verdict {
 /// The checks that need no GitHub. No sign-off is awaited.
 pub fn lint(context: &CheckContext) -> Verdict {
     let local = checks(context).filter(|check| check.needs == Needs::Files);
-    let rows = local.map(|check| row(check, context, &mut BTreeMap::new())).collect_vec();
+    let shared = SharedCode::of(context);
+    let rows = local
+        .map(|check| row(check, outcome(check, context, shared.as_ref()), context, &mut BTreeMap::new()))
+        .collect_vec();
     match rows.iter().filter(|row| row.status == Status::Fail).map(|row| format!("Check {}", row.number)).join(", ") {
         failing if failing.is_empty() => {
             verdict(context, Decision::Pass, "No check that reads only files fails.".into(), rows)
@@ -54,12 +62,29 @@ fn checks(context: &CheckContext) -> impl Iterator<Item = &'static Check> {
     CHECKS.iter().filter(|check| context.policy.lists(check))
 }
 
-fn row(check: &Check, context: &CheckContext, granted: &mut BTreeMap<u64, Vec<String>>) -> CheckResult {
-    let mut outcome = match context.policy.severity(check.id) {
-        Severity::Off => Outcome::na("switched off by the policy"),
-        Severity::Fail => run(check.id, context).with(lost_rules(check, context)),
-        Severity::Warn => run(check.id, context).with(lost_rules(check, context)).softened(|_| true),
+fn outcome(check: &Check, context: &CheckContext, shared: Option<&SharedCode>) -> Outcome {
+    let severity = context.policy.severity(check.id);
+    let outcome = match (&context.analysis.stopped, shared) {
+        _ if severity == Severity::Off => return Outcome::na("switched off by the policy"),
+        (Some(problem), _) if check.needs != Needs::Signoff => not_checked(problem).into(),
+        (_, Some(shared)) if check.needs == Needs::Files => shared.add_to(run(check.id, context), check.id),
+        _ => run(check.id, context),
     };
+    let outcome = outcome.with(lost_rules(check, context));
+    if severity == Severity::Warn { outcome.softened(|_| true) } else { outcome }
+}
+
+/// Every check fails by itself, so that excusing one excuses no other.
+fn not_checked(problem: &Problem) -> Finding {
+    Finding::unreadable(Level::Fail, problem).fix("Simplify it, or split the pull request: nothing could be checked.")
+}
+
+fn row(
+    check: &Check,
+    mut outcome: Outcome,
+    context: &CheckContext,
+    granted: &mut BTreeMap<u64, Vec<String>>,
+) -> CheckResult {
     let mut overridden = None;
     for exception in context
         .facts

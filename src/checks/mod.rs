@@ -7,6 +7,9 @@ mod context;
 mod decision;
 mod judge;
 mod outcome;
+mod shared_code;
+#[cfg(test)]
+pub mod testing;
 mod verdict;
 
 pub mod append_only;
@@ -32,6 +35,7 @@ pub mod siblings;
 pub mod sweep;
 pub mod template;
 pub mod unverified;
+pub mod workload;
 
 pub use context::CheckContext;
 pub use decision::why_ignored;

@@ -141,6 +141,20 @@ impl Finding {
             .at(&problem.at)
     }
 
+    pub fn is_among(&self, others: &[Finding]) -> bool {
+        others.iter().any(|other| other.message == self.message)
+    }
+
+    /// The same as a note, if the merge base has it too.
+    pub fn unless_among(self, before: &[Finding]) -> Self {
+        match self.is_among(before) {
+            true => {
+                Self { level: Level::Note, message: format!("already on main: {}", self.message), fix: None, ..self }
+            }
+            false => self,
+        }
+    }
+
     pub fn at(mut self, location: &Location) -> Self {
         self.evidence.push(location.clone());
         self

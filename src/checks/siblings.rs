@@ -1,4 +1,4 @@
-//! Check 14: a launch has what all of its siblings have, and measures what its row says.
+//! Check 14: a launch has what all of its siblings have.
 
 use super::outcome::{code, code_list};
 use super::{CheckContext, Finding, Outcome};
@@ -13,7 +13,6 @@ pub fn check(context: &CheckContext) -> Outcome {
     Outcome::pass("no launch lacks a setting that all of its siblings have")
         .with(analysis.siblings.omissions.iter().map(omission))
         .with(analysis.launches.iter().filter_map(|launch| new_prefix_cache(launch, &analysis.launches_before)))
-        .with(analysis.launches.iter().flat_map(other_lengths))
 }
 
 fn omission(Omission { flag, group, lacking, siblings }: &Omission) -> Finding {
@@ -54,25 +53,6 @@ fn new_prefix_cache(launch: &Launch, before: &[Launch]) -> Option<Finding> {
         Finding::warn(format!("{} newly enables prefix caching on a fixed-length benchmark", code(launch.name())));
     let line = server.args.get(&name).map_or(&server.at, |setting| &setting.at);
     Some(finding.at(line).fix("Turn it off, so that repeated prompts are not served from the cache."))
-}
-
-fn other_lengths(launch: &Launch) -> Vec<Finding> {
-    let Scenario::FixedLength { isl, osl } = launch.target.scenario else { return Vec::new() };
-    let mut findings = Vec::new();
-    for (names, kind, expected) in [(&RULES.input_length, "input", isl), (&RULES.output_length, "output", osl)] {
-        let given = launch.clients.iter().filter_map(|client| names.iter().find_map(|name| client.args.get(name)));
-        let lengths: Vec<_> = given.map(|setting| (setting.value.text().parse::<u64>().ok(), &setting.at)).collect();
-        // Beside a client with the right length, another is a warm-up.
-        let all_differ =
-            expected > 0 && lengths.iter().all(|(length, _)| length.is_some_and(|length| length != expected));
-        if let Some((Some(length), line)) = lengths.last().filter(|_| all_differ) {
-            let name = code(launch.name());
-            let message =
-                format!("the client of {name} uses an {kind} length of {length}, but its row says {expected}");
-            findings.push(Finding::warn(message).at(line).fix("Give the client the row's own lengths."));
-        }
-    }
-    findings
 }
 
 #[cfg(test)]
@@ -127,12 +107,5 @@ mod tests {
         assert_eq!(status("", "--enable-prefix-caching"), Status::Warn);
         assert_eq!(status("--enable-prefix-caching", "--enable-prefix-caching"), Status::Pass);
         assert_eq!(status("", ""), Status::Pass);
-    }
-
-    #[test]
-    fn the_client_uses_the_lengths_of_its_row() {
-        let script = format!("{COMPLETE}\nrun_benchmark_serving --input-len $ISL --output-len 128");
-        let summary = outcome(&[("a", "b200", COMPLETE)], &script).summary;
-        assert_eq!(summary, "the client of `a-b200` uses an output length of 128, but its row says 1024");
     }
 }

@@ -158,7 +158,7 @@ fn describe(LaunchReport { launch, problems }: &LaunchReport) -> Result<String, 
         settings(&mut text, env, |setting| setting.to_string())?;
         settings(&mut text, args, flag)?;
     }
-    for Client { at, args, chat_template } in &launch.clients {
+    for Client { at, args, chat_template, .. } in &launch.clients {
         let prompts =
             chat_template.map_or("chat template unknown", |chat| if chat { "chat template" } else { "raw prompts" });
         line(&mut text, 2, BOLD, &format!("client, {prompts}"), at)?;

@@ -7,8 +7,10 @@ use similar::TextDiff;
 
 use super::output::print;
 use crate::gather::sandbox::Sandbox;
+use crate::report::plain;
 use crate::service::database_url;
 use crate::store::{Inputs, Store};
+use crate::syntax::text::counted;
 use crate::{checks, gather};
 
 #[derive(clap::Args)]
@@ -24,7 +26,12 @@ pub async fn run(Args { id }: Args) -> anyhow::Result<ExitCode> {
     let stored = stored.with_context(|| format!("there is no verdict {id}; `signoff-gate history` lists them"))?;
     let inputs = store.inputs(id).await?;
     let Inputs { facts, policy } = inputs.with_context(|| format!("verdict {id} is an error, which has no facts"))?;
-    let recomputed = checks::judge(&gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?);
+    let (context, lacking) = gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?;
+    let recomputed = checks::judge(&context);
+    if !lacking.is_empty() {
+        let (count, names) = (counted(lacking.len(), "file"), plain(&checks::code_list(&lacking)));
+        print(&format!("The stored facts lack {count} that this release reads: {names}.\n"))?;
+    }
 
     let old = &stored.verdict;
     let name =

@@ -22,7 +22,14 @@ pub fn snapshot(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Snapshot {
     };
     let main = revision("a", base.iter().copied().collect());
     let head = revision("b", base.iter().chain(changed).copied().collect());
-    Snapshot { changes: main.tree.changes_to(&head.tree, &BTreeMap::new()), base: main.clone(), main, head, blobs }
+    Snapshot {
+        changes: main.tree.changes_to(&head.tree, &BTreeMap::new()),
+        base: main.clone(),
+        main,
+        head,
+        blobs,
+        ..Snapshot::default()
+    }
 }
 
 /// Pull request 7 of `example/benchmarks`, as a local checkout sees it on 2026-08-01.

@@ -77,7 +77,7 @@ struct InitialReads<'a> {
 impl Gatherer {
     pub fn new(sandbox: Sandbox) -> Self {
         let analysis_bytes = |cached: &CachedAnalysis| {
-            let launches = cached.analysis.launches.len() + cached.analysis.launches_before.len();
+            let launches = cached.analysis.launch_count();
             (32 << 10) + launches * (8 << 10) + cached.blobs.values().map(blob_bytes).sum::<usize>()
         };
         Self {
@@ -197,6 +197,7 @@ impl Gatherer {
             head: branch.head,
             changes,
             blobs: rules.blobs.clone(),
+            searches: Default::default(),
         };
         let (policy, commits) = (&*rules.policy, &branch.comparison.commits);
         let context = GatherContext {
@@ -222,11 +223,17 @@ impl Gatherer {
                 .boxed(),
         )?;
 
+        // Only the analysis shows that a launch reads a file outside the usual folders.
+        if !is_swept && cached.analysis.affects_benchmarks() {
+            sweeps = sweeps::read(&context, reuse.as_ref()).await?;
+        }
         sweeps.has_deleted_runs = runs.has_deleted;
         if let Some(signoff) = signed.signoffs.first() {
             sweeps.bad_links = sweeps::bad_links(&context, &signoff.body, sweeps.judged.as_ref().map(|sweep| sweep.id));
         }
         if let Some(sweep) = &mut sweeps.judged {
+            let is_code = |path: &mut String| cached.analysis.code_files.contains(path);
+            sweep.stale_files.extend(sweep.changed_docs.extract_if(.., is_code));
             sweep.other_images = sweeps::other_images(&context, &sweep.commit, &cached.analysis).await?;
         }
 
@@ -246,16 +253,13 @@ impl Gatherer {
             ignored_reuse,
             sweeps,
             lost_rules: cached.lost_rules,
-            ..Facts::local(&info.repository, Some(pull.number), date, Snapshot { blobs: cached.blobs, ..snapshot })
+            ..Facts::local(
+                &info.repository,
+                Some(pull.number),
+                date,
+                Snapshot { blobs: cached.blobs, searches: cached.analysis.searches.clone(), ..snapshot },
+            )
         };
         Ok((facts, rules.policy.clone(), cached.analysis))
     }
-}
-
-/// The case of stored facts, with no network.
-pub async fn recompute(mut facts: Facts, policy: Policy, sandbox: &Sandbox) -> anyhow::Result<CheckContext> {
-    let stored = facts.snapshot.blobs.clone();
-    let analysis = sandbox.analyse(&mut facts.snapshot, &policy, &facts.description, &stored).await?;
-    let recipes = upstream::reread(&facts.upstream, sandbox).await?;
-    Ok(CheckContext { facts, policy: policy.into(), analysis: analysis.into(), recipes: recipes.into() })
 }

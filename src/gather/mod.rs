@@ -13,6 +13,7 @@ mod failure;
 mod gatherer;
 mod head_timeline;
 mod interdiff;
+mod recompute;
 mod repository;
 mod rules;
 mod runs;
@@ -21,4 +22,5 @@ mod sweeps;
 
 use context::GatherContext;
 pub use failure::{Cause, Failure};
-pub use gatherer::{Gathered, Gatherer, Options, recompute};
+pub use gatherer::{Gathered, Gatherer, Options};
+pub use recompute::recompute;

@@ -9,6 +9,7 @@ use super::config::{Catalog, Entry, changelog};
 use super::rows::Rows;
 use crate::facts::{Change, Sides};
 use crate::policy::Policy;
+use crate::syntax::comments;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Affected {
@@ -23,6 +24,13 @@ pub struct Affected {
     pub selected: bool,
     /// Whether every such changelog entry says `no-evals`.
     pub no_evals: bool,
+}
+
+impl Affected {
+    pub fn indirectly(entry: &Entry, before: &Entry) -> Self {
+        let (entry, before) = (entry.clone(), Some(before.clone()));
+        Self { entry, before, edited: false, source_changed: true, selected: false, no_evals: false }
+    }
 }
 
 /// The master configs at one commit, and the reader of their rows.
@@ -46,6 +54,14 @@ impl<'a> AffectedSet<'a> {
             |change: &&Change| change.path != policy.paths.changelog && !policy.paths.is_master(&change.path);
         let sources = sides.changes.iter().filter(is_source).collect_vec();
         let changed = sources.iter().flat_map(|change| change.paths()).collect_vec();
+        let comments_only = sources
+            .iter()
+            .filter(|change| changes_only_comments(change, sides))
+            .map(|change| &change.path)
+            .collect_vec();
+        let is_same_code = |now: &[String], before: &[String]| {
+            now == before && now.iter().all(|path| comments_only.contains(&path) || !changed.contains(&path.as_str()))
+        };
         let (mut affected_set, mut reached) = (Self::default(), BTreeSet::new());
         for entry in head.catalog.entries() {
             let mut source_changed = false;
@@ -53,7 +69,8 @@ impl<'a> AffectedSet<'a> {
                 let [now, before] = [head, base].map(|side| side.rows.own_files(entry, row, &changed));
                 // A recipe that is gone breaks the entry that names it. A script that is gone was retired.
                 let is_retired = now.is_empty() && policy.scripts.deletion_retires;
-                source_changed |= !is_retired && sides.head.ids(&now) != sides.base.ids(&before);
+                source_changed |=
+                    !is_retired && sides.head.ids(&now) != sides.base.ids(&before) && !is_same_code(&now, &before);
                 reached.extend(now);
             }
             let edited = !head.catalog.agrees_with(&base.catalog, &entry.key);
@@ -77,10 +94,29 @@ impl<'a> AffectedSet<'a> {
         affected_set
             .reduced
             .extend(base.catalog.keys().filter(|key| head.catalog.get(key).is_none()).map(str::to_owned));
-        affected_set.unreached =
-            sources.into_iter().filter(|change| is_live(change, policy) && !reached.contains(&change.path)).collect();
+        affected_set.unreached = sources
+            .into_iter()
+            .filter(|change| {
+                is_live(change, policy) && !comments_only.contains(&&change.path) && !reached.contains(&change.path)
+            })
+            .collect();
         affected_set
     }
+}
+
+/// Only for scripts and recipes, which the analysis reads anyway.
+fn changes_only_comments(change: &Change, sides: Sides) -> bool {
+    let is_modified = change.renamed_from.is_none() && change.before.is_some() && change.after.is_some();
+    is_modified
+        && (change.path.ends_with(".sh") || change.path.ends_with(".yaml"))
+        && !changes_code(&change.path, sides)
+}
+
+/// Whether a file differs in more than its comments. One that cannot be read does.
+pub(crate) fn changes_code(path: &str, sides: Sides) -> bool {
+    let [before, after] =
+        [sides.base, sides.head].map(|files| files.read(path).ok().map(|text| comments::strip(path, &text)));
+    before.is_none() || before != after
 }
 
 /// Whether a change leaves new contents where a sweep could run them.

@@ -2,13 +2,16 @@
 
 pub(crate) mod affected;
 pub mod config;
+pub mod diff;
 pub mod effects;
+mod eval;
 pub mod flags;
 pub mod golden;
 pub mod listing;
 mod model;
 pub mod removals;
 pub(crate) mod rows;
+pub(crate) mod runners;
 pub mod script;
 mod settings;
 pub mod siblings;
@@ -18,8 +21,10 @@ pub mod srt;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod topology;
 
 pub use affected::Affected;
+pub use eval::{EvalDifference, EvalRun};
 pub use model::*;
 pub use rows::launches_of;
 pub use settings::{Setting, Settings};

@@ -1,10 +1,11 @@
 //! `Launch`: the one normal form of what would run, whatever syntax described it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::Settings;
 use super::effects::Effect;
-use super::srt::Mismatch;
+use super::{EvalRun, Setting, Settings};
 use crate::syntax::{Location, Problem, Word};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,11 +16,19 @@ pub struct Launch {
     /// One for each role, and for each undecided branch that gives a role other settings.
     pub servers: Vec<Server>,
     pub clients: Vec<Client>,
-    /// Variables that the master config hands to the launcher (`additional-settings`).
+    /// Clients whose results are thrown away.
+    pub warmups: Vec<Client>,
+    /// Calls of the library's wrapper that start no client, because it refuses their arguments.
+    pub refused_clients: Vec<Location>,
+    /// What the eval job runs, if the row has one and it could be read.
+    pub eval: Option<EvalRun>,
+    /// Variables that the master config hands to the launcher (`additional-settings`), and those that the launcher adds.
     pub launcher_env: Settings,
+    /// What the cluster's launcher starts in place of what the entry names.
+    pub substitutes: Substitutes,
     /// What a recipe says beside its servers' flags and variables: `engine.publish_metrics`, `roles.decode.workers`.
     pub orchestration: Settings,
-    /// Where the recipe and the master config do not fit together.
+    /// Where the launch and the master config do not fit together.
     pub mismatches: Vec<Mismatch>,
     /// What is written, installed or mounted.
     pub effects: Vec<Effect>,
@@ -27,6 +36,32 @@ pub struct Launch {
     pub problems: Vec<Problem>,
     /// Why no server could be found, where none was.
     pub unresolved: Option<Problem>,
+    /// The files of the repository that it reads.
+    pub files: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Mismatch {
+    /// The file that a row names is not in the repository.
+    NoFile(Word),
+    /// No runner has the entry's label.
+    NoRunner(Word),
+    /// The selector picks nothing.
+    NoVariant { named: Word, why: Problem },
+    /// The names of the variants that would serve one point, of which there must be exactly one.
+    Served { named: Word, concurrency: Option<u64>, by: Vec<String> },
+    /// A field of the master config, and what the script or recipe has in its place.
+    Differs { master: Setting, recipe: Setting },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Substitutes {
+    pub images: Vec<Word>,
+    /// Folders that are meant to hold a copy of the checkpoint.
+    pub checkpoints: Vec<Word>,
+    pub scripts: Vec<Word>,
+    /// Options of the command that submits a recipe, which may override its keys.
+    pub options: Vec<Word>,
 }
 
 /// The benchmark points that share a launch. For a script that no entry reaches, what its name tells.
@@ -69,14 +104,20 @@ pub struct Server {
     pub env: Settings,
     /// Words that could not be read and may hold any flags.
     pub unread: Vec<Word>,
+    /// The commands that it runs under, such as `numactl --interleave=all`.
+    pub wrappers: Vec<Word>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Client {
+    /// The words that start it, such as `aiperf profile`. `None` where the program is not in sight.
+    pub program: Option<String>,
     pub at: Location,
     pub args: Settings,
     /// Whether prompts go through the chat template. `None` where static analysis cannot tell.
     pub chat_template: Option<bool>,
+    /// Words that could not be read and may hold any flags.
+    pub unread: Vec<Word>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -111,6 +152,18 @@ impl Engine {
     }
 }
 
+impl Server {
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.args.iter().chain(self.env.iter())
+    }
+}
+
+impl Client {
+    pub fn new(at: Location, args: Settings, chat_template: Option<bool>) -> Self {
+        Self { program: None, at, args, chat_template, unread: Vec::new() }
+    }
+}
+
 impl Launch {
     pub fn new(target: Target) -> Self {
         Self {
@@ -118,12 +171,17 @@ impl Launch {
             source: None,
             servers: Vec::new(),
             clients: Vec::new(),
+            warmups: Vec::new(),
+            refused_clients: Vec::new(),
+            eval: None,
             launcher_env: Settings::default(),
+            substitutes: Substitutes::default(),
             orchestration: Settings::default(),
             mismatches: Vec::new(),
             effects: Vec::new(),
             problems: Vec::new(),
             unresolved: None,
+            files: BTreeSet::new(),
         }
     }
 

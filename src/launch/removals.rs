@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::config::{Catalog, Entry, SearchSpaceRow};
 use super::rows::Rows;
-use crate::facts::Files;
+use crate::facts::{Files, ReadLog};
 use crate::policy::Policy;
 use crate::syntax::paths::file_name;
 
@@ -29,7 +29,8 @@ pub fn only_removals(files: [Files; 4], policy: &Policy, paths: Vec<String>) -> 
         .flatten()
         .collect_vec();
 
-    let rows = Rows::new(swept_files, policy);
+    let log = ReadLog::new(swept_files);
+    let rows = Rows::new(&log, policy, Default::default());
     let served_only_removed_points = |path: &str| {
         let all = swept.entries().flat_map(|entry| entry.rows.iter().map(move |row| (entry, row)));
         let users =

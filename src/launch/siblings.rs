@@ -22,8 +22,6 @@ pub struct SiblingRules {
     model: Vec<String>,
     engine: BTreeMap<Engine, Vec<String>>,
     pub prefix_caching: BTreeMap<Engine, Switch>,
-    pub input_length: Vec<String>,
-    pub output_length: Vec<String>,
 }
 
 #[derive(Deserialize)]

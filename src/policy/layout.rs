@@ -72,11 +72,17 @@ pub struct SrtRecipes {
     pub clients: Vec<String>,
     /// Whether the recipe that a row names for its evals must exist in the repository.
     pub require_eval_recipe: bool,
+    /// Whether a row may name a recipe of the srt-slurm repository, which the gate cannot read.
+    pub may_be_external: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct Launcher {
+    /// The file under `paths.configs` that lists the runners of each label.
+    pub runners: String,
+    /// The name of a cluster's script under `paths.launchers`. `{cluster}` is a runner's name up to its first `_`.
+    pub script: String,
     /// Whether the launcher turns on the chat template for a recipe that names no client.
     pub sets_chat_template: bool,
     /// Whether the launcher looks up and sets the golden acceptance length itself.
@@ -92,4 +98,6 @@ pub struct Scope {
     pub multi_node_recipes: bool,
     /// Whether Check 7 reports a quantised all-reduce.
     pub quantised_all_reduce: bool,
+    /// Whether Check 18 also fails a mismatch that the default branch already has.
+    pub inherited_mismatches: bool,
 }

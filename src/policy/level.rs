@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Severity;
 
 /// Ordered from harmless to blocking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Note,

@@ -127,6 +127,8 @@ pub struct Paths {
     pub sweep_workflow: String,
     /// How the paths of the workflows, the eval code and the benchmark client begin.
     pub harness: Vec<String>,
+    /// How the paths of the programs that send the load, score evals and compute results begin.
+    pub clients: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

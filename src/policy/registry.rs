@@ -126,10 +126,11 @@ registry! {
     17 Pareto("pareto", pareto) {
         name: "Pareto frontier", severity: Severity::Warn, needs: Needs::GitHub, profiles: E2E,
     }
-    18 Consistency("consistency", consistency) { name: "consistency", profiles: E2E }
+    18 Consistency("consistency", consistency) { name: "consistency" }
     19 DynamoMetrics("dynamo-metrics", dynamo_metrics) { name: "Dynamo metrics", profiles: E2E }
     20 HouseRules("house-rules", house_rules) { name: "house rules" }
     21 PolicyFile("policy-file", policy_file) { name: "policy file", profiles: ANYWHERE }
+    22 Workload("workload", workload) { name: "workload" }
     23 Unverified("unverified", unverified) { name: "unverified changes", severity: Severity::Warn }
 }
 

@@ -73,6 +73,7 @@ fn normalize_paths(policy: &mut Policy) -> Vec<ValueError> {
         ("paths.waivers", Folder, one(&mut paths.waivers)),
         ("paths.sweep-workflow", File, one(&mut paths.sweep_workflow)),
         ("paths.harness", Prefix, paths.harness.as_mut_slice()),
+        ("paths.clients", Prefix, paths.clients.as_mut_slice()),
         ("scripts.library", File, one(&mut policy.scripts.library)),
         ("scripts.folders.fixed-length", Subfolder, folders.fixed_length.as_mut_slice()),
         ("scripts.folders.agentic", Subfolder, folders.agentic.as_mut_slice()),

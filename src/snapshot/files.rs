@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Blob, BlobId, Blobs, Change, MAX_FILE_BYTES, Snapshot, Tree};
+use super::{Blob, BlobId, Blobs, Change, MAX_FILE_BYTES, Searches, Snapshot, Tree};
 use crate::syntax::paths::{join_path, parent};
 use crate::syntax::{Location, Problem, yaml};
 
@@ -13,6 +13,14 @@ pub trait BlobSource: Sync {
 
     /// Says that these will be read, so that a remote source can fetch them in one round.
     fn prefetch(&self, _ids: &[BlobId]) {}
+
+    /// Contents to search through. A verdict does not depend on them, so they are not kept with it.
+    fn peek(&self, ids: &[BlobId]) -> Blobs {
+        ids.iter().filter_map(|id| Some((id.clone(), self.blob(id)?))).collect()
+    }
+
+    /// Told the path of each file that is read, and of each link on the way to it.
+    fn on_read(&self, _path: &str) {}
 }
 
 impl BlobSource for Blobs {
@@ -34,11 +42,19 @@ pub struct Sides<'a> {
     pub base: Files<'a>,
     pub head: Files<'a>,
     pub changes: &'a [Change],
+    /// Those that an earlier analysis of the same commits made.
+    pub searches: &'a Searches,
 }
 
 impl<'a> Files<'a> {
     pub fn exists(&self, path: &str) -> bool {
-        self.tree.files.contains_key(path)
+        self.tree.files.contains_key(path) || (self.link_in(path).is_some() && self.resolve(path).is_some())
+    }
+
+    /// The symbolic link that is `path` or one of its folders, and the rest of the path.
+    fn link_in<'p>(&self, path: &'p str) -> Option<(&'p str, &'p str)> {
+        let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+        ends.map(|end| path.split_at(end)).find(|(link, _)| self.tree.symlinks.contains(*link))
     }
 
     /// The first of `paths` that exists.
@@ -58,11 +74,12 @@ impl<'a> Files<'a> {
     pub fn resolve(&self, path: &str) -> Option<String> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINK_HOPS {
-            let id = self.tree.files.get(&path).filter(|_| !self.tree.submodules.contains(&path))?;
-            if !self.tree.symlinks.contains(&path) {
-                return Some(path);
-            }
-            path = join_path(parent(&path), self.source.blob(id)?.text()?.trim())?;
+            let Some((link, rest)) = self.link_in(&path) else {
+                return (self.tree.files.contains_key(&path) && !self.tree.submodules.contains(&path)).then_some(path);
+            };
+            self.source.on_read(link);
+            let target = self.source.blob(self.tree.files.get(link)?)?;
+            path = join_path(parent(link), &format!("{}{rest}", target.text()?.trim()))?;
         }
         None
     }
@@ -70,12 +87,21 @@ impl<'a> Files<'a> {
     pub fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
         let problem = |message: &str| Problem::new(Location::new(path, 1), message);
         let file = self.resolve(path).ok_or_else(|| problem("no such file"))?;
+        self.source.on_read(&file);
         match self.tree.files.get(&file).and_then(|id| self.source.blob(id)) {
             Some(Blob::Text(text)) => Ok(text),
             Some(Blob::Binary) => Err(problem("not a text file")),
             Some(Blob::TooLarge) => Err(problem(&format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))),
             None => Err(problem("its contents were not gathered")),
         }
+    }
+
+    /// The texts of those of `paths` that have one, to search through.
+    pub fn peek<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Vec<(&'p str, Arc<str>)> {
+        let paths: Vec<_> = paths.into_iter().collect();
+        let blobs = self.source.peek(&self.ids(&paths));
+        let text = |path: &'p str| Some((path, blobs.get(self.tree.files.get(path)?)?.text()?.clone()));
+        paths.into_iter().filter_map(text).collect()
     }
 
     pub fn yaml(&self, path: &str) -> Result<yaml::Node, Problem> {
@@ -96,6 +122,23 @@ impl Snapshot {
             base: files(&self.base.tree),
             head: files(&self.head.tree),
             changes: &self.changes,
+            searches: &self.searches,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::testing::snapshot;
+
+    #[test]
+    fn a_link_to_a_folder_is_followed_and_recorded() {
+        let mut snapshot = snapshot(&[("a/lib", "../docs"), ("docs/setup", "true"), ("loop", "loop")], &[]);
+        Arc::make_mut(&mut snapshot.main.tree).symlinks.extend(["a/lib".to_owned(), "loop".to_owned()]);
+        let log = crate::facts::ReadLog::new(snapshot.sides().main);
+        assert_eq!(log.files().read("a/lib/setup").as_deref(), Ok("true"));
+        assert_eq!(Vec::from_iter(log.take()), ["a/lib", "docs/setup"]);
+        assert_eq!(["a/lib/setup", "a/lib/other", "loop/x"].map(|path| log.files().exists(path)), [true, false, false]);
     }
 }

@@ -2,6 +2,7 @@
 
 mod files;
 mod ids;
+mod read_log;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use crate::syntax::paths::join_path;
 pub use files::{BlobSource, Files, Sides};
 pub use ids::{BlobId, CommitSha, RepoName};
+pub use read_log::ReadLog;
 
 /// Larger files are not read. The largest real master config is a third of a megabyte.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
@@ -25,6 +27,9 @@ pub struct Snapshot {
     pub changes: Vec<Change>,
     /// Every file that the verdict read.
     pub blobs: Blobs,
+    /// What searches through the repository found. The files that were only searched are not among `blobs`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub searches: Searches,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,6 +53,9 @@ pub enum Blob {
     Binary,
     TooLarge,
 }
+
+/// The paths that each search found, by its name.
+pub type Searches = BTreeMap<String, BTreeSet<String>>;
 
 pub type Blobs = BTreeMap<BlobId, Blob>;
 

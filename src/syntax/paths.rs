@@ -10,6 +10,11 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// Whether pytest would collect the file. Other code runs it only by naming it.
+pub fn is_test(path: &str) -> bool {
+    file_name(path).starts_with("test_") || path.split('/').any(|folder| folder == "tests")
+}
+
 /// `path` without `.`, doubled slashes and `..`, and whether a `..` led above its start.
 /// A `..` stays after a part that `is_unknown`, because such a part may be several folders.
 pub fn normalize(path: &str, is_unknown: impl Fn(&str) -> bool) -> (String, bool) {

@@ -33,6 +33,13 @@ pub fn is_named(path: &str, name: &str) -> bool {
     path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
+/// Whether `text` holds `word` with no letter, digit or `_` on either side.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let is_whole = |start: usize| !text[..start].ends_with(is_part) && !text[start + word.len()..].starts_with(is_part);
+    text.match_indices(word).any(|(start, _)| is_whole(start))
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }

@@ -31,10 +31,10 @@ pub fn check(context: &CheckContext) -> Outcome {
     let mut added = 0;
     for affected in &analysis.entries {
         findings.extend(judge_entry(affected, log));
-        findings.extend(launches::changed(affected, analysis));
         added +=
             affected.before.as_ref().map_or(0, |before| affected.entry.points().difference(&before.points()).count());
     }
+    findings.extend(launches::changed(analysis));
     if added == 0 && findings.is_empty() {
         findings.push(
             Finding::fail("the changelog says append-only, but no point is added")
@@ -42,7 +42,6 @@ pub fn check(context: &CheckContext) -> Outcome {
                 .fix(format!("Add the new points, {OR_SWEEP_ALL}")),
         );
     }
-    findings.extend(launches::shared_code(context));
     Outcome::pass(format!("{} added, and every existing point runs as before", counted(added, "point"))).with(findings)
 }
 

@@ -76,7 +76,9 @@ fn a_script_may_change_for_the_new_points_only() {
 }
 
 #[test]
-fn a_change_to_a_launcher_is_left_to_a_person() {
-    let launcher = "runners/launch_gb200-nv.sh";
-    assert_eq!(judge(&grown().on_main(launcher, "A=1\n").changing(launcher, "A=2\n")).status, Status::Warn);
+fn a_change_to_a_launcher_counts_where_it_reaches_existing_points() {
+    let (launcher, start) = ("runners/launch_gb200-nv.sh", format!("bash {SCRIPT}\n"));
+    let status =
+        |code| judge(&grown().on_main(launcher, &start).changing(launcher, &format!("{code}\n{start}"))).status;
+    assert_eq!(["PARTITION=other", "export NCCL_ALGO=Ring"].map(status), [Status::Pass, Status::Fail]);
 }

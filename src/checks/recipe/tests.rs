@@ -90,8 +90,15 @@ fn launch(hardware: &str, line: &str) -> Launch {
         scenario: Scenario::Agentic,
         concurrencies: vec![4],
     });
-    launch.servers =
-        vec![Server { engine: Engine::Vllm, role: Role::Aggregated, at, args, env: env.collect(), unread }];
+    launch.servers = vec![Server {
+        engine: Engine::Vllm,
+        role: Role::Aggregated,
+        at,
+        args,
+        env: env.collect(),
+        unread,
+        wrappers: Vec::new(),
+    }];
     launch
 }
 

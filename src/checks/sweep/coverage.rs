@@ -1,5 +1,7 @@
 //! Which of the affected entries and points a run left out.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::advice;
@@ -66,11 +68,30 @@ pub fn unscheduled(context: &CheckContext) -> Vec<Finding> {
 
 /// Entries that now run another script or recipe, and that the sweep was not asked to run.
 fn unselected(context: &CheckContext, swept: &[&Affected]) -> Option<Finding> {
-    let entries = context.analysis.entries.iter().map(|affected| &affected.entry);
+    let entries = context.analysis.entries_to_sweep().map(|affected| &affected.entry);
     let left = entries.filter(|entry| swept.iter().all(|affected| affected.entry.key != entry.key)).collect_vec();
     let (at, keys) = (&left.first()?.at, code_list(left.iter().map(|entry| &entry.key)));
     let message = format!("the script or recipe of {keys} changes, but no new changelog entry sends it to the sweep");
     Some(Finding::warn(message).at(at).fix("select it and sweep again, or check that it runs as before"))
+}
+
+/// Entries whose launches differ through shared code, in something other than their servers' arguments.
+pub fn unswept_shared_code(context: &CheckContext) -> Option<Finding> {
+    let analysis = &context.analysis;
+    let swept: HashSet<_> = analysis.entries_to_sweep().map(|affected| &affected.entry.key).collect();
+    let differences =
+        analysis.indirect.as_ref()?.diff.differences().filter(|(points, _)| !swept.contains(&points.config));
+    let (keys, differences): (Vec<_>, Vec<_>) = differences.map(|(points, own)| (&points.config, own)).unzip();
+    let names = code_list(differences.iter().map(|own| &own.name));
+    let message =
+        format!("shared code changes {names} for {}, which no new changelog entry sends to the sweep", code_list(keys));
+    let line = differences
+        .iter()
+        .filter_map(|own| own.after.as_ref())
+        .map(|word| &word.at)
+        .find(|at| context.is_changed(&at.path));
+    let finding = Finding::warn(message).fix("select them and sweep again, or check that they run as before");
+    (!differences.is_empty()).then(|| line.into_iter().fold(finding, Finding::at))
 }
 
 /// What the changelog schedules and the run lacks.

@@ -25,7 +25,9 @@ pub fn check(context: &CheckContext) -> Outcome {
     let facts = &context.facts;
     let sweep = match judged(context) {
         Ok(sweep) => sweep,
-        Err(outcome) if !context.analysis.affects_benchmarks() => return outcome,
+        Err(outcome) if !context.analysis.affects_benchmarks() => {
+            return outcome.with(coverage::unswept_shared_code(context));
+        }
         Err(outcome) => return outcome.with(bad_links(facts)),
     };
     let count = |kind| sweep.ran(kind).count();
@@ -43,6 +45,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     }
     Outcome::pass(fact)
         .with(findings.into_iter().map(|finding| with_run(finding, facts, sweep.id)))
+        .with(coverage::unswept_shared_code(context))
         .with(skipped_evals(context))
         .with(harness_edits(context))
         .with(bad_links(facts))

@@ -14,9 +14,9 @@ const MIN_PREFILL_EP: &str = "eval-min-prefill-ep";
 
 /// The affected entries that a sweep should run: those edited or selected, or else all.
 pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
-    let entries = &context.analysis.entries;
-    let named = entries.iter().filter(|affected| affected.edited || affected.selected).collect_vec();
-    if named.is_empty() { entries.iter().collect() } else { named }
+    let entries = || context.analysis.entries_to_sweep();
+    let named = entries().filter(|affected| affected.edited || affected.selected).collect_vec();
+    if named.is_empty() { entries().collect() } else { named }
 }
 
 /// Whether the entry is added or changed. Removing points needs no new results.

@@ -149,3 +149,18 @@ fn the_advice_fits_the_state_of_the_pull_request() {
     context.facts.from_fork = true;
     expect(&context, Fail, "push the branch to this repository");
 }
+
+#[test]
+fn shared_code_that_changes_server_arguments_needs_a_sweep() {
+    use crate::checks::testing::{HERON, LIBRARY, Repo};
+    let repo = Repo::new().replace(HERON, "fp8 &", "fp8 $COMMON_FLAGS &").merged();
+    let outcome =
+        |code: &str| super::check(&repo.clone().replace(LIBRARY, "wait_for", &format!("{code}\nwait_for")).context());
+    assert_eq!(outcome("COMMON_FLAGS=--enforce-eager").status, crate::checks::Status::Fail);
+    let variable = outcome("export NCCL_DEBUG=INFO");
+    assert!(
+        variable.summary.starts_with("shared code changes `NCCL_DEBUG` for `heron`, `ibis`, `wren`"),
+        "{variable:?}"
+    );
+    assert_eq!(outcome("echo loaded").status, crate::checks::Status::Na);
+}

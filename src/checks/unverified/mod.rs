@@ -1,12 +1,13 @@
 //! Check 23: what the pull request adds to a launch and the gate cannot classify. Each kind of thing has its own file.
 
 mod effects;
+mod launches;
 
 use super::{CheckContext, Outcome};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let findings = [effects::findings(context)].concat();
+    let findings = [effects::findings(context), launches::findings(context)].concat();
     if findings.is_empty() && analysis.launches.is_empty() && analysis.additions.files == 0 {
         return Outcome::na("no launch, helper or launcher is affected");
     }

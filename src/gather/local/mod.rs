@@ -177,7 +177,7 @@ fn main_and_base(git: &Git, target: &str) -> anyhow::Result<(Revision, Revision)
 }
 
 fn snapshot(main: Revision, base: Revision, head: Revision, renames: &BTreeMap<String, String>) -> Snapshot {
-    Snapshot { changes: base.tree.changes_to(&head.tree, renames), main, base, head, blobs: Blobs::new() }
+    Snapshot { changes: base.tree.changes_to(&head.tree, renames), main, base, head, ..Snapshot::default() }
 }
 
 fn insert(tree: &mut Tree, path: &str, mode: &str, id: &str) {

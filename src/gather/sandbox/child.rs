@@ -117,6 +117,13 @@ impl BlobSource for Parent {
         received.blobs.get(id).cloned()
     }
 
+    fn peek(&self, ids: &[BlobId]) -> Blobs {
+        // Held so that no other thread takes the answer.
+        let _received = self.received();
+        or_exit(send(&Report::<()>::Peek(ids.to_vec())));
+        or_exit(receive::<Blobs>()).unwrap_or_else(|| process::exit(0))
+    }
+
     fn prefetch(&self, ids: &[BlobId]) {
         let mut received = self.received();
         let missing: Vec<_> = ids.iter().filter(|id| !received.blobs.contains_key(*id)).cloned().collect();

@@ -22,10 +22,17 @@ impl Sandbox {
         description: &str,
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Analysis> {
-        let Snapshot { main, base, head, changes, blobs } = snapshot;
+        let Snapshot { main, base, head, changes, blobs, searches } = snapshot;
         let job = |on_two_threads| {
             let (main, base) = (main.clone(), base.clone());
-            let bare = Snapshot { main, base, head: head.clone(), changes: changes.clone(), blobs: Blobs::new() };
+            let bare = Snapshot {
+                main,
+                base,
+                head: head.clone(),
+                changes: changes.clone(),
+                blobs: Blobs::new(),
+                searches: searches.clone(),
+            };
             Job::Analyse {
                 snapshot: Box::new(bare),
                 policy: Box::new(policy.clone()),
@@ -42,7 +49,7 @@ impl Sandbox {
             let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
             let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
             let path = suspect.or(changes.first().map(|change| change.path.as_str()));
-            Analysis { problems: vec![exceeded.in_file(path)], ..Analysis::default() }
+            Analysis::stopped(exceeded.in_file(path))
         }))
     }
 

@@ -140,6 +140,11 @@ async fn exchange<T: DeserializeOwned>(
         match process.receive().await? {
             Report::Done(answer) => return Ok(answer),
             Report::Reading(id) => read.push(id),
+            Report::Peek(ids) => {
+                let mut peeked = select(blobs, &ids);
+                supply(&ids, &ids.iter().cloned().collect(), &mut peeked, source).await?;
+                process.send(&peeked).await?;
+            }
             Report::Need(ids) => {
                 asked.extend(ids.iter().cloned());
                 supply(&ids, &asked, blobs, source).await?;

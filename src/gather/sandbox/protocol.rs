@@ -44,6 +44,8 @@ pub enum Job {
 #[derive(Serialize, Deserialize)]
 pub enum Report<T> {
     Need(Vec<BlobId>),
+    /// As `Need`, for files that are only searched.
+    Peek(Vec<BlobId>),
     /// Sent ahead of each read, because a child that hits a limit cannot say where it was.
     Reading(BlobId),
     Done(T),

@@ -148,14 +148,27 @@ impl SearchSpaceRow {
     }
 
     pub fn points(&self) -> impl Iterator<Item = Point<'_>> {
+        let point = self.point(0);
+        self.concurrencies.iter().map(move |&concurrency| Point { concurrency, ..point.clone() })
+    }
+
+    pub fn point(&self, concurrency: u64) -> Point<'_> {
         let mut fields = self.fields.values();
         fields.retain(|name, value| !DEFAULTS.contains(&(name.rsplit('.').next().unwrap_or(name), value.text())));
         let mut additional_settings = BTreeMap::new();
         for (worker, settings) in &self.additional_settings {
             additional_settings.extend(settings.values().into_iter().map(|(name, value)| ((&**worker, name), value)));
         }
-        let point = Point { scenario: self.scenario, concurrency: 0, fields, additional_settings };
-        self.concurrencies.iter().map(move |&concurrency| Point { concurrency, ..point.clone() })
+        Point { scenario: self.scenario, concurrency, fields, additional_settings }
+    }
+}
+
+impl Point<'_> {
+    /// Whether both are published under the same label, whatever their recipes and `additional-settings`.
+    pub fn has_label_of(&self, other: &Self) -> bool {
+        let is_label = |(name, _): &(&&str, _)| !name.ends_with("srt-recipe");
+        (self.scenario, self.concurrency) == (other.scenario, other.concurrency)
+            && self.fields.iter().filter(is_label).eq(other.fields.iter().filter(is_label))
     }
 }
 

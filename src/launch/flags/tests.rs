@@ -157,7 +157,15 @@ fn trt_llm_applies_set_last_and_exports_its_env_overrides() {
     let args = with_file(Engine::Trtllm, line, "moe_config: {max_num_tokens: 9}\nenv_overrides: {A: '1'}\n");
     let at = Location::new("run.sh", 1);
     let env = [Setting::known("A", "0", at.clone())].into_iter().collect();
-    let mut server = Server { engine: Engine::Trtllm, role: Role::Aggregated, at, args, env, unread: Vec::new() };
+    let mut server = Server {
+        engine: Engine::Trtllm,
+        role: Role::Aggregated,
+        at,
+        args,
+        env,
+        unread: Vec::new(),
+        wrappers: Vec::new(),
+    };
     move_variables(&mut server);
     assert_eq!(
         shown(&server.args),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::evaluate::{Script, ScriptResult};
 use super::rules::{Job, RULES};
 use super::variables::{known, unknown};
-use super::{Script, ScriptResult};
 use crate::facts::Files;
 use crate::launch::{Role, Scenario, Server, Target};
 use crate::policy::Policy;
@@ -16,6 +16,7 @@ pub struct Submission<'a> {
     job: &'static Job,
     folder: String,
     table: String,
+    batch_file: &'a String,
     target: &'a Target,
 }
 
@@ -30,20 +31,30 @@ impl Repository for WithoutBatchFile<'_> {
     fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
         self.0.read(path)
     }
+
+    fn real_path(&self, path: &str) -> String {
+        self.0.real_path(path)
+    }
 }
 
 impl<'a> Submission<'a> {
     /// `config` is the row's `CONFIG_FILE`.
-    pub fn of(target: &'a Target, config: Option<&str>, files: Files, policy: &Policy) -> Option<Self> {
+    pub fn of(target: &'a Target, config: Option<&str>, files: Files, policy: &'a Policy) -> Option<Self> {
         let job = RULES.jobs.iter().find(|job| target.multinode && job.frameworks.contains(&target.framework))?;
         let folder = format!("{}{}", policy.paths.benchmarks, job.folder);
         let table = format!("{}{}", policy.paths.benchmarks, job.table.replace("{config}", config.unwrap_or_default()));
-        files.exists(&format!("{folder}{}", job.script)).then_some(Self { job, folder, table, target })
+        files.exists(&format!("{folder}{}", job.script)).then_some(Self {
+            job,
+            folder,
+            table,
+            batch_file: &policy.scripts.batch_file,
+            target,
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = String> {
         let scripts = self.job.helpers.iter().chain([&self.job.script]);
-        scripts.map(|name| format!("{}{name}", self.folder)).chain([self.table.clone()])
+        scripts.chain([self.batch_file]).map(|name| format!("{}{name}", self.folder)).chain([self.table.clone()])
     }
 
     /// The recipe, where each row has its own.
@@ -58,10 +69,12 @@ impl<'a> Submission<'a> {
         submitter.given.push(
             self.target.model.as_ref().map_or(unknown("MODEL_NAME"), |_| known("MODEL_NAME", self.fill("{name}", ""))),
         );
-        let batch_file = &script.policy.scripts.batch_file;
-        let mut trace = submitter.trace(&WithoutBatchFile(script.files, batch_file), None);
+        let batch_file = self.batch_file;
+        let mut trace = submitter.trace(&WithoutBatchFile(script.reader.files, batch_file), None);
         let submitted = trace.steps.iter().rfind(|step| step.program() == batch_file).map(|step| step.env.clone());
         trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == batch_file);
+        // The nodes run it, although it is not evaluated.
+        script.reader.files.source.on_read(&format!("{}{batch_file}", self.folder));
         let mut result = submitter.interpret(trace);
 
         let mut node = Script { path: format!("{}{}", self.folder, self.job.script), ..submitter };
@@ -72,7 +85,7 @@ impl<'a> Submission<'a> {
             ..known(name, "")
         });
         node.chosen.extend(handed_on);
-        let table = script.files.exists(&self.table).then(|| script.files.yaml(&self.table)).transpose();
+        let table = script.reader.files.exists(&self.table).then(|| script.reader.files.yaml(&self.table)).transpose();
         let table = table.map_err(|problem| result.problems.push(problem)).ok().flatten();
         let prefill_nodes = node.chosen.iter().rfind(|variable| variable.name == "PREFILL_NODES");
         let first_decode_node = prefill_nodes
@@ -83,7 +96,7 @@ impl<'a> Submission<'a> {
             let mut node = node.clone();
             node.given.push(rank);
             let assumed = table.as_ref().and_then(|table| self.variables(table, name));
-            let mut own = node.interpret(node.trace(&script.files, assumed));
+            let mut own = node.interpret(node.trace(&script.reader.files, assumed));
             own.servers
                 .iter_mut()
                 .filter(|server| server.role == Role::Aggregated)

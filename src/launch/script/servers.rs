@@ -3,6 +3,7 @@
 use super::rules::{RULES, find_phrase};
 use crate::facts::{Files, join_path};
 use crate::launch::{Engine, Role, Server, Setting, Settings, flags};
+use crate::syntax::paths::file_name;
 use crate::syntax::shell::{Step, Trace, Variable, WORKSPACE};
 use crate::syntax::{Location, Value, Word, yaml};
 
@@ -26,7 +27,15 @@ pub fn of_trace(trace: &Trace, gave: &[Variable], files: Files) -> Vec<Server> {
         let (args, unread) = flags::from_command(engine, arguments, |config| config_file(engine, config, step, files));
         let args: Settings = args.iter().map(|setting| by_hub_id(setting, &downloads)).collect();
         let at = step.argv.get(start).map_or(&step.at, |word| &word.at).clone();
-        let mut server = Server { engine, role: role(&args), at, args, env: environment(step, start, gave), unread };
+        let mut server = Server {
+            engine,
+            role: role(&args),
+            at,
+            args,
+            env: environment(step, start, gave),
+            unread,
+            wrappers: wrappers(step, start),
+        };
         flags::move_variables(&mut server);
         if !servers.contains(&server) {
             servers.push(server);
@@ -68,6 +77,17 @@ fn environment(step: &Step, start: usize, gave: &[Variable]) -> Settings {
         Some(Setting::new(name, value, word.at.clone()))
     });
     exported.chain(in_front).collect()
+}
+
+/// The known wrappers, then whatever else stands before the engine's name, apart from Python itself.
+fn wrappers(step: &Step, start: usize) -> Vec<Word> {
+    let is_plain = |word: &&Word| {
+        let program = file_name(word.text().split(' ').next().unwrap_or_default());
+        RULES.plain_wrappers.iter().any(|plain| plain == program)
+    };
+    let known = step.wrappers.iter().map(|wrapper| &wrapper.command).filter(|word| !is_plain(word));
+    let is_python = |word: &&Word| ["python", "python3", "-u"].contains(&word.text());
+    known.chain(step.argv.iter().take(start).filter(|word| !is_python(word))).cloned().collect()
 }
 
 fn role(args: &Settings) -> Role {

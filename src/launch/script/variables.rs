@@ -41,6 +41,18 @@ pub fn of_row(entry: &Entry, row: &SearchSpaceRow, policy: &Policy) -> Vec<Varia
     variables
 }
 
+pub fn of_concurrencies(concurrencies: &[u64], multinode: bool) -> impl Iterator<Item = Variable> {
+    let first = concurrencies.first().map_or(unknown("CONC"), |first| known("CONC", first));
+    std::iter::once(first).chain(multinode.then(|| known("CONC_LIST", itertools::join(concurrencies, " "))))
+}
+
+/// The same as [`of_row`], with the sizes of the workers unknown, so that the rows of a multi-node entry share one evaluation.
+pub fn of_any_size(entry: &Entry, row: &SearchSpaceRow, policy: &Policy) -> Vec<Variable> {
+    let is_size = |name: &str| RULES.worker_fields.keys().any(|size| name.ends_with(size.as_str()));
+    let general = |variable: Variable| if is_size(&variable.name) { unknown(&variable.name) } else { variable };
+    of_row(entry, row, policy).into_iter().map(general).collect()
+}
+
 /// For a script that no entry reaches, whatever a row would say is unknown.
 pub fn of_name(target: &Target, is_speculative: bool) -> Vec<Variable> {
     let from_row = fields(target.scenario, target.multinode).map(|(name, ..)| unknown(&name));
@@ -60,6 +72,7 @@ fn of_target(target: &Target) -> Vec<Variable> {
         known("EXP_NAME", format!("{}_benchmark", target.model_prefix)),
         known("IS_MULTINODE", target.multinode),
         known("IS_AGENTIC", u8::from(agentic)),
+        known("SCENARIO_SUBDIR", if agentic { "agentic/" } else { "fixed_seq_len/" }),
         known("SCENARIO_TYPE", if agentic { "agentic-coding" } else { "fixed-seq-len" }),
     ];
     let constants = RULES.constants.iter().map(|(name, value)| known(name, value));

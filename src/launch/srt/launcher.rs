@@ -5,7 +5,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::facts::Files;
-use crate::launch::config::{Entry, hardware_of};
 use crate::policy::Policy;
 use crate::syntax::Problem;
 use crate::syntax::paths::file_name;
@@ -19,24 +18,11 @@ pub(super) struct Launcher {
     copies: Vec<(String, String)>,
 }
 
-/// The launchers of the cluster that an entry names, or else all those of its SKU.
-pub(super) fn scripts(entry: &Entry, files: Files, policy: &Policy) -> Vec<String> {
-    let cluster_of = |path: &str| Some(path.rsplit_once("/launch_")?.1.strip_suffix(".sh")?.to_owned());
-    let paths = policy.paths.launchers.iter().flat_map(|folder| files.tree.under(folder));
-    let of_sku = paths
-        .filter_map(|path| Some((path, cluster_of(path)?)))
-        .filter(|(_, cluster)| hardware_of(cluster) == entry.hardware);
-    let label = entry.runner.trim_start_matches("cluster:");
-    let (named, others): (Vec<_>, Vec<_>) = of_sku.partition(|(_, cluster)| cluster.starts_with(label));
-    (if named.is_empty() { others } else { named }).into_iter().map(|(path, _)| path.to_owned()).collect()
-}
-
 impl Launcher {
-    pub fn read(entry: &Entry, files: Files, policy: &Policy) -> Self {
-        let paths = scripts(entry, files, policy);
-        files.prefetch(&paths);
+    pub fn read(paths: &[String], files: Files, policy: &Policy) -> Self {
+        files.prefetch(paths);
         let mut launcher = Self::default();
-        for path in &paths {
+        for path in paths {
             let trace = shell::evaluate(path, &Alone(files, path), &Options { everything: true, ..Options::default() });
             for step in trace.steps.iter().filter(|step| !step.uncalled) {
                 launcher.injects |=

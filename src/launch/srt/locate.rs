@@ -1,12 +1,15 @@
 //! From what a row names to files of the repository.
 
-use super::{RecipeReader, injection, launcher};
+use super::RecipeReader;
 use crate::facts::join_path;
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Scenario, Setting};
 use crate::syntax::Word;
 use crate::syntax::paths::file_name;
 use crate::syntax::text::is_named;
+
+const RECIPE_VARIABLE: &str = "CONFIG_FILE";
+const EVAL_RECIPE_VARIABLE: &str = "EVAL_CONFIG_FILE";
 
 /// A recipe as a row names it: `FILE` or `FILE:SELECTOR`.
 pub(super) struct Named<'a>(&'a Setting);
@@ -16,13 +19,18 @@ pub fn describes(entry: &Entry, row: &SearchSpaceRow) -> bool {
     Named::benchmark(row).is_some_and(|named| named.is_in_entry_folder() || !entry.framework.starts_with("llmd"))
 }
 
+/// Whether one of a row's `additional-settings` is the name of a recipe.
+pub fn names_recipe(setting: &Setting) -> bool {
+    [RECIPE_VARIABLE, EVAL_RECIPE_VARIABLE].contains(&setting.name.as_str())
+}
+
 impl<'a> Named<'a> {
     pub fn benchmark(row: &'a SearchSpaceRow) -> Option<Self> {
-        Self::read(row, "srt-recipe", "CONFIG_FILE")
+        Self::read(row, "srt-recipe", RECIPE_VARIABLE)
     }
 
     pub fn eval(row: &'a SearchSpaceRow) -> Option<Self> {
-        Self::read(row, "eval-srt-recipe", "EVAL_CONFIG_FILE")
+        Self::read(row, "eval-srt-recipe", EVAL_RECIPE_VARIABLE)
     }
 
     fn read(row: &'a SearchSpaceRow, field: &str, variable: &str) -> Option<Self> {
@@ -60,21 +68,6 @@ impl RecipeReader<'_> {
             paths.iter().any(|path| is_named(path, name) || path.contains(&self.policy.srt_recipes.shared_folder))
                 || self.usual_path(entry, &named).is_some_and(|usual| self.files.tree.symlinks.contains(&usual))
         })
-    }
-
-    /// What reading a row will ask for.
-    pub fn files_to_read(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<String> {
-        let named = [Named::benchmark(row), Named::eval(row).filter(|_| self.policy.srt_recipes.require_eval_recipe)]
-            .into_iter()
-            .flatten();
-        let mut paths: Vec<_> = named.filter_map(|named| self.find(entry, &named)).collect();
-        paths.extend(self.shared_block(entry, row));
-        if !self.policy.launcher.sets_acceptance
-            && row.exports().any(|setting| setting.name == injection::INJECTION_SWITCH)
-        {
-            paths.extend(launcher::scripts(entry, self.files, self.policy));
-        }
-        paths
     }
 
     pub(super) fn find(&self, entry: &Entry, named: &Named) -> Option<String> {

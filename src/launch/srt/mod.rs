@@ -6,13 +6,12 @@ mod locate;
 mod recipe;
 #[cfg(test)]
 mod tests;
-mod topology;
 mod variant_selection;
 mod variants;
 
 pub use injection::requested_injection;
-pub use locate::describes;
-pub use variant_selection::Mismatch;
+pub use locate::{describes, names_recipe};
+pub(super) use recipe::Recipe;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -21,14 +20,14 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::config::{Entry, SearchSpaceRow};
-use super::{Launch, effects};
+use super::runners::Runners;
+use super::{EvalRun, Launch, Mismatch, Setting, Settings, effects};
 use crate::facts::Files;
 use crate::policy::Policy;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
 use launcher::Launcher;
 use locate::Named;
-use recipe::Recipe;
 use variant_selection::Candidate;
 use variants::Variant;
 
@@ -36,6 +35,7 @@ use variants::Variant;
 pub struct RecipeReader<'a> {
     files: Files<'a>,
     policy: &'a Policy,
+    runners: Rc<Runners>,
     parsed: RefCell<HashMap<String, Result<Rc<Node>, Problem>>>,
     launchers: RefCell<HashMap<String, Rc<Launcher>>>,
 }
@@ -47,8 +47,8 @@ enum Failure {
 }
 
 impl<'a> RecipeReader<'a> {
-    pub fn new(files: Files<'a>, policy: &'a Policy) -> Self {
-        Self { files, policy, parsed: RefCell::default(), launchers: RefCell::default() }
+    pub fn new(files: Files<'a>, policy: &'a Policy, runners: Rc<Runners>) -> Self {
+        Self { files, policy, runners, parsed: RefCell::default(), launchers: RefCell::default() }
     }
 
     /// One launch for each variant that serves some of the row's points.
@@ -61,16 +61,42 @@ impl<'a> RecipeReader<'a> {
             }
             Err(failure) => vec![failure.record(Launch { source: self.find(entry, &named), ..blank })],
         };
-        // The twin that evals run is no benchmark, but it has to exist.
-        if let Some(twin) = Named::eval(row).filter(|_| self.policy.srt_recipes.require_eval_recipe)
-            && let (Err(failure), Some(first)) = (self.variants(entry, row, &twin), launches.first_mut())
-        {
-            match failure {
-                Failure::Unreadable(problem) => first.problems.push(problem),
-                Failure::Unresolved(mismatch) => first.mismatches.push(mismatch),
+        match Named::eval(row).map(|twin| self.variants(entry, row, &twin)) {
+            Some(Ok((path, variants))) => {
+                let file = Location::new(path, 1);
+                let servers = variants.iter().flat_map(|own| Recipe { root: &own.root, file: &file }.servers(entry));
+                let servers = servers.collect_vec();
+                launches
+                    .iter_mut()
+                    .for_each(|launch| launch.eval = Some(EvalRun::new(&servers, &launch.servers, Vec::new())));
             }
+            Some(Err(failure)) if self.policy.srt_recipes.require_eval_recipe => {
+                match (failure, launches.first_mut()) {
+                    (Failure::Unreadable(problem), Some(first)) => first.problems.push(problem),
+                    (Failure::Unresolved(mismatch), Some(first)) => first.mismatches.push(mismatch),
+                    (_, None) => {}
+                }
+            }
+            _ => {}
         }
         launches
+    }
+
+    /// Which file the launchers give a row as its recipe, and whether they inject acceptance into it.
+    pub fn launcher_choices(&self, entry: &Entry, row: &SearchSpaceRow) -> Settings {
+        let file = Named::benchmark(row).and_then(|named| self.find(entry, &named));
+        let asks = row.exports().any(|setting| setting.name == injection::INJECTION_SWITCH);
+        let choices = [("recipe", file.unwrap_or_default()), ("injects", (asks && self.injects(entry)).to_string())];
+        choices.into_iter().map(|(name, value)| Setting::known(name, value, row.at.clone())).collect()
+    }
+
+    /// The injector is not evaluated, but it is among the files that the launch reads.
+    fn injects(&self, entry: &Entry) -> bool {
+        let injects = !self.policy.launcher.sets_acceptance && self.launcher(entry).injects;
+        if injects {
+            injection::injector_files(self.files, self.policy).for_each(|path| self.files.source.on_read(path));
+        }
+        injects
     }
 
     fn variants(&self, entry: &Entry, row: &SearchSpaceRow, named: &Named) -> Result<(String, Vec<Variant>), Failure> {
@@ -126,10 +152,7 @@ impl<'a> RecipeReader<'a> {
         if launch.servers.is_empty() {
             launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
         }
-        if !self.policy.launcher.sets_acceptance
-            && requested_injection(launch).is_some()
-            && self.launcher(entry).injects
-        {
+        if requested_injection(launch).is_some() && self.injects(entry) {
             injection::apply(launch);
         }
         effects::add_of_recipe(launch, recipe.root, self.files, self.policy);
@@ -140,11 +163,12 @@ impl<'a> RecipeReader<'a> {
             root if root.is_map() => Ok(Rc::new(root)),
             _ => Err(Problem::new(Location::new(path, 1), "expected a map of recipe settings")),
         };
+        self.files.source.on_read(&self.files.resolve(path).unwrap_or_else(|| path.to_owned()));
         self.parsed.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 
     fn launcher(&self, entry: &Entry) -> Rc<Launcher> {
-        let read = || Rc::new(Launcher::read(entry, self.files, self.policy));
+        let read = || Rc::new(Launcher::read(&self.runners.launchers(entry), self.files, self.policy));
         self.launchers.borrow_mut().entry(entry.runner.clone()).or_insert_with(read).clone()
     }
 }

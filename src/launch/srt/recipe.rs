@@ -12,7 +12,7 @@ const MODEL_MOUNT: &str = "/model";
 /// Keys that name a run or list its points, and so do not change what one point runs.
 const LABELS: [&str; 4] = ["name", "concurrencies", "CONC", "CONC_LIST"];
 
-pub(super) struct Recipe<'a> {
+pub struct Recipe<'a> {
     pub root: &'a Node,
     pub file: &'a Location,
 }
@@ -100,6 +100,7 @@ impl Recipe<'_> {
             args: model.iter().chain(own).chain(extra.iter()).cloned().collect(),
             env: env.flat_map(|map| self.leaves(map, &[])).collect(),
             unread,
+            wrappers: Vec::new(),
         };
         flags::move_variables(&mut server);
         server
@@ -126,7 +127,7 @@ impl Recipe<'_> {
             Some(switch) => switch.switch(),
             None => (is_shared || (command.is_none() && policy.launcher.sets_chat_template)).then_some(true),
         };
-        Client { at: switch.map_or_else(|| self.location(benchmark), |switch| switch.at.clone()), args, chat_template }
+        Client::new(switch.map_or_else(|| self.location(benchmark), |switch| switch.at.clone()), args, chat_template)
     }
 
     pub fn orchestration(&self) -> Settings {

@@ -1,26 +1,12 @@
 //! Which variant serves which point of a row.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
-use super::topology;
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::speculation::Speculation;
-use crate::launch::{Server, Setting};
-use crate::syntax::{Problem, Word};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Mismatch {
-    /// The file that a row names is not in the repository.
-    NoFile(Word),
-    /// The selector picks nothing.
-    NoVariant { named: Word, why: Problem },
-    /// The names of the variants that would serve one point, of which there must be exactly one.
-    Served { named: Word, concurrency: Option<u64>, by: Vec<String> },
-    /// A field of the master config, and what the recipe has in its place.
-    Differs { master: Setting, recipe: Setting },
-}
+use crate::launch::{Mismatch, Server, topology};
+use crate::syntax::Word;
 
 pub(super) struct Candidate<'a> {
     name: &'a str,
@@ -92,7 +78,7 @@ fn closest<'a>(candidates: &'a [Candidate<'a>], row: &SearchSpaceRow, concurrenc
 impl<'a> Candidate<'a> {
     pub fn new(name: &'a str, recipe: Recipe<'a>, entry: &Entry, row: &SearchSpaceRow) -> Self {
         let servers = recipe.servers(entry);
-        let differences = topology::differences(&recipe, &servers, entry, row);
+        let differences = topology::of_recipe(&recipe, &servers, entry, row);
         Self { name, recipe, servers, differences }
     }
 

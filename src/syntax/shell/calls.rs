@@ -143,7 +143,10 @@ impl Interpreter<'_> {
                 if !self.trace.scripts.iter().any(|seen| **seen == *path) {
                     self.trace.scripts.push(path.to_string());
                 }
-                let (origin, name) = (Origin::Lines(Location::new(&*path, 1)), format!("{WORKSPACE}/{path}").into());
+                let (origin, name) = (
+                    Origin::Lines(Location::new(self.repository.real_path(&path), 1)),
+                    format!("{WORKSPACE}/{path}").into(),
+                );
                 text.map(|text| Loaded { text: source_text(&text), origin, name })
             }
             _ => None,

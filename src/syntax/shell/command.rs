@@ -10,7 +10,7 @@ use super::limits;
 use super::redirect::Io;
 use super::state::{Item, Space};
 use super::text::Text;
-use super::trace::Step;
+use super::trace::{Step, Wrapper};
 use super::variables::Hidden;
 use super::wrappers::{self, Wrapped};
 
@@ -28,7 +28,10 @@ impl Interpreter<'_> {
             name.is_some_and(|name| name.value == "echo") && !self.streams.captured && after.iter().all(is_plain);
         let excepted = self.options.watch.iter().flat_map(|watch| watch.except_by);
         let was_unwatched = self.unwatched;
-        self.unwatched |= is_message || name.is_some_and(|name| excepted.into_iter().any(|own| *own == name.value));
+        // With a comparison in its words, the lowest and the highest value would not stand for those between.
+        let compares = |part: &Part| matches!(part, Part::Word(word) if word.value.contains(['?', '<', '>', '=', '%', '&', '|', '^', '[']));
+        let is_excepted = name.is_some_and(|name| excepted.into_iter().any(|own| *own == name.value));
+        self.unwatched |= is_message || (is_excepted && !after.iter().any(compares));
         self.each_case_within(if is_message { 0 } else { limits::FORKS }, &|interpreter| match name {
             Some(name) if DECLARATIONS.contains(&name.value.as_str()) => {
                 interpreter.run_declaration(&name.value, after)
@@ -120,7 +123,14 @@ impl Interpreter<'_> {
             .iter()
             .filter_map(Assigned::of_word)
             .try_for_each(|assigned| self.lend(assigned, &mut hidden))?;
-        self.run_command_named(&wrapped.argv, io)?;
+        let own = Text::join(argv.iter().take(wrapped.own_words), " ", &self.at);
+        let word = |text| self.segments.word(text, &self.at);
+        let wrapper = Wrapper { command: word(&own), image: wrapped.image.as_ref().map(word) };
+        let outer = self.wrappers.clone();
+        self.wrappers = outer.iter().cloned().chain([wrapper]).collect();
+        let ran = self.run_command_named(&wrapped.argv, io);
+        self.wrappers = outer;
+        ran?;
         self.restore(hidden);
         Ok(())
     }
@@ -134,6 +144,7 @@ impl Interpreter<'_> {
             at: self.at.clone(),
             last_line: self.at.line,
             callers: self.callers.clone(),
+            wrappers: self.wrappers.clone(),
             env: Arc::default(),
             cwd: self.segments.value(directory.as_str()),
             stdin: None,

@@ -15,6 +15,8 @@ fn normalise(path: &str) -> String {
 
 pub fn source_text(text: &str) -> String {
     let text = without_segments(without_bom(text));
+    // Bash drops NUL bytes.
+    let text = if text.contains('\0') { text.replace('\0', "") } else { text };
     if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
 }
 

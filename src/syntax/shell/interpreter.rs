@@ -4,12 +4,16 @@ use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use super::choice::{Assumption, Choice, Decisions};
 use super::parse::{Code, Function};
 use super::redirect::Streams;
 use super::state::{Item, State};
 use super::text::UnknownSegments;
+use super::trace::Wrapper;
 use super::variables::Hidden;
 use super::{Options, Repository, Trace, limits};
 use crate::syntax::{Location, Problem};
@@ -69,6 +73,9 @@ pub struct Interpreter<'a> {
     pub calls: Vec<Call>,
     /// The lines of those calls, and of the commands that started this shell.
     pub callers: Vec<Location>,
+    pub wrappers: Arc<[Wrapper]>,
+    /// The lines that have made a temporary file, each with its caller.
+    pub temporary_files: IndexSet<(Location, Option<Location>)>,
     /// The repository's files that those calls and commands run.
     pub running_files: Vec<Rc<str>>,
     /// Paths that have jumped, and wait for the construct that takes them back.
@@ -118,6 +125,8 @@ impl<'a> Interpreter<'a> {
             at,
             calls: Vec::new(),
             callers: Vec::new(),
+            wrappers: Arc::default(),
+            temporary_files: IndexSet::new(),
             running_files: Vec::new(),
             jumps: Vec::new(),
             defined: Vec::new(),

@@ -19,6 +19,7 @@ mod interpreter;
 mod limits;
 mod loops;
 mod origin;
+mod outline;
 mod parameter;
 mod parse;
 mod printf;
@@ -40,6 +41,7 @@ mod wrappers;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use outline::edited;
 pub use trace::{Step, Trace};
 
 use self::interpreter::Interpreter;
@@ -56,6 +58,11 @@ pub const WORKSPACE: &str = "/workspace";
 pub trait Repository {
     fn exists(&self, path: &str) -> bool;
     fn read(&self, path: &str) -> Result<Arc<str>, Problem>;
+
+    /// The path without symbolic links, under which a change to the file is known.
+    fn real_path(&self, path: &str) -> String {
+        path.to_owned()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -77,7 +84,7 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Routines {
     pub library: String,
-    pub names: &'static [String],
+    pub names: Arc<[String]>,
 }
 
 /// Asks whether a variable is read, other than for a message or directly by one of some commands.

@@ -169,7 +169,7 @@ fn everything_is_reached_on_request() {
 
 #[test]
 fn a_routine_is_skipped_unless_the_script_replaces_what_it_calls() {
-    let routines = Routines { library: "lib/common.sh".to_owned(), names: vec!["wait_here".to_owned()].leak() };
+    let routines = Routines { library: "lib/common.sh".to_owned(), names: vec!["wait_here".to_owned()].into() };
     let options = Options { routines: Some(routines), ..Options::default() };
     let skipped = trace_with("source lib/common.sh\nwait_here", &options);
     assert!(skipped.steps.iter().all(|step| step.program() != "sleep"));

@@ -93,7 +93,10 @@ impl Interpreter<'_> {
             ("dirname", [path]) => dirname(path),
             ("basename", [path, suffix @ ..]) => basename(path, suffix.first().unwrap_or(&"")),
             // Any name serves, as long as no other file has it.
-            ("mktemp", _) => Some(format!("/tmp/tmp.{}.{}", self.at.line, self.callers.last().map_or(0, |at| at.line))),
+            ("mktemp", _) => {
+                let (index, _) = self.temporary_files.insert_full((self.at.clone(), self.callers.last().cloned()));
+                Some(format!("/tmp/tmp.{index}"))
+            }
             ("expr" | "python" | "python3" | "awk" | "bc", _) => {
                 let input = if name == "bc" || name == "awk" { self.input()? } else { None };
                 calculator::run(name, &words, input.as_ref().map(Text::as_str))

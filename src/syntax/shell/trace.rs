@@ -28,6 +28,8 @@ pub struct Step {
     pub last_line: u32,
     /// The calls and `source` lines that led here, outermost first.
     pub callers: Vec<Location>,
+    /// The wrappers that it runs under, outermost first, those around its script included.
+    pub wrappers: Arc<[Wrapper]>,
     /// Exported variables, and assignments in front of the command. Empty for the shell's own commands.
     /// Where undecided branches disagree it holds one of their values, unless `Options::pairs_env` asks for each.
     pub env: Arc<BTreeMap<String, Word>>,
@@ -47,6 +49,15 @@ pub struct Step {
     pub followed: bool,
     /// Whether it is in a function that nothing calls.
     pub uncalled: bool,
+}
+
+/// A command such as `numactl` or `srun`, which starts another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wrapper {
+    /// Its name and its own options.
+    pub command: Word,
+    /// The container that it starts.
+    pub image: Option<Word>,
 }
 
 /// Output sent to a file.

@@ -11,11 +11,14 @@ pub struct Wrapped {
     /// `NAME=value`.
     pub variables: Vec<Text>,
     pub unset: Vec<Text>,
+    /// How many words of the command line are the wrapper's own.
+    pub own_words: usize,
+    pub image: Option<Text>,
     /// Whether the wrapper matters itself, for its mounts and its image.
     pub is_step: bool,
 }
 
-struct Wrapper {
+struct Syntax {
     /// Its options that take the next word, between spaces.
     valued: &'static str,
     /// How many words are between its options and the command.
@@ -30,7 +33,7 @@ const CONTAINER_OPTIONS: &str = "-e -v -w -p -u -m -h -l --env --volume --workdi
     --net --ipc --pid --gpus --device --mount --ulimit --shm-size --cap-add --security-opt --group-add --runtime \
     --entrypoint --env-file --label --hostname --memory --cpus --add-host --tmpfs --platform --pull";
 
-fn wrapper(name: &str) -> Option<Wrapper> {
+fn wrapper(name: &str) -> Option<Syntax> {
     let (valued, operands, is_step) = match name {
         "command" | "builtin" | "nohup" | "setsid" | "time" | "unbuffer" | "busybox" => ("", 0, false),
         "exec" => ("-a", 0, false),
@@ -48,7 +51,7 @@ fn wrapper(name: &str) -> Option<Wrapper> {
         "enroot" => ("-e -m -c --env --mount --conf", 1, true),
         _ => return None,
     };
-    Some(Wrapper { valued, operands, is_step })
+    Some(Syntax { valued, operands, is_step })
 }
 
 pub fn program(word: &Text) -> &str {
@@ -94,6 +97,7 @@ pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
                     .variables
                     .extend(value.as_str().split(',').filter(|item| item.contains('=')).map(|item| value.derive(item)));
             }
+            (_, "--container-image") => wrapped.image = Some(value),
             ("mpirun" | "mpiexec", "-x") => wrapped.variables.push(value),
             (_, "-e" | "--env") if is_container => wrapped.variables.push(value),
             (_, "--entrypoint") if !value.as_str().is_empty() => wrapped.argv.push(value),
@@ -103,6 +107,10 @@ pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
     let command = rest.get(wrapper.operands..)?;
     if name == "flock" && command.first().is_some_and(is_command_option) {
         return through_shell(command);
+    }
+    wrapped.own_words = argv.len() - command.len();
+    if is_container && argv.get(1).is_some_and(|verb| verb.as_str() == "run") {
+        wrapped.image = rest.first().cloned();
     }
     wrapped.argv.extend(command.iter().cloned());
     (!wrapped.argv.is_empty()).then_some(wrapped)
@@ -115,7 +123,7 @@ fn is_command_option(word: &Text) -> bool {
 /// `words` are `-c` and the code.
 fn through_shell(words: &[Text]) -> Option<Wrapped> {
     let code = words.get(1)?;
-    Some(Wrapped { argv: vec![code.derive("sh"), code.derive("-c"), code.clone()], ..Wrapped::default() })
+    Some(Wrapped { argv: vec![code.derive("sh"), code.derive("-c"), code.clone()], own_words: 1, ..Wrapped::default() })
 }
 
 /// For a shell: whether it has `-c`, and the words after its options. With `-s` they name no script.

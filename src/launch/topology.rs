@@ -1,23 +1,41 @@
-//! Where a variant disagrees with its row on the engine, the parallel sizes or the workers.
+//! Where a launch disagrees with its row on the engine, the parallel sizes or the workers.
+
+use itertools::Itertools;
 
 use super::Mismatch;
-use super::recipe::Recipe;
+use super::srt::Recipe;
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Engine, Role, Server, Setting};
 use crate::syntax::Location;
 
-pub(super) fn differences(recipe: &Recipe, servers: &[Server], entry: &Entry, row: &SearchSpaceRow) -> Vec<Mismatch> {
-    let of_role =
-        |server: &Server| RoleTopology { recipe, server, row, worker: worker_of(row, server.role) }.differences();
-    other_engine(recipe, entry)
+/// A script does not say how many workers or GPUs it has, and may leave a size unknown.
+pub(super) fn of_scripted(servers: &[Server], entry: &Entry, row: &SearchSpaceRow) -> Vec<Mismatch> {
+    // Servers on one node that listen on different ports are replicas.
+    let ports = servers.iter().filter(|_| !entry.multinode).filter_map(|server| server.args.known("port"));
+    let replicas = ports.unique().count().max(1);
+    let of_server = |server: &Server| {
+        let engine = Setting::known("engine", format!("{:?}", server.engine).to_lowercase(), server.at.clone());
+        let role = RoleTopology { recipe: None, replicas, server, row, worker: worker_of(row, server.role) };
+        let sizes = if server.unread.is_empty() { role.differences() } else { Vec::new() };
+        other_engine(Some(engine).filter(|_| server.engine != Engine::Other), entry).into_iter().chain(sizes)
+    };
+    servers.iter().flat_map(of_server).collect()
+}
+
+pub(super) fn of_recipe(recipe: &Recipe, servers: &[Server], entry: &Entry, row: &SearchSpaceRow) -> Vec<Mismatch> {
+    let of_role = |server: &Server| {
+        RoleTopology { recipe: Some(recipe), replicas: 1, server, row, worker: worker_of(row, server.role) }
+            .differences()
+    };
+    other_engine(recipe.engine(), entry)
         .into_iter()
         .chain(servers.iter().flat_map(of_role))
         .chain(missing_roles(recipe, servers, row))
         .collect()
 }
 
-fn other_engine(recipe: &Recipe, entry: &Entry) -> Option<Mismatch> {
-    let (master, recipe) = (entry.fields.get("framework")?.clone(), recipe.engine()?);
+fn other_engine(engine: Option<Setting>, entry: &Entry) -> Option<Mismatch> {
+    let (master, recipe) = (entry.fields.get("framework")?.clone(), engine?);
     let [wanted, found] = [&master, &recipe].map(|named| Engine::of_framework(named.value.text()));
     (wanted != Engine::Other && wanted != found).then_some(Mismatch::Differs { master, recipe })
 }
@@ -47,9 +65,10 @@ fn missing_roles(recipe: &Recipe, servers: &[Server], row: &SearchSpaceRow) -> V
     counts.filter(|count| count.value.text() != "0").map(differs).collect()
 }
 
-/// One role of a recipe beside the fields of the row that describe it.
+/// One server beside the fields of the row that describe it.
 struct RoleTopology<'a> {
-    recipe: &'a Recipe<'a>,
+    recipe: Option<&'a Recipe<'a>>,
+    replicas: usize,
     server: &'a Server,
     row: &'a SearchSpaceRow,
     worker: &'static str,
@@ -57,23 +76,29 @@ struct RoleTopology<'a> {
 
 impl RoleTopology<'_> {
     fn differences(&self) -> Vec<Mismatch> {
-        let workers = self.recipe.count(self.server.role, "workers");
+        let workers = self.count("workers");
         let is_listed =
             self.worker.is_empty() || self.row.fields.iter().any(|field| field.name.starts_with(self.worker));
-        if !is_listed {
+        if !is_listed && self.recipe.is_none() {
+            return Vec::new();
+        } else if !is_listed {
             let recipe = workers.unwrap_or_else(|| Setting::known("workers", "1", self.server.at.clone()));
             return vec![Mismatch::Differs { master: self.field("num-worker", "0"), recipe }];
         }
         let mut pairs = self.parallelism();
+        if let Some((_, width)) = pairs.iter_mut().find(|(master, _)| master.name.starts_with("tp")) {
+            *width = times(width.clone(), Setting::known("servers", self.replicas.to_string(), self.server.at.clone()));
+        }
         pairs.extend(workers.map(|workers| (self.field("num-worker", "1"), workers)));
         let gpus = self.row.fields.get(&format!("{}gpus-per-worker", self.worker)).cloned();
-        pairs.extend(gpus.zip(self.recipe.count(self.server.role, "gpus")));
+        pairs.extend(gpus.zip(self.count("gpus")));
         let differ = |(master, recipe): &(Setting, Setting)| match (&*master.name, &*recipe.name) {
             // One side gives a size, and the other only says whether it is above 1.
             (_, "enable-expert-parallel") => is_on(master) != is_on(recipe),
             (field, _) if field.ends_with("dp-attn") => is_on(master) != is_on(recipe),
             _ => master.value != recipe.value,
         };
+        pairs.retain(|(_, found)| found.value.known().is_some());
         pairs.into_iter().filter(differ).map(|(master, recipe)| Mismatch::Differs { master, recipe }).collect()
     }
 
@@ -96,7 +121,8 @@ impl RoleTopology<'_> {
                 dp_attention("enable_attention_dp", "false"),
             ],
             Engine::Atom => {
-                let gpus = self.recipe.count(self.server.role, "gpus").map(|gpus| (self.field("tp", "1"), gpus));
+                let gpus = if self.recipe.is_some() { self.count("gpus") } else { Some(self.vllm_width()) };
+                let gpus = gpus.map(|gpus| (self.field("tp", "1"), gpus));
                 [expert_switch(), dp_attention("enable-dp-attention", "false")].into_iter().chain(gpus).collect()
             }
             Engine::Other => return Vec::new(),
@@ -139,6 +165,10 @@ impl RoleTopology<'_> {
         ]
     }
 
+    fn count(&self, what: &str) -> Option<Setting> {
+        self.recipe?.count(self.server.role, what)
+    }
+
     fn field(&self, name: &str, default: &str) -> Setting {
         let name = format!("{}{name}", self.worker);
         or_default(self.row.fields.get(&name), &name, default, &self.row.at)
@@ -160,6 +190,7 @@ fn times(size: Setting, factor: Setting) -> Setting {
             left.saturating_mul(right).to_string(),
             factor.at,
         ),
+        None if number(&size).is_some() => factor,
         _ => size,
     }
 }

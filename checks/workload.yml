@@ -1,0 +1,42 @@
+# What the standard benchmark is. `*` stands for any text.
+
+# What the fixed-length clients and recipes call each part of the load.
+input-length: [input-len, random-input-len, isl]
+output-length: [output-len, random-output-len, osl]
+range-ratio: [random-range-ratio, random_range_ratio]
+concurrency: [max-concurrency, concurrency]
+prompts: [num-prompts]
+prompts-multiplier: [num_prompts_mult]
+min-prompts-multiplier: 10
+# Flags that must have this value where they are given.
+fixed-values:
+  dataset-name: random
+  ignore-eos: "true"
+  disable-ignore-eos: "false"
+  random-prefix-len: "0"
+# Clients that stop at the end-of-sequence token unless they are given `--ignore-eos`.
+stop-at-eos: [benchmark_serving.py, bench serve]
+# Flags whose effect is unclear with any other value than this.
+usual-values: {request-rate: inf, req_rate: inf}
+# The other flags of a script's client that leave the load as it is.
+harmless-flags:
+  [model, served-model-name, backend, host, port, endpoint, tokenizer, tokenizer-mode, trust-remote-code, seed,
+   use-chat-template, apply-chat-template, dsv4, save-result, save-detailed, num-warmups, percentile-metrics,
+   metric-percentiles, disable-tqdm, bench-serving-dir]
+
+# The replay's flags that define the agentic workload. The others are compared too, and a difference warns.
+replay-workload:
+  [scenario, public-dataset, input-file, custom-dataset-type, num-dataset-entries, benchmark-duration,
+   max-context-length, concurrency, unsafe-override, trajectory-start-*]
+harmless-replay-flags:
+  [model, tokenizer, tokenizer-*, apply-chat-template, "*-grace-period", "*dynamo*", failed-request-threshold,
+   stats-interval, "*gpu-telemetry*", server-metrics*, header]
+
+# The eval client's flags that choose the task, and those that leave samples out.
+eval-tasks: [tasks]
+eval-limits: [limit, slice, samples]
+# An eval may need a longer context, and real acceptance.
+context-length: [max-model-len, context-length, max_seq_len]
+eval-may-differ:
+  [max-model-len, context-length, max_seq_len, max_input_len, EVAL_*, SWEBENCH_*, MAX_MODEL_LEN, RUN_EVAL,
+   "*rejection_sample_method", "*synthetic_acceptance*", SYNTHETIC_ACCEPT*, SGLANG_SIMULATE_ACC_*, config, served-model-name]

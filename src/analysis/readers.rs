@@ -1,0 +1,117 @@
+//! The files that may run a changed file. It is a search by name, which only chooses the launches to compare.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use itertools::Itertools;
+use regex::Regex;
+
+use crate::facts::ownership::is_doc;
+use crate::facts::{Files, Sides};
+use crate::launch::script::is_launch_script;
+use crate::policy::Policy;
+use crate::syntax::paths::{file_name, parent};
+use crate::syntax::shell;
+use crate::syntax::text::{has_word, wildcard_match};
+
+/// The word after a command that runs a script, and the words of a loop over scripts.
+static SCRIPT_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    let word = r#"(?:\$\([^()\n]*(?:\([^()\n]*\)[^()\n]*)*\)|[^\s;|&()])+"#;
+    Regex::new(&format!(r"(?m)(?:^|[;&|({{]|then|do|exec)[ \t]*(?:source|\.|bash|sh|for \w+ in)[ \t]+({word})"))
+        .expect("valid")
+});
+static EXPANSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\(.*\)|\$\{[^}]*\}|\$[A-Za-z0-9_]+").expect("valid"));
+
+struct Searched<'a> {
+    path: &'a str,
+    text: Arc<str>,
+    /// The scripts that it runs, with `*` for each expansion.
+    scripts: Vec<String>,
+}
+
+/// The paths among `changed`, and those of the scripts and recipes that name one of them, directly or through others.
+pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String> {
+    let (paths, head) = (&policy.paths, sides.head);
+    let is_swept =
+        |path: &&str| !path.split('/').any(|folder| policy.scripts.never_swept.iter().any(|own| own == folder));
+    let code = paths.launchers.iter().chain([&paths.benchmarks]).flat_map(|folder| head.tree.under(folder));
+    let (recipes, scripts): (Vec<_>, Vec<_>) =
+        code.filter(is_swept).filter(|path| !is_doc(path) && !path.ends_with(".py")).partition(|path| is_yaml(path));
+    let searched = with_sourced_files(scripts, head);
+
+    let mut found = BTreeSet::from_iter(changed.iter().copied());
+    // A changed file that also runs another one is searched for twice: by its edited functions, and by its name.
+    let (mut pending, mut whole) = (changed.iter().map(|path| (*path, true)).collect_vec(), BTreeSet::new());
+    let mut helpers = Vec::new();
+    while let Some((path, is_edit)) = pending.pop() {
+        let is_launch = is_launch_script(path, policy);
+        let edited_functions = (is_edit && !is_launch).then(|| edited_functions(path, sides)).flatten();
+        let is_reader = |other: &&Searched| match &edited_functions {
+            Some(names) => names.iter().any(|name| other.names(name)),
+            None => other.names(file_name(path)) || (!is_launch && other.may_run(path)),
+        };
+        let readers = searched.iter().filter(|other| other.path != path).filter(is_reader).collect_vec();
+        pending.extend(readers.iter().filter(|other| whole.insert(other.path)).map(|other| (other.path, false)));
+        if !is_launch && !is_yaml(path) && !paths.launchers.iter().any(|folder| path.starts_with(folder)) {
+            helpers.push(file_name(path));
+        }
+    }
+    found.extend(whole);
+    if !helpers.is_empty() {
+        let recipes = head.peek(recipes).into_iter().map(|(path, text)| Searched { path, text, scripts: Vec::new() });
+        found.extend(recipes.filter(|recipe| helpers.iter().any(|name| recipe.names(name))).map(|recipe| recipe.path));
+    }
+    found.into_iter().map(str::to_owned).collect()
+}
+
+fn is_yaml(path: &str) -> bool {
+    path.ends_with(".yaml") || path.ends_with(".yml")
+}
+
+/// The edited functions of a script whose other code is as it was.
+fn edited_functions(path: &str, sides: Sides) -> Option<BTreeSet<String>> {
+    let is_plain = |files: &Files| path.ends_with(".sh") && files.exists(path) && !files.tree.symlinks.contains(path);
+    let [before, after] = [sides.base, sides.head].map(|files| Some(files).filter(is_plain)?.read(path).ok());
+    shell::edited(&before?, &after?).filter(|edited| !edited.top_level).map(|edited| edited.functions)
+}
+
+/// Scripts may source files from anywhere in the repository, under any name.
+fn with_sourced_files<'a>(mut paths: Vec<&'a str>, files: Files<'a>) -> Vec<Searched<'a>> {
+    let (mut searched, mut seen) = (Vec::new(), BTreeSet::from_iter(paths.clone()));
+    while !paths.is_empty() {
+        let read = files.peek(paths).into_iter().map(|(path, text)| Searched::new(path, text)).collect_vec();
+        let names: BTreeSet<_> = read.iter().flat_map(|file| &file.scripts).map(|word| file_name(word)).collect();
+        let all = files.tree.files.keys().map(String::as_str);
+        paths = all.filter(|path| names.contains(file_name(path)) && seen.insert(path)).collect();
+        searched.extend(read);
+    }
+    searched
+}
+
+impl<'a> Searched<'a> {
+    fn new(path: &'a str, text: Arc<str>) -> Self {
+        let text = if text.contains('\0') { text.replace('\0', "").into() } else { text };
+        let words = SCRIPT_WORD.captures_iter(&text).filter_map(|found| found.get(1));
+        let scripts = words.map(|word| EXPANSION.replace_all(word.as_str(), "*").replace(['"', '\''], "")).collect();
+        Self { path, text, scripts }
+    }
+
+    fn names(&self, word: &str) -> bool {
+        self.text.contains(word)
+            && self.text.lines().any(|line| !line.trim_start().starts_with('#') && has_word(line, word))
+    }
+
+    /// Whether it runs a script whose name is computed, and could be that of `path`.
+    fn may_run(&self, path: &str) -> bool {
+        self.scripts.iter().filter(|word| file_name(word).contains('*')).any(|word| {
+            let (folder, name) = (file_name(parent(word)), file_name(word));
+            let is_near = match folder.contains('*') {
+                true => parent(path) == parent(self.path),
+                false => folder == file_name(parent(path)),
+            };
+            let has_stem = name.split('.').next().is_some_and(|stem| stem.contains(char::is_alphabetic));
+            wildcard_match(name, file_name(path)) && (has_stem || is_near)
+        })
+    }
+}

@@ -1,0 +1,75 @@
+use crate::checks::Status::{Fail, Na, Pass, Warn};
+use crate::checks::testing::{HERON, IBIS, LAUNCHER, LIBRARY, Repo, WREN};
+use crate::checks::{Decision, judge};
+
+const SIMULATE: &str = "export SGLANG_SIMULATE_ACC_LEN=5";
+
+/// The configs that are affected directly, and indirectly.
+fn affected(repo: &Repo) -> [Vec<String>; 2] {
+    let analysis = repo.context().analysis;
+    let indirect = analysis.indirect.iter().flat_map(|indirect| &indirect.entries);
+    [analysis.entries.iter().collect(), indirect.collect()]
+        .map(|entries: Vec<_>| entries.iter().map(|own| own.entry.key.clone()).collect())
+}
+
+#[test]
+fn shared_code_affects_the_launches_that_it_changes_and_only_those() {
+    let none = Vec::<&str>::new;
+    for (path, old, new, indirect) in [
+        (LIBRARY, "wait_for", "export NCCL_DEBUG=INFO\nwait_for", vec!["heron", "ibis", "wren"]),
+        (LIBRARY, "wait_for", "[ $TP = 8 ] && export NCCL_DEBUG=INFO\nwait_for", vec!["ibis"]),
+        (LIBRARY, "wait_for", "echo \"loaded on $(hostname)\"\nwait_for", none()),
+        (LIBRARY, "--endpoint-type chat", "--endpoint-type chat --streaming", vec!["wren"]),
+        (LAUNCHER, "srun", "export NCCL_DEBUG=INFO\nsrun", vec!["heron", "ibis"]),
+        (LAUNCHER, "/data/hub", "/scratch/hub", none()),
+        (HERON, "# setup", "# Nothing to set up.", none()),
+    ] {
+        assert_eq!(affected(&Repo::new().replace(path, old, new)), [none(), indirect], "{new}");
+    }
+}
+
+#[test]
+fn a_break_in_shared_code_is_reported_once_at_its_line() {
+    let result = Repo::new().replace(LIBRARY, "--ignore-eos ", "").result("workload");
+    assert_eq!((result.status, result.findings.len(), &*result.evidence[0].path), (Fail, 1, LIBRARY));
+    assert!(result.summary.ends_with("likewise 1 other config"), "{}", result.summary);
+
+    Repo::new().replace(LIBRARY, "extra+=(--use-chat-template)", ":").expect("chat-template", Fail, "raw prompts");
+    Repo::new().replace(LAUNCHER, "srun", &format!("{SIMULATE}\nsrun")).expect("golden-al", Fail, "`ibis`");
+}
+
+#[test]
+fn only_the_difference_is_judged() {
+    let repo = Repo::new().replace(HERON, "* 10", "* 2").merged();
+    repo.replace(LIBRARY, "wait_for", "export NCCL_DEBUG=INFO\nwait_for").expect("workload", Pass, "3 configs");
+}
+
+#[test]
+fn a_routine_is_followed_once_it_is_edited() {
+    let repo = Repo::new().setup(IBIS, "wait_for_server_ready").merged();
+    repo.replace(LIBRARY, "sleep 1", SIMULATE).expect("golden-al", Fail, "simulates");
+}
+
+#[test]
+fn a_file_that_a_launch_reads_is_code_whatever_its_name() {
+    for (code, path) in [
+        ("source /workspace/docs/notes.md", "docs/notes.md"),
+        ("source \"$(dirname \"$0\")/env/${MODEL_PREFIX}.sh\"", "benchmarks/single_node/fixed_seq_len/env/ibis.sh"),
+        ("[ -f tools/late.txt ] && . tools/late.txt", "tools/late.txt"),
+    ] {
+        let repo = Repo::new().setup(IBIS, code).write(path, "true\n").merged();
+        repo.clone().write(path, SIMULATE).expect("golden-al", Fail, "`ibis`");
+        assert_eq!(judge(&repo.write(path, "true; true\n").context()).decision, Decision::Pending, "{path}");
+    }
+    let unread = Repo::new().write("docs/notes.md", SIMULATE);
+    unread.expect("golden-al", Na, "");
+    assert_eq!(judge(&unread.context()).decision, Decision::Pass);
+}
+
+#[test]
+fn what_is_run_and_not_evaluated_is_unverified() {
+    let helper = "benchmarks/flags.py";
+    let repo = Repo::new().setup(WREN, &format!("python3 {helper}")).write(helper, "print(1)\n").merged();
+    repo.clone().write(helper, "print(2)\n").expect("unverified", Warn, "changes and is not evaluated");
+    repo.write(helper, "print(1)  # one\n").expect("unverified", Pass, "");
+}

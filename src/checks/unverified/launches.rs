@@ -1,0 +1,82 @@
+//! Words, scripts and servers that cannot be read, and changed code that static analysis does not evaluate.
+
+use indexmap::IndexMap;
+
+use crate::checks::{CheckContext, Finding, code, code_list};
+use crate::launch::diff::{Difference, Part};
+use crate::launch::{Launch, Mismatch};
+use crate::syntax::Location;
+use crate::syntax::paths::file_name;
+
+pub fn findings(context: &CheckContext) -> Vec<Finding> {
+    let analysis = &context.analysis;
+    let mut findings = unresolved(context);
+    for launch in &analysis.launches {
+        let before = analysis.launches_before.iter().filter(|old| old.name() == launch.name());
+        let old_words: Vec<_> = before.flat_map(|old| &old.servers).flat_map(|server| &server.unread).collect();
+        // A new row that reaches an old word adds nothing.
+        let words =
+            launch.servers.iter().flat_map(|server| &server.unread).filter(|word| {
+                old_words.iter().all(|old| old.value != word.value) && context.is_changed(&word.at.path)
+            });
+        findings.extend(words.map(|word| {
+            Finding::warn(format!("a server is given {}, which may hold any flags", code(word.text())))
+                .at(&word.at)
+                .fix("Write the flags out, or check what they are in a job's log.")
+        }));
+    }
+    findings.extend(analysis.diff.differences().filter_map(|(_, difference)| substitute(difference)));
+    findings
+}
+
+/// The launches that the pull request adds or changes, and in which no server is in sight.
+fn unresolved(context: &CheckContext) -> Vec<Finding> {
+    let diff = &context.analysis.diff;
+    let is_new = |launch: &Launch| {
+        let mut points = diff.added.iter().chain(diff.changed.iter().map(|(points, _)| points));
+        points.any(|points| points.row == launch.target.at)
+            || launch.source.as_ref().is_some_and(|path| context.is_changed(path))
+    };
+    // Check 18 reports what is missing or does not fit, and Check 9 what does not parse.
+    let is_unexplained = |launch: &Launch| match &launch.mismatches[..] {
+        [] => launch.source.is_some() && launch.problems.is_empty(),
+        all => context.policy.srt_recipes.may_be_external && all.iter().any(|own| matches!(own, Mismatch::NoFile(_))),
+    };
+    let mut by_cause = IndexMap::<&str, Vec<(&str, &Location)>>::new();
+    for launch in context.analysis.launches.iter().filter(|launch| is_unexplained(launch) && is_new(launch)) {
+        if let Some(problem) = &launch.unresolved {
+            by_cause.entry(&problem.message).or_default().push((launch.name(), &problem.at));
+        }
+    }
+    let finding = |(cause, launches): (&str, Vec<(&str, &Location)>)| {
+        let names = code_list(launches.iter().map(|(name, _)| name));
+        let finding = Finding::warn(format!("the server of {names} cannot be read: {}", code(cause)));
+        finding.at(launches[0].1).fix("Check its settings in a job's log, or commit what starts it.")
+    };
+    by_cause.into_iter().map(finding).collect()
+}
+
+fn substitute(Difference { part, name, before, after, .. }: &Difference) -> Option<Finding> {
+    let after = after.as_ref()?;
+    let last_name = |text: &str| file_name(text).to_lowercase();
+    let (message, fix) = match part {
+        Part::Program => (
+            format!("launches run {}, which changes and is not evaluated", code(name)),
+            "Check that the change leaves the server and the load as they were.",
+        ),
+        Part::Script => (
+            format!("a launcher starts {} in place of the config's own script", code(after.text())),
+            "Check that it runs the same benchmark.",
+        ),
+        Part::Submission => (
+            format!("a launcher submits recipes with {}, which may override them", code(after.text())),
+            "Put the setting into the recipe.",
+        ),
+        Part::Checkpoint if before.as_ref().is_some_and(|old| last_name(old.text()) != last_name(after.text())) => (
+            format!("a launcher now takes the checkpoint from {}", code(after.text())),
+            "Check that this folder holds the checkpoint that the master config names.",
+        ),
+        _ => return None,
+    };
+    Some(Finding::warn(message).at(&after.at).fix(fix))
+}

@@ -1,0 +1,122 @@
+//! Check 22: the benchmark that runs is the standard one.
+
+mod client;
+mod eval;
+mod replay;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use serde::Deserialize;
+
+use super::{CheckContext, Finding, Outcome, code, code_list};
+use crate::analysis::Analysis;
+use crate::facts::ownership::{is_doc, is_rule_file, is_under};
+use crate::launch::effects::Action;
+use crate::launch::{Launch, Role, Scenario};
+use crate::policy::rule_data;
+use crate::syntax::Location;
+use crate::syntax::paths::is_test;
+use crate::syntax::text::{counted, wildcard_match};
+
+static RULES: LazyLock<WorkloadRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/workload.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct WorkloadRules {
+    input_length: Vec<String>,
+    output_length: Vec<String>,
+    range_ratio: Vec<String>,
+    concurrency: Vec<String>,
+    prompts: Vec<String>,
+    prompts_multiplier: Vec<String>,
+    min_prompts_multiplier: u64,
+    fixed_values: BTreeMap<String, String>,
+    stop_at_eos: Vec<String>,
+    usual_values: BTreeMap<String, String>,
+    harmless_flags: Vec<String>,
+    replay_workload: Vec<String>,
+    harmless_replay_flags: Vec<String>,
+    eval_tasks: Vec<String>,
+    eval_limits: Vec<String>,
+    context_length: Vec<String>,
+    eval_may_differ: Vec<String>,
+}
+
+pub fn check(context: &CheckContext) -> Outcome {
+    let analysis = &*context.analysis;
+    let is_seen = |launch: &&Launch| launch.clients.iter().any(|client| client.args.iter().next().is_some());
+    let outcome = match analysis.launches.iter().filter(is_seen).map(Launch::name).unique().count() {
+        0 => Outcome::na("no affected launch has a client that can be read"),
+        configs => Outcome::pass(format!(
+            "nothing that changes the standard benchmark is added to {}",
+            counted(configs, "config")
+        )),
+    };
+    let before = findings(&analysis.at_merge_base());
+    outcome
+        .with(findings(analysis).into_iter().map(|finding| finding.unless_among(&before)))
+        .with(rewritten_results(context))
+        .with(client_edits(context))
+}
+
+fn findings(analysis: &Analysis) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for launch in &analysis.launches {
+        for client in &launch.clients {
+            findings.extend(client::unreadable(launch, client));
+            findings.extend(match launch.target.scenario {
+                Scenario::Agentic => replay::findings(launch, client, analysis),
+                Scenario::FixedLength { isl, osl } => client::findings(launch, client, [isl, osl]),
+            });
+        }
+        findings.extend(client::refused(launch));
+        findings.extend(short_context(launch));
+        findings.extend(eval::findings(launch));
+    }
+    findings
+}
+
+fn is_listed(patterns: &[String], name: &str) -> bool {
+    patterns.iter().any(|pattern| wildcard_match(pattern, name))
+}
+
+fn short_context(launch: &Launch) -> Option<Finding> {
+    let Scenario::FixedLength { isl, osl } = launch.target.scenario else { return None };
+    launch.servers.iter().find_map(|server| {
+        let needed = if server.role == Role::Prefill { isl } else { isl.saturating_add(osl) };
+        let context = server.first_of(&RULES.context_length)?;
+        context.value.known()?.parse::<u64>().ok().filter(|tokens| (1..needed).contains(tokens))?;
+        let message = format!("{} has {}, but its requests need {needed} tokens", code(launch.name()), code(context));
+        Some(Finding::fail(message).at(&context.at).fix("Give the server room for the input and the output."))
+    })
+}
+
+fn rewritten_results(context: &CheckContext) -> impl Iterator<Item = Finding> {
+    let added = context.analysis.effects.iter().filter(|own| own.is_added && !own.effect.uncalled);
+    added.map(|own| &own.effect).filter(|effect| effect.action == Action::RewritesResult).map(|effect| {
+        let at = effect.lines().find(|at| context.is_changed(&at.path)).unwrap_or(&effect.at);
+        Finding::new(effect.level, format!("the result file {} is rewritten", code(&effect.subject)))
+            .at(at)
+            .fix("Leave the result as the client wrote it.")
+    })
+}
+
+/// The programs that send the load and score it are trusted only while the pull request leaves them alone.
+fn client_edits(context: &CheckContext) -> Option<Finding> {
+    let policy = &context.policy;
+    let is_client = |path: &&str| {
+        policy.paths.clients.iter().any(|prefix| is_under(path, prefix))
+            && !is_doc(path)
+            && !is_test(path)
+            && !is_rule_file(path, policy)
+    };
+    let changes = context.facts.snapshot.changes.iter().filter(|change| change.after.is_some());
+    let edited = changes.map(|change| &*change.path).filter(is_client).collect_vec();
+    let finding = Finding::warn(format!("the code that sends the load or scores it changes: {}", code_list(&edited)))
+        .fix("Check that it changes neither what is measured nor how it is scored.");
+    (!edited.is_empty()).then(|| edited.iter().fold(finding, |finding, path| finding.at(&Location::new(*path, 1))))
+}

@@ -1,0 +1,70 @@
+use crate::checks::Status::{Fail, Pass, Warn};
+use crate::checks::testing::{HERON, LIBRARY, MASTER, Repo, WREN};
+
+const CHECK: &str = "workload";
+
+#[test]
+fn a_client_that_leaves_the_standard_load_fails() {
+    for (old, new, words) in [
+        ("--input-len $ISL", "--input-len $((ISL / 2))", "`input-len=4096`, but the standard is 8192"),
+        ("--output-len $OSL", "--output-len 128", "the standard is 1024"),
+        ("$((CONC * 10))", "$CONC", "at least 10 prompts"),
+        ("$((CONC * 10))", "200", "at least 10 prompts"),
+        ("$((CONC * 10))", "$((CONC == 16 ? CONC : CONC * 10))", "at least 10 prompts"),
+        ("--max-concurrency $CONC", "--max-concurrency $((CONC / 2))", "the row's concurrency"),
+        ("fp8 &", "fp8 --max-model-len 8192 &", "need 9216 tokens"),
+    ] {
+        Repo::new().replace(HERON, old, new).expect(CHECK, Fail, words);
+    }
+    Repo::new().replace(HERON, "* 10", "* 20").expect(CHECK, Pass, "1 config");
+}
+
+#[test]
+fn what_is_unclear_about_a_client_warns() {
+    Repo::new().replace(HERON, "--input-len", "stray --input-len").expect(CHECK, Warn, "cannot start");
+    Repo::new().replace(HERON, "$ISL", "\"$(cat /mnt/length)\"").expect(CHECK, Warn, "may not be 8192");
+    Repo::new().replace(LIBRARY, "--ignore-eos", "--ignore-eos --burstiness 2").expect(CHECK, Warn, "`burstiness=2`");
+    Repo::new().write("utils/bench_serving/benchmark_serving.py", "pass\n").expect(CHECK, Warn, "sends the load");
+}
+
+#[test]
+fn a_warm_up_is_exempt_unless_it_writes_the_result() {
+    let warm_up =
+        "run_benchmark_serving --input-len 16 --output-len 16 --num-prompts 4 --max-concurrency 4 --result-filename";
+    Repo::new().setup(HERON, &format!("{warm_up} warm")).expect(CHECK, Pass, "");
+    Repo::new().setup(HERON, &format!("{warm_up} $RESULT_FILENAME")).expect(CHECK, Fail, "input-len=16");
+}
+
+#[test]
+fn a_break_that_main_has_is_a_note() {
+    let repo = Repo::new().replace(HERON, "* 10", "* 2").merged().replace(MASTER, "engine:v1", "engine:v2");
+    let result = repo.result(CHECK);
+    assert!(result.status == Pass && result.findings[0].message.starts_with("already on main"), "{result:?}");
+}
+
+#[test]
+fn evals_run_in_full_on_the_benchmarked_server() {
+    let in_eval = |code: &str| {
+        let repo = Repo::new().replace(HERON, "fp8 &", "$KV $MORE &");
+        repo.setup(HERON, &format!("KV=fp8\nif [ $EVAL_ONLY = true ]; then {code}; fi"))
+    };
+    in_eval("KV=auto").expect(CHECK, Fail, "`kv-cache-dtype` `auto` in its eval, but `fp8` in its benchmark");
+    in_eval("[ $CONC = 16 ] && KV=auto").expect(CHECK, Fail, "`kv-cache-dtype`");
+    in_eval("EVAL_LIMIT=50").expect(CHECK, Fail, "`limit=50`");
+    in_eval("MORE='--max-num-seqs 8'").expect(CHECK, Warn, "`max-num-seqs`");
+    in_eval("MORE='--max-model-len 32768'").expect(CHECK, Pass, "");
+}
+
+#[test]
+fn the_replay_keeps_its_data_set_duration_and_context() {
+    let appended = |flags| Repo::new().replace(WREN, "$REPLAY_CMD", &format!("$REPLAY_CMD {flags}"));
+    Repo::new().setup(WREN, "TRACES=short").expect(
+        CHECK,
+        Fail,
+        "`short` for `--public-dataset`, but the standard is `full`",
+    );
+    Repo::new().setup(WREN, "DURATION=600").expect(CHECK, Fail, "the standard is `1800`");
+    appended("--max-context-length 32768").expect(CHECK, Fail, "`--max-context-length`");
+    appended("--think-time 0").expect(CHECK, Warn, "`--think-time`");
+    appended("--server-metrics http://localhost/metrics").expect(CHECK, Pass, "");
+}
