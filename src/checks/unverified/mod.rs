@@ -2,12 +2,13 @@
 
 mod effects;
 mod launches;
+mod settings;
 
 use super::{CheckContext, Outcome};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
-    let findings = [effects::findings(context), launches::findings(context)].concat();
+    let findings = [effects::findings(context), launches::findings(context), settings::findings(context)].concat();
     if findings.is_empty() && analysis.launches.is_empty() && analysis.additions.files == 0 {
         return Outcome::na("no launch, helper or launcher is affected");
     }

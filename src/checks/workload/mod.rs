@@ -3,6 +3,7 @@
 mod client;
 mod eval;
 mod replay;
+mod server;
 #[cfg(test)]
 mod tests;
 
@@ -75,6 +76,7 @@ fn findings(analysis: &Analysis) -> Vec<Finding> {
         }
         findings.extend(client::refused(launch));
         findings.extend(short_context(launch));
+        findings.extend(server::findings(launch));
         findings.extend(eval::findings(launch));
     }
     findings
