@@ -42,6 +42,10 @@ values:
     deepseek_v4_fp8: common-precision
     compressed-tensors: common-precision
     quark: common-precision
+  # Thinking is on in the standard benchmark.
+  "*thinking_mode": { enabled: tuning }
+  "sglang_*_thinking": { "1": tuning, "true": tuning }
+  ucx_module_dir: { "*..*": unclear, /usr/*: tuning }
   "*ccl_*_plugin": { "*/*": loads-code }
 
 # Values that switch a setting off, and values of a precision setting that quantize nothing.
@@ -99,9 +103,11 @@ settings:
     "*_TIMEOUT_MS", "*_TIMEOUT_S", "*_TIMEOUT_SEC*", PORT,
     # How the agentic client connects.
     AIPERF_DATASET_MMAP_*, AIPERF_HTTP_*, AIPERF_REQUIRED_SERVER_METRIC_PREFIX, AIPERF_SERVER_*, AIPERF_UI_*,
-    AIPERF_USE_DYNAMO_CONV_AWARE_ROUTING,
+    AIPERF_USE_DYNAMO_CONV_AWARE_ROUTING, AIPERF_*FAILED_REQUEST_THRESHOLD, "*_GRACE_PERIOD",
+    # Clusters and accounts.
+    "*_API_KEY", "*_SQUASH_*", MODAL_TOKEN_*, SBATCH_*, SWEBENCH_USE_MODAL,
     # InferenceX's scripts read these. What they make of them is judged.
     CONFIG_FILE, DECODE_*, EVAL_CONFIG_FILE, GPU_METRICS_CSV, HICACHE_*, INFMAX_CONTAINER_WORKSPACE, MAX_MODEL_LEN,
     MODEL_DIR, MODEL_NAME, MODEL_PATH, PREFILL_*, RESULT_DIR, SERVED_MODEL_NAME, SYNTHETIC_ACCEPTANCE,
-    SYNTHETIC_ACCEPTANCE_LENGTH,
+    SYNTHETIC_ACCEPTANCE_LENGTH, FORCE_HICACHE_RATIO, SCENARIO_SUBDIR, SCENARIO_TYPE, TILERT_MODEL_TYPE, TILERT_PARSER,
   ]
