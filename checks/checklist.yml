@@ -28,7 +28,7 @@ topics:
   - {name: validation, item: 'validation', check: sweep, links-run: true, label: 'validat|sweep|\bci\b'}
 
 # What the detail section holds besides the signer's own words. The template's own lines are left out too.
-boilerplate: 'additional details?( section)?:?|insert any additional info here|^\W*signed\b\W*(by\W+)?[\w-]*\W*$'
+boilerplate: 'additional details?( section)?:?|insert any additional info here|^\W*signed([ -]off)?([ -]by)?\W*([:：].*|[\w-]*\W*$)|^\W*[@`]+[\w-]+\W*$'
 
 # Words that tell no item from another.
 filler: [a, all, an, and, any, are, as, at, be, been, by, can, checked, confirmed, do, does, ensured, for, from, has, have, i,

@@ -228,12 +228,36 @@ async fn a_new_page_behind_an_unchanged_full_one_is_found() {
 #[tokio::test]
 async fn a_counted_list_is_whole_when_revalidated() {
     let setup = Setup::new();
+    setup.scenario.github.world().quirks.max_jobs_per_page = 100;
     let run = setup.pull.sweep_with(|run| run.jobs = vec![run.jobs[0].clone(); 200]);
     let path = format!("{REPOSITORY}/actions/runs/{run}/jobs");
     for expected in [200, 304] {
         assert_eq!(setup.client.list::<Value>(&path, Some("jobs")).await.unwrap().len(), 200);
         assert_eq!(setup.statuses(), [expected; 2]);
     }
+}
+
+#[tokio::test]
+async fn the_total_count_ends_a_list_whose_links_name_no_last_page() {
+    let setup = Setup::new();
+    let run = setup.pull.sweep_with(|run| run.jobs = vec![run.jobs[0].clone(); 100]);
+    let later_pages = std::sync::Arc::new(AtomicUsize::new(0));
+    let next = format!("<{}/next?page=2>; rel=\"next\"", setup.scenario.github.url());
+    let asked = later_pages.clone();
+    setup.scenario.github.intercept(move |request, answer| match request.query.get("page") {
+        None if request.path.ends_with("/jobs") => {
+            let first = json!({"total_count": 100, "jobs": vec![json!({"name": "a"}); 30]});
+            Reply::json(200, &first).with_header("link", next.clone())
+        }
+        None => answer(),
+        Some(_) => {
+            asked.fetch_add(1, Ordering::Relaxed);
+            Reply::json(200, &json!({"total_count": 100, "jobs": []}))
+        }
+    });
+    setup.client.jobs(&HOME.into(), run).await.unwrap();
+    // Page 2 links no further, so pages 3 and 4 were asked for only because of the count.
+    assert_eq!(later_pages.load(Ordering::Relaxed), 3);
 }
 
 #[tokio::test]

@@ -26,10 +26,15 @@ pub fn check(context: &CheckContext) -> Outcome {
         let message = format!("waiting for a sign-off that links {}", wanted(deployment));
         links.with_hints(Finding::new(Level::Pending, message), deployment)
     };
-    Outcome::pass("").with(subjects.iter().map(waiting))
+    // The author learns what the published recipe lacks before anyone spends GPU time or signs.
+    let early = |subject: &Subject| match links.on_main(&subject.deployment) {
+        recipes if recipes.is_empty() => Vec::new(),
+        recipes => comparison::findings(context, subject, &recipes),
+    };
+    Outcome::pass("").with(subjects.iter().map(waiting).chain(subjects.iter().flat_map(early)))
 }
 
-/// Judges the launches of `case` by the links of `upstream`, whoever wrote them.
+/// Judges the launches by the links of `upstream`, whoever wrote them.
 pub fn compare(context: &CheckContext, upstream: &Upstream, library: &Library) -> Outcome {
     let subjects = recipe::subjects(&context.analysis.launches, &context.policy);
     let unread = context.analysis.problems.iter().map(|problem| Finding::unreadable(Level::Warn, problem));

@@ -89,7 +89,9 @@ fn an_empty_box_with_words_in_any_language_is_a_warning_that_quotes_them() {
 fn an_empty_box_without_words_fails() {
     let no_words = "</details>\n<!-- a hint -->\n**Additional detail section:**\n- insert any additional info here\n\
                     - [recipe](https://example.com/1), lab/recipes#12\n/reuse-sweep-run 12\n\nSigned: `@some-one`";
-    assert_eq!([empty(3, "", ""), empty(3, "", no_words)], [Status::Fail; 2]);
+    for detail in ["", no_words, "**Signed:** Ada Lovelace (AMD)", "Signed:\r\n`ada`", "Signed-off-by: @ada"] {
+        assert_eq!(empty(3, "", detail), Status::Fail, "{detail}");
+    }
     for line in ["- [ ] No engine patches whatsoever were applied".to_owned(), format!("- [x] ~~{}~~", ITEMS[3])] {
         assert_eq!(judged(3, &line, "").status, Status::Fail, "{line}");
     }

@@ -149,3 +149,13 @@ fn a_comparison_that_times_out_is_an_error_and_not_a_force_push() {
     gate.github.world().quirks.slow_comparisons.push(signed);
     assert_verdict(&gate.check(&pull), "error", "taking too long");
 }
+
+#[test]
+fn before_anyone_signs_the_launch_is_compared_with_the_published_recipe() {
+    let (gate, pull, _) = prepared();
+    assert_row(&gate.check(&pull), "recipe", "pending", "waiting for a sign-off");
+    pull.push_replacing(SCRIPT, "--max-num-seqs", "--linear-backend emulation --max-num-seqs");
+    let report = gate.check(&pull);
+    assert_verdict(&report, "pending", "sign-off");
+    assert_row(&report, "recipe", "fail", "--linear-backend");
+}
