@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t signoff-gate .
 
-FROM rust:1.95-bookworm AS build
+FROM rust:1.95-trixie AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
@@ -8,7 +8,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo install --locked --path . --root /out
 
 # The C library, CA certificates and time zones; no shell.
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /out/bin/signoff-gate /usr/local/bin/signoff-gate
 # Numeric, so that Kubernetes can tell that it is not root.
 USER 65532:65532

@@ -7,6 +7,7 @@ tests:
       - {series: 'up{job="signoff-gate", instance="a"}', values: 1x40}
       - {series: 'up{job="signoff-gate", instance="b"}', values: 0x40}
       - {series: 'signoff_gate_queue_age_seconds{job="signoff-gate", instance="a"}', values: 2x40}
+      - {series: 'signoff_gate_database_writable{job="signoff-gate", instance="a"}', values: 1x40}
       - {series: 'signoff_gate_queue_depth{state="dead"}', values: 0x40}
       - {series: 'signoff_gate_webhooks_total{code="202"}', values: 0+10x40}
       - {series: 'signoff_gate_webhooks_total{code="401"}', values: 0+1x40}
@@ -32,6 +33,7 @@ tests:
       - {series: 'up{job="signoff-gate", instance="a"}', values: 1x40}
       - {series: 'up{job="signoff-gate", instance="b"}', values: 1x40}
       - {series: 'signoff_gate_queue_age_seconds{job="signoff-gate", instance="a"}', values: 0+60x40}
+      - {series: 'signoff_gate_database_writable{job="signoff-gate", instance="a"}', values: 0x40}
       - {series: 'signoff_gate_queue_depth{state="dead"}', values: 1x40}
       - {series: 'signoff_gate_webhooks_total{code="401"}', values: 0+1x40}
       - {series: 'signoff_gate_event_to_status_seconds_bucket{le="25.6"}', values: 0+5x40}
@@ -44,6 +46,7 @@ tests:
         eval_time: 40m
         exp_samples:
           - {labels: '{alertname="SignoffGateDatabaseDown"}', value: 1}
+          - {labels: '{alertname="SignoffGateDatabaseNotWritable"}', value: 1}
           - {labels: '{alertname="SignoffGateQueueStuck"}', value: 1}
           - {labels: '{alertname="SignoffGateDeadJobs"}', value: 1}
           - {labels: '{alertname="SignoffGateRefusesWebhooks"}', value: 1}

@@ -19,6 +19,14 @@ groups:
           summary: "{{ $labels.instance }} cannot reach its database."
           action: Bring the database back. Refused webhooks are then redelivered.
 
+      - alert: SignoffGateDatabaseNotWritable
+        expr: min_over_time(signoff_gate_database_writable[2m]) == 0 and on (job, instance) signoff_gate_queue_age_seconds
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} can read its database, but cannot write to it."
+          action: Free some disk space, or point DATABASE_URL at the primary. `signoff-gate doctor` shows the error.
+
       - alert: SignoffGateQueueStuck
         expr: max(signoff_gate_queue_age_seconds) > 900
         for: 5m

@@ -23,7 +23,7 @@ services:
     security_opt: ["no-new-privileges:true"]
 
   postgres:
-    image: postgres:17-bookworm
+    image: postgres:17-trixie
     environment:
       POSTGRES_USER: gate
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}

@@ -12,8 +12,8 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest runners, so that the binaries also start on older systems.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm]
+        # The oldest runners that are not deprecated. The binaries need their glibc, 2.39, or a later one.
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
@@ -37,7 +37,7 @@ jobs:
           "$name/bin/signoff-gate" completions zsh > "$name/completions/_signoff-gate"
           "$name/bin/signoff-gate" completions fish > "$name/completions/signoff-gate.fish"
           tar -czf "$name.tar.gz" "$name"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
           path: signoff-gate-*.tar.gz
@@ -50,7 +50,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: |

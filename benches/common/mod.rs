@@ -1,6 +1,7 @@
 //! What the soak and the benchmark share.
 
 pub mod data;
+#[allow(dead_code, reason = "each bench uses a part of it")]
 #[path = "../../tests/gate/support/postgres.rs"]
 pub mod postgres;
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde_json::Value;
 use signoff_gate::demo::fake_github::access::BOT;
 use signoff_gate::demo::fake_github::{Delivery, FakeGitHub};
+use signoff_gate::demo::scenario::Pull;
 use signoff_gate::demo::server::Deployment;
 use sqlx::Connection;
 
@@ -88,6 +89,11 @@ pub fn wrong_final_comment(actor: &Actor) -> Option<String> {
             && newest.body.contains(&actor.pull.head())
     });
     (!is_right).then(|| format!("#{}: no visible comment for {expected} on the head", actor.pull.number))
+}
+
+pub fn not_refused(huge: &Pull) -> Option<String> {
+    let description = huge.status().map(|status| status.description).unwrap_or_default();
+    (!description.contains("too large")).then(|| format!("#{}: {description:?}", huge.number))
 }
 
 fn is_pass(comment: &str) -> bool {

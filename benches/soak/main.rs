@@ -1,10 +1,13 @@
-//! Two replicas on Postgres under load, while GitHub fails, servers are killed and the database crashes.
+//! Two replicas on Postgres under load, while GitHub fails, servers are killed, the database crashes and fails over
+//! silently, readers keep the pages busy and a huge pull request is pushed to.
 //! It ends by itself, and exits with 1 if an event was lost, a status was wrong or a comment was duplicated.
 
 mod actor;
 mod audit;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../../tests/gate/support/proxy.rs"]
+mod proxy;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::process::ExitCode;
@@ -17,16 +20,20 @@ use clap::Parser;
 use fastrand::Rng;
 use itertools::Itertools;
 use signoff_gate::demo::fake_github::Reply;
-use signoff_gate::demo::scenario::{Scenario, edits};
+use signoff_gate::demo::fake_github::git::Edits;
+use signoff_gate::demo::scenario::{Pull, Scenario, edits};
 use signoff_gate::demo::server::{Deployment, Server};
 use signoff_gate::demo::wait_for;
 
 use crate::actor::Actor;
 use crate::common::postgres::Postgres;
+use crate::proxy::Proxy;
 
 /// Threads that act, so that one slow answer to a webhook does not hold up the rest.
 const ACTOR_THREADS: usize = 20;
 const EVENTS_PER_PUSH_TO_MAIN: usize = 1000;
+const READERS: usize = 8;
+const HUGE_PULL_FILES: usize = 5200;
 const DATABASE_OUTAGE: Duration = Duration::from_secs(5);
 const TIME_TO_CONVERGE: Duration = Duration::from_secs(400);
 
@@ -68,13 +75,14 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     let deployment = Deployment::new(&scenario.github, args.binary.locate()?)?;
     let mut actors = (0..args.pulls.get()).map(|_| Actor::new(scenario.home.open_submission())).collect_vec();
+    let huge = scenario.home.open("Add traces", huge_change(0));
     scenario.github.world().deliveries.clear();
     let mut cluster = Cluster::start(&deployment)?;
 
     eprintln!("playing {} events over {} pull requests", args.events, args.pulls);
     let started = Instant::now();
     fail_some_calls(&scenario, &args);
-    let played = AtomicUsize::new(0);
+    let (played, pages_read) = (AtomicUsize::new(0), AtomicUsize::new(0));
     thread::scope(|threads| {
         for (number, actors) in actors.chunks_mut(args.pulls.get().div_ceil(ACTOR_THREADS)).enumerate() {
             let (scenario, args, played) = (&scenario, &args, &played);
@@ -82,7 +90,10 @@ fn main() -> anyhow::Result<ExitCode> {
                 send_events(scenario, actors, args, played, started, Rng::with_seed(args.seed + number as u64))
             });
         }
-        cluster.inject_faults(&args, &played)
+        for _ in 0..READERS {
+            threads.spawn(|| read_pages(&scenario, &args, &played, &pages_read));
+        }
+        cluster.inject_faults(&args, &played, &huge)
     })?;
     let playing = started.elapsed();
     scenario.github.stop_intercepting();
@@ -100,13 +111,14 @@ fn main() -> anyhow::Result<ExitCode> {
     wait_for("the queue to empty", TIME_TO_CONVERGE, is_drained).ok();
 
     print_load(&scenario, &actors);
-    println!("kill -9: {}; crashes of Postgres: 1; played for {playing:.0?}", args.kills);
+    println!("kill -9: {}; crashes of Postgres: 1; silent failovers: 1; played for {playing:.0?}", args.kills);
+    println!("pages read: {pages_read:?}");
     match converged {
         Ok(at) => println!("all was right {:.1?} after the last event", at - playing),
         Err(error) => println!("{error}"),
     }
     println!("peak memory of a replica: {:.0} MB\n", cluster.peak_memory());
-    let is_ok = print_audit(&scenario, &deployment, &actors, &database)?;
+    let is_ok = print_audit(&scenario, &deployment, &actors, &huge, &database)?;
     if let Some(path) = &args.log {
         std::fs::write(path, deployment.log())?;
     }
@@ -125,6 +137,26 @@ fn fail_some_calls(scenario: &Scenario, args: &Args) {
         }
         Reply::bad_gateway()
     });
+}
+
+fn huge_change(version: usize) -> Edits {
+    edits(
+        (0..HUGE_PULL_FILES).map(|number| (format!("benchmarks/data/{number}.json"), format!("[{version}, {number}]"))),
+    )
+}
+
+/// Requests pages from the replicas, one after another, until the events end.
+fn read_pages(scenario: &Scenario, args: &Args, played: &AtomicUsize, pages_read: &AtomicUsize) {
+    while played.load(Ordering::Relaxed) < args.events.get() {
+        let webhook = fastrand::choice(scenario.github.world().receivers.clone()).unwrap_or_default();
+        let verdict = format!("verdicts/{}", fastrand::usize(1..=args.pulls.get()));
+        let url = webhook.replace("webhook", ["pulls", "rejections", &verdict][fastrand::usize(..3)]);
+        let request = scenario.github.http().get(url).send();
+        match scenario.github.block_on(async { request.await?.error_for_status()?.bytes().await }) {
+            Ok(_) => _ = pages_read.fetch_add(1, Ordering::Relaxed),
+            Err(_) => thread::sleep(Duration::from_millis(100)),
+        }
+    }
 }
 
 /// Takes events from the shared count until none are left, each at its turn in the schedule.
@@ -155,12 +187,20 @@ struct Cluster<'a> {
     deployment: &'a Deployment,
     replicas: Vec<Server>,
     postgres: Postgres,
+    proxy: Proxy,
     peak_of_killed: f64,
 }
 
 impl<'a> Cluster<'a> {
     fn start(deployment: &'a Deployment) -> anyhow::Result<Self> {
-        let mut cluster = Self { deployment, replicas: Vec::new(), postgres: Postgres::start()?, peak_of_killed: 0.0 };
+        let postgres = Postgres::start()?;
+        let mut cluster = Self {
+            deployment,
+            replicas: Vec::new(),
+            proxy: Proxy::start(postgres.port())?,
+            postgres,
+            peak_of_killed: 0.0,
+        };
         cluster.add_replica()?;
         cluster.add_replica()?;
         Ok(cluster)
@@ -168,22 +208,31 @@ impl<'a> Cluster<'a> {
 
     fn add_replica(&mut self) -> anyhow::Result<()> {
         self.replicas.push(self.deployment.serve(&[
-            ("DATABASE_URL", &self.postgres.url()),
+            ("DATABASE_URL", &Postgres::url_on(self.proxy.port)),
             ("SIGNOFF_GATE_RECONCILE_SECONDS", "60"),
             ("SIGNOFF_GATE_LEASE_SECONDS", "5"),
         ])?);
         Ok(())
     }
 
-    /// Kills the older replica at even steps through the events, and crashes Postgres halfway.
-    fn inject_faults(&mut self, args: &Args, played: &AtomicUsize) -> anyhow::Result<()> {
+    /// Kills the older replica at even steps through the events, and crashes Postgres halfway. The failover comes after
+    /// the last kill, so that the replicas must recover by themselves.
+    fn inject_faults(&mut self, args: &Args, played: &AtomicUsize, huge: &Pull) -> anyhow::Result<()> {
         enum Fault {
             Kill,
             Crash,
+            Failover,
+            HugePush,
         }
         let events = args.events.get();
         let kills = (1..=args.kills).map(|number| (events * number / (args.kills + 1), Fault::Kill));
-        for (due, fault) in kills.chain([(events / 2, Fault::Crash)]).sorted_by_key(|(due, _)| *due) {
+        let failover = events - events / (args.kills + 1) / 2;
+        let pushes = (1..5).map(|number| (events * number / 5, Fault::HugePush));
+        for (due, fault) in kills
+            .chain(pushes)
+            .chain([(events / 2, Fault::Crash), (failover, Fault::Failover)])
+            .sorted_by_key(|(due, _)| *due)
+        {
             while played.load(Ordering::Relaxed) < due {
                 thread::sleep(Duration::from_millis(20));
             }
@@ -193,6 +242,13 @@ impl<'a> Cluster<'a> {
                     self.peak_of_killed = self.peak_memory();
                     self.replicas.remove(0);
                     self.add_replica()?;
+                }
+                Fault::HugePush => drop(huge.push(huge_change(due))),
+                Fault::Failover => {
+                    eprintln!("event {due}: Postgres goes silent");
+                    self.proxy.go_silent();
+                    thread::sleep(DATABASE_OUTAGE);
+                    self.proxy.recover();
                 }
                 Fault::Crash => {
                     eprintln!("event {due}: Postgres crashes");
@@ -231,7 +287,13 @@ fn print_load(scenario: &Scenario, actors: &[Actor]) {
     println!("statuses written: {statuses}; verdict comments: {comments}");
 }
 
-fn print_audit(scenario: &Scenario, deployment: &Deployment, actors: &[Actor], database: &str) -> anyhow::Result<bool> {
+fn print_audit(
+    scenario: &Scenario,
+    deployment: &Deployment,
+    actors: &[Actor],
+    huge: &Pull,
+    database: &str,
+) -> anyhow::Result<bool> {
     let each = |check: &dyn Fn(&Actor) -> Option<String>| actors.iter().filter_map(check).collect_vec();
     let findings = [
         ("acknowledged events lost", audit::lost_events(&scenario.github, database)?),
@@ -242,6 +304,7 @@ fn print_audit(scenario: &Scenario, deployment: &Deployment, actors: &[Actor], d
         ),
         ("wrong statuses at the end", each(&audit::wrong_final_status)),
         ("wrong comments at the end", each(&audit::wrong_final_comment)),
+        ("huge pull requests that were not refused", audit::not_refused(huge).into_iter().collect()),
         ("duplicate comments", each(&audit::duplicate_comment)),
         ("statuses that differ from a fresh check", each(&|actor| audit::disagreement_with_check(deployment, actor))),
     ];

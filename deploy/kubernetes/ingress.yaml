@@ -3,6 +3,11 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: signoff-gate
+  # GitHub sends webhooks of up to 25 MB, and nginx refuses bodies over 1 MB by default. Traefik, HAProxy and Envoy
+  # have no such default.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-body-size: 25m
+    nginx.org/client-max-body-size: 25m
 spec:
   tls:
     - hosts: [gate.example.com]

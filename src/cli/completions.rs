@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Cli;
-use super::output::print;
+use super::output::print_unchanged;
 
 #[derive(clap::Args)]
 #[command(after_help = "For example: signoff-gate completions fish > ~/.config/fish/completions/signoff-gate.fish")]
@@ -23,6 +23,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, env!("CARGO_PKG_NAME"), &mut script);
     // For Bash, it escapes a hyphenated name in two different ways, which breaks completion after a subcommand.
-    print(&String::from_utf8(script)?.replace("signoff__subcmd__gate", "signoff__gate"))?;
+    print_unchanged(&String::from_utf8(script)?.replace("signoff__subcmd__gate", "signoff__gate"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -58,7 +58,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.format {
         _ if args.json => print_json(&verdict)?,
         Format::Terminal => print(&report::terminal(&verdict, &context.facts.snapshot))?,
-        Format::Github => print(&report::annotations(&verdict))?,
+        Format::Github => super::output::print_unchanged(&report::annotations(&verdict))?,
     }
     Ok(exit_code(verdict.decision))
 }

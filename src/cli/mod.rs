@@ -67,7 +67,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error:#}");
+        anstream::eprintln!("error: {}", output::sanitize(&format!("{error:#}")));
         output::exit_code(Decision::Error)
     })
 }

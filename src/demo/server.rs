@@ -20,6 +20,8 @@ pub struct Deployment {
     github: FakeGitHub,
     binary: PathBuf,
     folder: TempDir,
+    /// In place of the SQLite file.
+    pub postgres_url: Option<String>,
 }
 
 impl Deployment {
@@ -29,11 +31,15 @@ impl Deployment {
         let folder =
             tempfile::Builder::new().prefix("signoff-gate-").tempdir().context("cannot make a temporary folder")?;
         fs::write(folder.path().join("app.pem"), private_key_pem())?;
-        Ok(Self { github: github.clone(), binary, folder })
+        Ok(Self { github: github.clone(), binary, folder, postgres_url: None })
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub fn database_url(&self) -> String {
+        self.postgres_url.clone().unwrap_or_else(|| self.sqlite_url())
     }
 
     pub fn sqlite_url(&self) -> String {
@@ -42,7 +48,10 @@ impl Deployment {
 
     /// The binary with every setting that it needs, and nothing of our own environment but `PATH`.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.binary);
+        self.configure(Command::new(&self.binary))
+    }
+
+    fn configure(&self, mut command: Command) -> Command {
         command
             .current_dir(self.folder())
             .stdin(Stdio::null())
@@ -53,17 +62,27 @@ impl Deployment {
             .env("GITHUB_APP_ID", APP_ID.to_string())
             .env("GITHUB_PRIVATE_KEY_PATH", self.folder().join("app.pem"))
             .env("GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET)
-            .env("DATABASE_URL", self.sqlite_url());
+            .env("DATABASE_URL", self.database_url());
         command
     }
 
     /// Starts `serve` with `variables` on top of the usual ones. Once it is healthy, it receives its share of the webhooks.
     pub fn serve(&self, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
+        self.start(self.command(), variables)
+    }
+
+    /// As [`Self::serve`], after a shell command such as `ulimit`.
+    pub fn serve_under(&self, setup: &str, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#"{setup} && exec "$0" "$@""#)]).arg(&self.binary);
+        self.start(self.configure(shell), variables)
+    }
+
+    fn start(&self, mut command: Command, variables: &[(&str, &str)]) -> anyhow::Result<Server> {
         self.github.world().is_live = true;
         let address = format!("127.0.0.1:{}", free_port()?);
         let url = format!("http://{address}");
         let log = File::options().create(true).append(true).open(self.log_path())?;
-        let mut command = self.command();
         command.arg("serve").env("SIGNOFF_GATE_LISTEN", &address).env("SIGNOFF_GATE_PUBLIC_URL", &url);
         let process = command.envs(variables.iter().copied()).stdout(log.try_clone()?).stderr(log).spawn()?;
 

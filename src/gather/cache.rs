@@ -33,6 +33,14 @@ impl<K: Eq + Hash + Clone, V: Clone> ByteCache<K, V> {
         self.0.get_or_insert_async(&key, find).await
     }
 
+    pub fn peek(&self, key: &K) -> Option<V> {
+        self.0.get(key)
+    }
+
+    pub fn insert(&self, key: K, value: V) {
+        self.0.insert(key, value);
+    }
+
     pub fn forget(&self, key: &K) {
         self.0.remove(key);
     }

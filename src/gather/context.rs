@@ -95,7 +95,7 @@ impl GatherContext<'_> {
         };
         let changed = self.snapshot.changes.iter().map(|change| change.path.as_str()).filter(|path| wanted(path));
         let ids = self.snapshot.head.tree.ids(changed);
-        Ok(self.repository.blobs(ids).await?)
+        self.repository.blobs(ids).await
     }
 
     /// The files in which the pull request's own change at `earlier` differs from that at the head.

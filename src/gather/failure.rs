@@ -26,6 +26,14 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// For code that takes any error. Converting it back gives the same cause.
+    pub fn into_anyhow(self) -> anyhow::Error {
+        match self {
+            Self::Outage(error) => error,
+            blocked => anyhow::Error::new(blocked),
+        }
+    }
+
     /// The status with which GitHub refused a request.
     pub fn status(&self) -> Option<u16> {
         let Self::Outage(error) = self else { return None };
@@ -36,7 +44,7 @@ impl Cause {
 impl From<github::Error> for Cause {
     fn from(error: github::Error) -> Self {
         match error {
-            github::Error::TooManyPages { .. } | github::Error::TooLarge { .. } => {
+            github::Error::TooManyPages { .. } | github::Error::TooLarge { .. } | github::Error::OverBudget(_) => {
                 Self::Blocked(format!("The pull request is too large to verify: {error}"))
             }
             _ => Self::Outage(error.into()),
@@ -46,6 +54,9 @@ impl From<github::Error> for Cause {
 
 impl From<anyhow::Error> for Cause {
     fn from(error: anyhow::Error) -> Self {
-        Self::Outage(error)
+        match error.downcast_ref() {
+            Some(limit @ github::Error::OverBudget(_)) => limit.clone().into(),
+            _ => error.downcast().unwrap_or_else(Self::Outage),
+        }
     }
 }

@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 use super::cache::ByteCache;
 use super::context::{AnalysisKey, CachedAnalysis, GatherContext};
 use super::interdiff::Purpose;
-use super::repository::{Objects, Repository, blob_bytes};
+use super::repository::{Downloads, ObjectStore, Objects, Repository, blob_bytes};
 use super::rules::{self, MainRules};
 use super::runs::{BranchRuns, RunCache, linked_runs};
 use super::sandbox::Sandbox;
@@ -27,10 +27,13 @@ use crate::facts::sweep::Sweeps;
 use crate::facts::{CommitSha, Facts, PullHistory, RepoName, Snapshot};
 use crate::github::reads::{Comment, Permission, PullInfo};
 use crate::github::{Client, PullRef};
-use crate::policy::{Policy, Profile};
+use crate::policy::{Mode, Policy, Profile};
 
 /// Comments are read under this policy while the real one is being fetched, which saves two round trips.
 static LIKELY_POLICY: LazyLock<Policy> = LazyLock::new(|| Policy::builtin(Profile::E2e));
+
+/// Charged calls to GitHub. With those that publish the verdict, an evaluation makes at most 200.
+const MAX_CALLS: u32 = 180;
 
 /// Holds the caches, which are bounded. One serves every pull request.
 pub struct Gatherer {
@@ -50,6 +53,10 @@ pub struct Options {
     pub history: PullHistory,
     /// Whether to skip drafts and closed pull requests.
     pub skip_inactive: bool,
+    /// The mode and status name that were last used, for when the policy is broken.
+    pub last_publishing: Option<(Mode, String)>,
+    /// Records what was downloaded. Use it for one evaluation only.
+    pub downloads: Downloads,
 }
 
 pub enum Gathered {
@@ -91,6 +98,12 @@ impl Gatherer {
         }
     }
 
+    /// Also caches git objects in `store`.
+    pub fn with_store(mut self, store: impl ObjectStore + 'static) -> Self {
+        self.objects.store = Some(Box::new(store));
+        self
+    }
+
     pub fn gather<'a>(
         &'a self,
         client: &'a Client,
@@ -99,7 +112,8 @@ impl Gatherer {
     ) -> BoxFuture<'a, Result<Gathered, Failure>> {
         Box::pin(async move {
             let name = RepoName::from(pull.repository.as_str());
-            let repository = Repository { client, name: &name, objects: &self.objects };
+            let client = &client.with_call_limit(MAX_CALLS);
+            let repository = Repository { client, name: &name, objects: &self.objects, downloads: &options.downloads };
             let (info, comments, tip) =
                 join!(client.pull(pull), client.all_comments(pull), client.default_tip(repository.name));
             let info = info.map_err(|error| Failure { pull: None, policy: None, cause: error.into() })?;
@@ -166,8 +180,9 @@ impl Gatherer {
                 .rules
                 .get((repository.name.clone(), tip.clone()), rules::read(repository, tip).map_ok(Arc::new))
                 .await?;
-            known_policy.get_or_init(|| rules.policy.clone());
-            rules.require_layout(repository).await.map(|()| rules)
+            let usable = rules.clone().or_fallback(repository, options.last_publishing.as_ref()).await;
+            known_policy.get_or_init(|| usable.as_ref().unwrap_or(&rules).policy.clone());
+            usable
         };
         let head = CommitSha::from(info.head.as_str());
         let others = async {
@@ -191,6 +206,7 @@ impl Gatherer {
         seen_runs.get_or_init(|| runs.to_remember(&rules.policy));
 
         let changes = branch.base.tree.changes_to(&branch.head.tree, &branch.comparison.renames);
+        rules.require_usable_for(&changes)?;
         let snapshot = Snapshot {
             main: rules.main.clone(),
             base: branch.base,

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::budget::Budget;
 use super::credentials::{AppKey, Credentials, Installation, bearer};
 use super::host::Host;
 use super::limits::{Limits, Resource};
@@ -23,6 +25,7 @@ use super::{DEFAULT_API_URL, Error, Quota, cache};
 pub struct Client {
     pub(super) shared: Arc<Shared>,
     pub(super) identity: Arc<Identity>,
+    pub(super) budget: Option<Budget>,
 }
 
 /// What all callers of one host share.
@@ -54,7 +57,7 @@ impl Client {
             replies: cache::empty(),
             counters: Counters::default(),
         };
-        let client = Self { shared: Arc::new(shared), identity: anonymous };
+        let client = Self { shared: Arc::new(shared), identity: anonymous, budget: None };
         match token.map(str::trim).filter(|token| !token.is_empty()) {
             Some(token) => Ok(client.acting_as(Credentials::Token(bearer(token)?))),
             None => Ok(client),
@@ -73,12 +76,17 @@ impl Client {
 
     /// The same host without credentials, which has a rate limit of its own.
     pub fn anonymous(&self) -> Self {
-        Self { shared: self.shared.clone(), identity: self.shared.anonymous.clone() }
+        Self { shared: self.shared.clone(), identity: self.shared.anonymous.clone(), budget: None }
     }
 
     /// This caller's REST quota as of the last reply, unless it has been reset since.
     pub fn quota(&self) -> Option<Quota> {
         self.identity.limits.quota(Resource::Rest)
+    }
+
+    /// How long background work should wait, to leave most of the secondary rate limits to events.
+    pub fn background_delay(&self) -> Duration {
+        self.identity.limits.background_delay()
     }
 
     /// Reads JSON, revalidating an earlier reply by its ETag.
@@ -126,12 +134,23 @@ impl Client {
         call.parse(&self.send(&call).await?.body)
     }
 
+    /// As [`Self::write`], for comments and reactions, which have a rate limit of their own.
+    pub(super) async fn write_comment<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<T, Error> {
+        let call = Call::with_json(method, self.host().url(path)?, body, RequestKind::Comment)?;
+        call.parse(&self.send(&call).await?.body)
+    }
+
     pub(super) fn host(&self) -> &Host {
         &self.shared.host
     }
 
     fn acting_as(&self, credentials: Credentials) -> Self {
-        Self { shared: self.shared.clone(), identity: Identity::new(credentials) }
+        Self { shared: self.shared.clone(), identity: Identity::new(credentials), budget: None }
     }
 }
 

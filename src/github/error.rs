@@ -10,6 +10,11 @@ pub enum Error {
     /// Nothing was applied, and nothing may be sent for `wait`.
     #[error("GitHub's rate limit is reached; it resets in {} s", wait.as_secs_f64().ceil())]
     RateLimited { wait: Duration },
+    /// No comment may be written for `wait`. All other requests may still be sent.
+    #[error("GitHub's limit on comments is reached; it resets in {} s", wait.as_secs_f64().ceil())]
+    CommentsPaused { wait: Duration },
+    #[error("it needs more than {0}")]
+    OverBudget(String),
     #[error("the reply to {request} is larger than {limit} bytes")]
     TooLarge { request: String, limit: usize },
     #[error("the reply to {request} has more than {limit} pages")]

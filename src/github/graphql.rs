@@ -15,9 +15,9 @@ impl Client {
         self.run_graphql(query, variables, RequestKind::Read).await
     }
 
-    /// Runs a mutation, with the care of [`Self::write`]. A node that no longer exists is refused with 404.
+    /// Runs a mutation of a comment, with the care of [`Self::write`]. A node that no longer exists is refused with 404.
     pub async fn mutate(&self, query: &str, variables: Value) -> Result<(), Error> {
-        self.run_graphql::<IgnoredAny>(query, variables, RequestKind::Write).await.map(drop)
+        self.run_graphql::<IgnoredAny>(query, variables, RequestKind::Comment).await.map(drop)
     }
 
     async fn run_graphql<T: DeserializeOwned>(

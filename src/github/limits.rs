@@ -9,11 +9,15 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
 use super::Error;
+use super::pacing::Pacer;
+use super::transport::{Call, RequestKind};
 
 /// GitHub allows 100 at once; two replicas stay under that together.
 const CONCURRENT_REQUESTS: usize = 48;
 /// An installation's reads leave this share of its quota to the writes that withdraw a green status.
 const RESERVED_SHARE: u64 = 50;
+/// The highest hourly quota that github.com gives an installation.
+const MAX_CLOUD_QUOTA: u64 = 15_000;
 /// GitHub's advice for a secondary limit that names no wait. It doubles while the refusals go on.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
 const MAX_PAUSE: Duration = Duration::from_secs(3600);
@@ -43,8 +47,36 @@ pub(super) struct Limits {
 #[derive(Default)]
 struct State {
     quotas: [Option<Quota>; 2],
-    paused_until: Option<Instant>,
-    unexplained_pauses: u32,
+    everything: Pause,
+    comments: Pause,
+    pacer: Pacer,
+}
+
+#[derive(Default)]
+struct Pause {
+    until: Option<Instant>,
+    /// Consecutive rate-limited replies that named no wait.
+    unexplained_count: u32,
+}
+
+impl State {
+    fn pause_of(&mut self, call: &Call<'_>) -> &mut Pause {
+        if call.kind == RequestKind::Comment { &mut self.comments } else { &mut self.everything }
+    }
+}
+
+impl Pause {
+    fn remaining(&self) -> Duration {
+        self.until.map_or(Duration::ZERO, |until| until.saturating_duration_since(Instant::now()))
+    }
+
+    fn extend(&mut self, asked: Option<Duration>) {
+        let wait = asked.unwrap_or_else(|| {
+            self.unexplained_count += 1;
+            DEFAULT_PAUSE.saturating_mul(2u32.saturating_pow(self.unexplained_count - 1))
+        });
+        self.until = self.until.max(Some(Instant::now() + wait.min(MAX_PAUSE)));
+    }
 }
 
 impl Default for Limits {
@@ -54,13 +86,43 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Lets one request leave, or says how long none may.
-    pub async fn admit(&self, resource: Resource, keep_reserve: bool) -> Result<SemaphorePermit<'_>, Error> {
-        let slot = self.slots.acquire().await.map_err(|closed| Error::Unavailable(closed.to_string()))?;
-        match self.wait(resource, keep_reserve) {
-            Duration::ZERO => Ok(slot),
-            wait => Err(Error::RateLimited { wait }),
+    /// Lets one request leave, or says how long it must wait.
+    pub async fn admit(&self, call: &Call<'_>, is_installation: bool) -> Result<SemaphorePermit<'_>, Error> {
+        loop {
+            let slot = self.slots.acquire().await.map_err(|closed| Error::Unavailable(closed.to_string()))?;
+            // Comments leave half of the reserve, so that a flood of replies cannot use it up.
+            let reserved_share = match call.kind {
+                RequestKind::Read if is_installation => Some(RESERVED_SHARE),
+                RequestKind::Comment => Some(2 * RESERVED_SHARE),
+                _ => None,
+            };
+            let wait = self.wait(call.resource, reserved_share);
+            if !wait.is_zero() {
+                return Err(Error::RateLimited { wait });
+            }
+            let wait = self.state().comments.remaining();
+            if call.kind == RequestKind::Comment && !wait.is_zero() {
+                return Err(Error::CommentsPaused { wait });
+            }
+            if !is_installation || !self.is_paced() {
+                return Ok(slot);
+            }
+            let wait = self.state().pacer.admit(call, Instant::now())?;
+            if wait.is_zero() {
+                return Ok(slot);
+            }
+            drop(slot);
+            tokio::time::sleep(wait).await;
         }
+    }
+
+    pub fn background_delay(&self) -> Duration {
+        if self.is_paced() { self.state().pacer.background_delay(Instant::now()) } else { Duration::ZERO }
+    }
+
+    /// Enterprise Server has no rate limits unless its admin sets them, and then they can be far higher.
+    fn is_paced(&self) -> bool {
+        self.state().quotas[Resource::Rest as usize].is_some_and(|quota| quota.limit <= MAX_CLOUD_QUOTA)
     }
 
     pub fn quota(&self, resource: Resource) -> Option<Quota> {
@@ -78,30 +140,32 @@ impl Limits {
         }
     }
 
-    /// Notes that a request got through.
-    pub fn reset_backoff(&self) {
-        self.state().unexplained_pauses = 0;
+    /// Records that a request succeeded.
+    pub fn reset_backoff(&self, call: &Call<'_>) {
+        self.state().pause_of(call).unexplained_count = 0;
     }
 
-    /// Notes a refusal for rate, and returns how long to wait.
-    pub fn throttle(&self, resource: Resource, headers: &HeaderMap) -> Duration {
+    /// Records that GitHub rate-limited a call. A limit on a comment pauses only comments: if it is in fact a general
+    /// limit, the next read shows that.
+    pub fn throttle(&self, call: &Call<'_>, headers: &HeaderMap) -> Error {
         let asked = number(headers, RETRY_AFTER.as_str()).map(|seconds| Duration::from_secs(seconds.max(1)));
-        if asked.is_some() || self.wait(resource, false).is_zero() {
-            let mut state = self.state();
-            let pause = asked.unwrap_or_else(|| {
-                state.unexplained_pauses += 1;
-                DEFAULT_PAUSE.saturating_mul(2u32.saturating_pow(state.unexplained_pauses - 1))
-            });
-            state.paused_until = state.paused_until.max(Some(Instant::now() + pause.min(MAX_PAUSE)));
+        if asked.is_some() || self.wait(call.resource, None).is_zero() {
+            self.state().pause_of(call).extend(asked);
         }
-        self.wait(resource, false)
+        match self.wait(call.resource, None) {
+            Duration::ZERO if call.kind == RequestKind::Comment => {
+                Error::CommentsPaused { wait: self.state().comments.remaining() }
+            }
+            wait => Error::RateLimited { wait },
+        }
     }
 
-    fn wait(&self, resource: Resource, keep_reserve: bool) -> Duration {
-        let floor = |quota: &Quota| if keep_reserve { quota.limit / RESERVED_SHARE } else { 0 };
-        let spent_until = self.quota(resource).filter(|quota| quota.remaining <= floor(quota));
-        let until = self.state().paused_until.max(spent_until.map(|quota| quota.resets_at));
-        until.map_or(Duration::ZERO, |until| until.saturating_duration_since(Instant::now()))
+    /// How long no request may be sent, if one in `reserved_share` calls of the quota must be left.
+    fn wait(&self, resource: Resource, reserved_share: Option<u64>) -> Duration {
+        let floor = |quota: &Quota| reserved_share.map_or(0, |share| quota.limit / share);
+        let spent = self.quota(resource).filter(|quota| quota.remaining <= floor(quota));
+        let until_reset = spent.map(|quota| quota.resets_at.saturating_duration_since(Instant::now()));
+        self.state().everything.remaining().max(until_reset.unwrap_or_default())
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -9,6 +9,7 @@ pub mod registration;
 pub mod upstream;
 pub mod writes;
 
+mod budget;
 mod cache;
 mod client;
 mod credentials;
@@ -16,6 +17,7 @@ mod error;
 mod graphql;
 mod host;
 mod limits;
+mod pacing;
 mod pagination;
 mod pull_ref;
 mod transport;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 use url::Url;
 
+use super::budget::Budget;
 use super::client::Outcome;
 use super::credentials::{Caller, Credentials};
 use super::limits::{self, Resource};
@@ -33,6 +34,8 @@ const RETRY_DEADLINE: Duration = Duration::from_secs(15);
 pub(super) enum RequestKind {
     Read,
     Write,
+    /// A write to a comment or a reaction.
+    Comment,
 }
 
 #[derive(Clone)]
@@ -148,21 +151,29 @@ impl Client {
                 (Some(token.authorization.clone()), Some(token))
             }
         };
-        let keep_reserve = token.is_some() && call.kind == RequestKind::Read;
-        let _slot = self.identity.limits.admit(call.resource, keep_reserve).await.map_err(AttemptError::Unsent)?;
+        let _slot = self.identity.limits.admit(call, token.is_some()).await.map_err(AttemptError::Unsent)?;
+        let budget = self.budget.as_ref().filter(|_| matches!(call.resource, Resource::Rest));
+        if let Some(budget) = budget {
+            budget.reserve(call.kind == RequestKind::Write).map_err(AttemptError::Unsent)?;
+        }
 
         let result = self.follow(call, authorization).await.and_then(|reply| self.interpret(call, reply));
-        self.shared.counters.count(match &result {
+        let outcome = match &result {
             Ok(reply) if reply.status == StatusCode::NOT_MODIFIED => Outcome::NotModified,
             Ok(_) => Outcome::Ok,
-            Err(Error::RateLimited { .. }) => Outcome::RateLimited,
+            Err(Error::RateLimited { .. } | Error::CommentsPaused { .. }) => Outcome::RateLimited,
             Err(Error::Unavailable(_)) => Outcome::Failed,
             Err(_) => Outcome::Refused,
-        });
+        };
+        self.shared.counters.count(outcome);
+        // An outage must not use up the budget, or it would be reported as a pull request that is too large.
+        if let Some(budget) = budget.filter(|_| !matches!(outcome, Outcome::Ok | Outcome::Refused)) {
+            budget.refund();
+        }
         match (result, token) {
             (Ok(reply), token) => {
                 token.inspect(|token| token.note_accepted());
-                self.identity.limits.reset_backoff();
+                self.identity.limits.reset_backoff(call);
                 Ok(reply)
             }
             (Err(error), Some(token)) if error.status() == Some(401) => {
@@ -199,7 +210,7 @@ impl Client {
             if status.is_redirection() && status != StatusCode::NOT_MODIFIED {
                 url = self.redirect_target(call, &url, &response)?;
             } else if is_api || status.is_success() || matches!(status.as_u16(), 404 | 410) {
-                return read(call, response).await;
+                return read(call, response, self.budget.as_ref()).await;
             } else {
                 // A signed address lasts a minute; the next attempt gets a new one.
                 return Err(call.unavailable(format!("the storage host answered {status}")));
@@ -218,7 +229,7 @@ impl Client {
 
     /// Turns a reply that is no success into its error.
     fn interpret(&self, call: &Call<'_>, reply: Reply) -> Result<Reply, Error> {
-        let throttled = || Error::RateLimited { wait: self.identity.limits.throttle(call.resource, &reply.headers) };
+        let throttled = || self.identity.limits.throttle(call, &reply.headers);
         match reply.status.as_u16() {
             304 if call.etag.is_some() => Ok(reply),
             200..300 => {
@@ -234,6 +245,7 @@ impl Client {
                 let reason = reason(&reply);
                 let says = |words| status == 403 && reason.to_lowercase().contains(words);
                 let is_rate = status == 429 || (status == 403 && limits::is_announced(&reply.headers));
+                let is_rate = is_rate || (status == 422 && reason.contains("submitted too quickly"));
                 Err(match self.identity.credentials.caller() {
                     _ if is_rate || says("rate limit") || says("abuse detection") => throttled(),
                     Caller::Installation(installation) if says("suspended") => Error::Suspended { installation },
@@ -249,7 +261,7 @@ impl Client {
 }
 
 /// Reads a body, stopping as soon as it passes its cap.
-async fn read(call: &Call<'_>, mut response: reqwest::Response) -> Result<Reply, Error> {
+async fn read(call: &Call<'_>, mut response: reqwest::Response, budget: Option<&Budget>) -> Result<Reply, Error> {
     let status = response.status();
     let too_large = || Error::TooLarge { request: call.name(), limit: call.max_bytes };
     if status.is_success() && response.content_length().is_some_and(|length| length > call.max_bytes as u64) {
@@ -257,6 +269,9 @@ async fn read(call: &Call<'_>, mut response: reqwest::Response) -> Result<Reply,
     }
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| call.network_error(error))? {
+        if let Some(budget) = budget.filter(|_| call.expects_json && call.kind == RequestKind::Read) {
+            budget.add_json(chunk.len())?;
+        }
         match body.len() + chunk.len() {
             length if status.is_success() && length > call.max_bytes => return Err(too_large()),
             length if !status.is_success() && length > MAX_ERROR_BYTES => break,

@@ -67,23 +67,23 @@ impl Client {
 
     pub async fn post_comment(&self, pull: &PullRef, body: &str) -> Result<Comment, Error> {
         let path = format!("/repos/{}/issues/{}/comments", pull.repository, pull.number);
-        self.write(Method::POST, &path, &json!({ "body": body })).await
+        self.write_comment(Method::POST, &path, &json!({ "body": body })).await
     }
 
     /// False if the comment is gone.
     pub async fn edit_comment(&self, repository: &str, id: u64, body: &str) -> Result<bool, Error> {
         let path = format!("/repos/{repository}/issues/comments/{id}");
-        was_there(self.write::<IgnoredAny>(Method::PATCH, &path, &json!({ "body": body })).await)
+        was_there(self.write_comment::<IgnoredAny>(Method::PATCH, &path, &json!({ "body": body })).await)
     }
 
     pub async fn delete_comment(&self, repository: &str, id: u64) -> Result<(), Error> {
         let path = format!("/repos/{repository}/issues/comments/{id}");
-        was_there(self.write::<IgnoredAny>(Method::DELETE, &path, &json!({})).await).map(drop)
+        was_there(self.write_comment::<IgnoredAny>(Method::DELETE, &path, &json!({})).await).map(drop)
     }
 
     pub async fn react(&self, repository: &str, comment: u64, content: &str) -> Result<(), Error> {
         let path = format!("/repos/{repository}/issues/comments/{comment}/reactions");
-        self.write::<IgnoredAny>(Method::POST, &path, &json!({ "content": content })).await.map(drop)
+        self.write_comment::<IgnoredAny>(Method::POST, &path, &json!({ "content": content })).await.map(drop)
     }
 
     /// Hides a comment as outdated.

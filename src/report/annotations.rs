@@ -1,6 +1,6 @@
 //! A verdict as GitHub Actions workflow commands, which show findings on the diff.
 
-use super::message::plain;
+use super::message::{plain, printable};
 use crate::checks::{CheckResult, Finding, Level, Verdict};
 
 pub fn annotations(verdict: &Verdict) -> String {
@@ -15,7 +15,7 @@ fn annotation(row: &CheckResult, finding: &Finding) -> Option<String> {
         Level::Note => return None,
     };
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let property = |text: &str| printable(&data(text)).replace(':', "%3A").replace(',', "%2C");
     let place =
         finding.evidence.first().map(|at| format!("file={},line={},", property(&at.path), at.line)).unwrap_or_default();
     let fix = finding.fix.as_ref().map(|fix| format!("\nFix: {}", plain(fix))).unwrap_or_default();

@@ -23,7 +23,9 @@ pub fn plain(message: &str) -> String {
 
 /// Control characters could move a terminal's cursor, or start a new line of Markdown or a workflow command.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    // These reorder the text around them.
+    let is_bidi_control = |letter| matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(char::is_control, " ").replace(is_bidi_control, "\u{fffd}").replace("##[", "## [")
 }
 
 /// GitHub refuses a longer description, and any character outside the Basic Multilingual Plane.

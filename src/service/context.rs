@@ -6,6 +6,7 @@ use tracing::Span;
 use super::Service;
 use super::errors::JobResult;
 use crate::checks::{CheckContext, Verdict};
+use crate::gather::Options;
 use crate::github::reads::PullInfo;
 use crate::github::{Client, PullRef};
 use crate::policy::Mode;
@@ -21,6 +22,13 @@ pub struct JobContext<'a> {
 }
 
 impl JobContext<'_> {
+    pub async fn gather_options(self, pull: &PullRef) -> JobResult<Options> {
+        let (history, config) =
+            futures::try_join!(self.store.pull_history(pull), self.store.publish_config(&pull.repository))?;
+        let last_publishing = config.map(|config| (config.mode, config.status_name));
+        Ok(Options { history, last_publishing, skip_inactive: true, ..Options::default() })
+    }
+
     /// Records the pull request, and queues those that it no longer shares a commit with.
     pub async fn track_pull(self, pull: &PullRef, known: Option<&TrackedPull>, info: &PullInfo) -> JobResult {
         Span::current().record("commit", &info.head);
@@ -56,6 +64,13 @@ impl JobContext<'_> {
 
     pub fn request_for(self, repository: &str, number: u64) -> Request {
         self.job.request.about(Subject::Pull(PullRef { repository: repository.to_owned(), number }))
+    }
+
+    /// A queued pull request's verdict is also that of the groups behind it.
+    pub async fn enqueue_merge_groups(self, pull: &PullRef) -> JobResult {
+        let groups = self.merge_queue_of(pull).await?.into_iter();
+        let requests = groups.map(|group| self.job.request.about(Subject::MergeGroup(group))).collect_vec();
+        if requests.is_empty() { Ok(()) } else { Ok(self.store.enqueue(&requests).await?) }
     }
 
     /// Every group of the repository, if this pull request is in one.

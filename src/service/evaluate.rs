@@ -1,12 +1,16 @@
 //! One evaluation of a pull request: gather, judge, store and publish.
 
+use std::time::Duration;
+
 use itertools::Itertools;
 use jiff::Timestamp;
+use tokio::time::timeout;
 
 use super::conversation::{self, Conversation};
 use super::errors::JobResult;
 use super::publish::Publication;
 use super::retry::Progress;
+use super::withdraw::revokes;
 use super::{JobContext, fingerprint, lag};
 use crate::checks::{self, CheckContext, Decision, Verdict};
 use crate::facts::PullHistory;
@@ -16,16 +20,41 @@ use crate::github::reads::{Comment, CommentKind, PullInfo};
 use crate::policy::Mode;
 use crate::store::{Hint, MainVersion, Observation, PublishConfig, Request};
 
+/// Charged calls to GitHub. The last few are left for status writes, which are never refused.
+const MAX_CALLS: u32 = 195;
+/// If reading takes longer, a green that an event may have revoked is withdrawn first.
+const MAX_REVOCATION_DELAY: Duration = Duration::from_secs(5);
+
 impl JobContext<'_> {
     pub(super) async fn evaluate(self, pull: &PullRef) -> JobResult<Progress> {
-        let (history, known) = futures::try_join!(self.store.pull_history(pull), self.store.tracked_pull(pull))?;
-        let (hint, known) = (self.job.request.hint.as_ref(), known.as_ref());
-        if hint == Some(&Hint::Retargeted) {
+        let options = self.gather_options(pull).await?;
+        let client = &self.client.with_call_limit(MAX_CALLS);
+        let metered = JobContext { client, ..self };
+        let result = match metered.enforce_hourly_budget(pull, &options.history).await {
+            Ok(None) => metered.gather_and_publish(pull, &options).await,
+            Ok(Some(wait)) => Ok(Progress::Postponed(wait)),
+            Err(error) => Err(error),
+        };
+        let recorded = metered.record_usage(pull, options.downloads.downloaded_bytes()).await;
+        result.and_then(|progress| recorded.map(|()| progress))
+    }
+
+    async fn gather_and_publish(self, pull: &PullRef, options: &Options) -> JobResult<Progress> {
+        let known = self.store.tracked_pull(pull).await?;
+        let (hints, known) = (self.job.request.hints(), known.as_ref());
+        if hints.contains(&&Hint::Retargeted) {
             self.withdraw(pull, known, "The base branch changed; checking again").await?;
         }
 
-        let options = Options { as_of: None, history, skip_inactive: true };
-        let mut gathered = match self.service.gatherer.gather(self.client, pull, &options).await {
+        let mut gather = self.service.gatherer.gather(self.client, pull, options);
+        let gathered = match timeout(MAX_REVOCATION_DELAY, &mut gather).await {
+            Ok(gathered) => gathered,
+            Err(_) => {
+                let (gathered, withdrawn) = futures::join!(gather, self.withdraw_if_revoked(pull));
+                withdrawn.map(|()| gathered)?
+            }
+        };
+        let mut gathered = match gathered {
             Ok(gathered) => gathered,
             Err(failure) => return self.handle_gather_failure(pull, known, failure).await.map(|()| Progress::Done),
         };
@@ -36,10 +65,10 @@ impl JobContext<'_> {
         if info.repository != pull.repository {
             return self.follow_rename(pull, info).await.map(|()| Progress::Done);
         }
-        let lags = hint.is_some_and(|hint| lag::lags(hint, &gathered));
+        let unconfirmed = hints.into_iter().filter(|hint| lag::lags(hint, &gathered)).collect_vec();
         self.track_pull(pull, known, info).await?;
         if options.history.heads.last().is_none_or(|last| last.commit != info.head)
-            && !(lags && matches!(hint, Some(Hint::HeadLeft(_))))
+            && !unconfirmed.iter().any(|hint| matches!(hint, Hint::HeadLeft(_)))
         {
             self.store
                 .record_observation(
@@ -58,7 +87,7 @@ impl JobContext<'_> {
                     self.store.record_observation(pull, Observation::Run { id, updated_at }).await?;
                 }
                 let verdict = checks::judge(context);
-                if lags && matches!(hint, Some(Hint::Withdrawn(_))) && self.event_affects_signoff(&verdict) {
+                if unconfirmed.iter().any(|hint| matches!(hint, Hint::Withdrawn(_)) && revokes(hint, &context.facts)) {
                     self.withdraw(pull, known, "The sign-off or an override was withdrawn").await?;
                     return Ok(Progress::Lagging);
                 }
@@ -67,7 +96,7 @@ impl JobContext<'_> {
             }
         }
         self.enqueue_merge_groups(pull).await?;
-        Ok(if lags { Progress::Lagging } else { Progress::Done })
+        Ok(if unconfirmed.is_empty() { Progress::Done } else { Progress::Lagging })
     }
 
     async fn publish_and_reply(

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use super::lag::digest;
 use crate::github::PullRef;
-use crate::store::{Delivery, Hint, MergeGroup, Observation, Priority, PullObservation, Request, Subject};
+use crate::store::{Delivery, Hint, MergeGroup, Observation, Priority, PullObservation, Request, Subject, Visibility};
 
 /// The events that the App subscribes to.
 pub const EVENTS: [&str; 12] = [
@@ -37,6 +37,8 @@ struct Payload {
     installation: Option<Id>,
     repository: Option<Repository>,
     sender: Option<User>,
+    member: Option<User>,
+    membership: Option<Membership>,
     pull_request: Option<Pull>,
     issue: Option<Issue>,
     comment: Option<Comment>,
@@ -64,11 +66,17 @@ struct Id {
 struct Repository {
     full_name: String,
     default_branch: Option<String>,
+    private: Option<bool>,
 }
 
 #[derive(Deserialize)]
 struct User {
     login: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Membership {
+    user: Option<User>,
 }
 
 #[derive(Deserialize)]
@@ -95,6 +103,7 @@ struct Comment {
     html_url: Option<String>,
     body: Option<String>,
     commit_id: Option<String>,
+    state: Option<String>,
     user: Option<User>,
     performed_via_github_app: Option<Id>,
 }
@@ -130,7 +139,7 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
             let Envelope { installation, repository } = serde_json::from_slice(json)?;
             tracing::warn!(%error, "the payload has an unexpected shape, so all pull requests that it may affect are evaluated");
             let payload = Payload { installation, repository, ..Payload::default() };
-            let subject = payload.everything();
+            let subject = payload.scope(true);
             (payload, Some(subject))
         }
     };
@@ -148,9 +157,15 @@ pub fn read(guid: &str, event: &str, json: &[u8], app_id: u64) -> serde_json::Re
         trigger: payload.action.as_ref().map_or(event.to_owned(), |action| format!("{event}.{action}")),
         delivery: Some(guid.to_owned()),
         hint: payload.hint(event),
-        may_revoke: matches!(payload.action(), "deleted" | "dismissed" | "edited"),
+        revocations: payload.revocation(event).into_iter().collect(),
     };
-    Ok(Some(Delivery { guid: guid.to_owned(), event: event.to_owned(), request, observation }))
+    Ok(Some(Delivery {
+        guid: guid.to_owned(),
+        event: event.to_owned(),
+        request,
+        observation,
+        visibility: payload.visibility(event),
+    }))
 }
 
 impl Payload {
@@ -194,17 +209,17 @@ impl Payload {
                 is_default(self.r#ref.as_ref()?.strip_prefix("refs/heads/")?)
                     .then_some(Subject::Repository { name, all: false })
             }
-            "member" | "membership" | "organization" | "team" => Some(self.everything()),
+            "member" | "membership" | "organization" | "team" => Some(self.scope(false)),
             "repository" | "installation_repositories" => Some(Subject::Installation { all: false }),
             "installation" => Some(Subject::App),
             _ => None,
         }
     }
 
-    fn everything(&self) -> Subject {
+    fn scope(&self, all: bool) -> Subject {
         match &self.repository {
-            Some(repository) => Subject::Repository { name: repository.full_name.clone(), all: true },
-            None => Subject::Installation { all: true },
+            Some(repository) => Subject::Repository { name: repository.full_name.clone(), all },
+            None => Subject::Installation { all },
         }
     }
 
@@ -236,6 +251,31 @@ impl Payload {
                     _ => Hint::Written { url, digest: digest(comment.body.as_deref().unwrap_or_default()) },
                 })
             }
+        }
+    }
+
+    fn revocation(&self, event: &str) -> Option<Hint> {
+        match (event, self.action()) {
+            ("member" | "membership" | "organization" | "team", action) => {
+                let person = self.member.as_ref().or_else(|| self.membership.as_ref()?.user.as_ref());
+                let may_lose_access = matches!(action, "removed" | "member_removed" | "edited");
+                Some(Hint::AccessChanged(person.filter(|_| may_lose_access).and_then(|person| person.login.clone())))
+            }
+            ("pull_request_review", "submitted") => {
+                let review = self.review.as_ref().filter(|it| it.state.as_deref() == Some("changes_requested"))?;
+                review.user.as_ref()?.login.clone().map(Hint::ChangesRequested)
+            }
+            (_, "deleted" | "dismissed" | "edited") => self.hint(event),
+            _ => None,
+        }
+    }
+
+    fn visibility(&self, event: &str) -> Option<Visibility> {
+        let Repository { full_name, private, .. } = self.repository.as_ref()?;
+        match (event, self.action()) {
+            ("repository", "privatized" | "deleted") => Some(Visibility::Private(full_name.clone())),
+            ("repository", "publicized") => Some(Visibility::Publicized(full_name.clone())),
+            _ => (*private == Some(true)).then(|| Visibility::Private(full_name.clone())),
         }
     }
 

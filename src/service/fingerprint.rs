@@ -24,14 +24,22 @@ pub fn ownership_digest(main: &Tree) -> String {
 }
 
 pub fn without_facts(info: &PullInfo, main: MainVersion) -> EvaluationFingerprint {
-    EvaluationFingerprint { pull: pull_fingerprint(info), main, ..EvaluationFingerprint::default() }
+    EvaluationFingerprint {
+        pull: pull_fingerprint(info),
+        main,
+        depends_on_access: true,
+        ..EvaluationFingerprint::default()
+    }
 }
 
 pub fn of_verdict(info: &PullInfo, context: &CheckContext, verdict: &Verdict) -> EvaluationFingerprint {
     let (facts, main) = (&context.facts, &context.facts.snapshot.main);
     // Most open pull requests wait for a sign-off, and go on waiting whatever else lands on main, on any date.
     if verdict.decision == Decision::Pending && facts.signoff().is_none() {
-        return without_facts(info, MainVersion::Ownership(ownership_digest(&main.tree)));
+        return EvaluationFingerprint {
+            depends_on_access: facts.invalid_signoff.is_some(),
+            ..without_facts(info, MainVersion::Ownership(ownership_digest(&main.tree)))
+        };
     }
     let followed = facts.upstream.links.iter().filter(|link| !matches!(link.state, State::Fork | State::Foreign));
     EvaluationFingerprint {

@@ -34,11 +34,11 @@ impl JobContext<'_> {
             tracing::warn!("GitHub no longer shows this pull request");
             return Ok(self.store.stop_tracking(&pull.repository, Some(pull.number)).await?);
         }
-        let reported = if self.is_persistent(&error, self.job.request.priority == Priority::Event) {
-            self.report_outage(pull, &error).await
-        } else {
-            self.withdraw_if_signoff_changed(pull, known).await
-        };
+        let mut reported = self.withdraw_if_revoked(pull).await;
+        if reported.is_ok() && self.is_persistent(&error, self.job.request.priority == Priority::Event) {
+            let why = format!("Could not fetch the required data; will retry: {}", checks::code(error.to_string()));
+            reported = self.report_error(pull, why).await;
+        }
         Err(error.with_report(reported))
     }
 
@@ -48,9 +48,13 @@ impl JobContext<'_> {
         let config = self.store.publish_config(repository).await?;
         let config = config.unwrap_or_else(|| PublishConfig::from(&Policy::builtin(Profile::Generic)));
         let verdict = Verdict::error(repository, Some(pull.number), &info.head, why);
-        let (mut comments, main) =
-            futures::try_join!(self.client.conversation_comments(pull), self.client.default_tip(repository))?;
-        self.service.mark_own_comments(&mut comments).await?;
+        // The comments may be what is too large, and a green must be withdrawn without them.
+        let (comments, main) =
+            futures::join!(self.client.conversation_comments(pull), self.client.default_tip(repository));
+        let (mut comments, main) = (comments.unwrap_or_default(), main.map(MainVersion::Commit).unwrap_or_default());
+        if self.service.mark_own_comments(&mut comments).await.is_err() {
+            comments.clear();
+        }
         let publication = Publication {
             worker: self,
             pull,
@@ -61,19 +65,25 @@ impl JobContext<'_> {
             comments: &comments,
         };
         if publication.publish().await? {
-            self.store.save_fingerprint(pull, &fingerprint::without_facts(info, MainVersion::Commit(main))).await?;
+            self.store.save_fingerprint(pull, &fingerprint::without_facts(info, main)).await?;
         }
-        Ok(())
+        self.enqueue_merge_groups(pull).await
     }
 
-    async fn report_outage(self, pull: &PullRef, error: &JobError) -> JobResult {
+    /// Sets the status of the last known head to `error`, without reading.
+    async fn report_error(self, pull: &PullRef, why: String) -> JobResult {
         let Some(known) = self.store.tracked_pull(pull).await?.filter(|known| known.is_active) else { return Ok(()) };
-        let why = format!("Could not fetch the required data; will retry: {}", checks::code(error.to_string()));
+        let verdict = self.save_error(pull, &known, why).await?;
+        self.force_status(&pull.repository, &known.head, Decision::Error, &report::status_description(&verdict)).await
+    }
+
+    /// Stores an `error` verdict, unless the newest verdict already is one.
+    pub(super) async fn save_error(self, pull: &PullRef, known: &TrackedPull, why: String) -> JobResult<Verdict> {
         let verdict = Verdict::error(&pull.repository, Some(pull.number), &known.head, why);
         if known.verdict.is_none_or(|(_, decision)| decision != Decision::Error) {
             let mode = self.store.publish_config(&pull.repository).await?.map_or(Mode::Enforce, |config| config.mode);
             self.save(&verdict, None, mode).await?;
         }
-        self.force_status(&pull.repository, &known.head, Decision::Error, &report::status_description(&verdict)).await
+        Ok(verdict)
     }
 }

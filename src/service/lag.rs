@@ -31,7 +31,7 @@ pub fn lags(hint: &Hint, gathered: &Gathered) -> bool {
             Some(_) => run(*id).is_some_and(|sweep| sweep.is_running() || lacks_results(sweep)),
             None => context.facts.signoff().is_some(),
         },
-        Hint::Active | Hint::Retargeted => false,
+        Hint::Active | Hint::Retargeted | Hint::ChangesRequested(_) | Hint::AccessChanged(_) | Hint::Overflow => false,
     }
 }
 

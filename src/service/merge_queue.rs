@@ -6,9 +6,8 @@ use super::JobContext;
 use super::errors::JobResult;
 use super::publish::DesiredStatus;
 use crate::checks::{self, Decision};
-use crate::gather::{Cause, Gathered, Options};
-use crate::github::PullRef;
-use crate::store::{MergeGroup, Subject};
+use crate::gather::{Cause, Gathered};
+use crate::store::MergeGroup;
 
 impl JobContext<'_> {
     /// Evaluates each pull request that the group would merge, and gives the group the worst verdict.
@@ -21,7 +20,7 @@ impl JobContext<'_> {
 
         let (mut config, mut answers) = (self.store.publish_config(repository).await?, Vec::new());
         for MergeGroup { pull, .. } in members {
-            let options = Options { as_of: None, history: self.store.pull_history(pull).await?, skip_inactive: true };
+            let options = self.gather_options(pull).await?;
             let desired = match self.service.gatherer.gather(self.client, pull, &options).await {
                 Ok(Gathered::Ready { context, .. }) => {
                     config = Some((&*context.policy).into());
@@ -40,12 +39,5 @@ impl JobContext<'_> {
             Some((config, worst)) => self.publish_status(&config, repository, &group.sha, worst).await,
             None => Ok(()),
         }
-    }
-
-    /// A queued pull request's verdict is also that of the groups behind it.
-    pub(super) async fn enqueue_merge_groups(self, pull: &PullRef) -> JobResult {
-        let groups = self.merge_queue_of(pull).await?.into_iter();
-        let requests = groups.map(|group| self.job.request.about(Subject::MergeGroup(group))).collect_vec();
-        if requests.is_empty() { Ok(()) } else { Ok(self.store.enqueue(&requests).await?) }
     }
 }

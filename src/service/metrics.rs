@@ -1,6 +1,7 @@
 //! What `/metrics` shows.
 
 use std::sync::atomic::AtomicI64;
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
@@ -10,10 +11,14 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use tokio::time::timeout;
 
 use super::Service;
 use crate::checks::Verdict;
 use crate::store::JobState;
+
+/// Well below the ten seconds after which Prometheus gives up on a scrape.
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(6);
 
 type Labelled<M> = Family<Vec<(&'static str, String)>, M>;
 
@@ -80,14 +85,20 @@ impl Service {
         registry.register("github_calls", "Requests to GitHub", calls);
         registry.register("github_quota_remaining", "Calls left in this hour", quotas);
 
-        if let Ok(jobs) = self.store.jobs().await {
+        let (is_writable, jobs) =
+            futures::join!(self.is_database_writable(), timeout(QUEUE_TIMEOUT, self.store.jobs()));
+        let writable = Gauge::<i64, AtomicI64>::default();
+        writable.set(is_writable.into());
+        registry.register("database_writable", "1 if the database accepts writes", writable);
+
+        if let Ok(Ok(jobs)) = jobs {
             let (depth, age) = (Labelled::<Gauge>::default(), Gauge::<i64, AtomicI64>::default());
             for state in JobState::ALL {
                 depth
                     .get_or_create(&label("state", state.as_str()))
                     .inc_by(jobs.iter().map(|job| i64::from(job.state == state)).sum());
             }
-            let oldest = jobs.iter().find(|job| job.state != JobState::Dead);
+            let oldest = jobs.iter().find(|job| !matches!(job.state, JobState::Dead | JobState::Delayed));
             age.set(oldest.map_or(0, |job| Timestamp::now().duration_since(job.queued_at).as_secs()));
             registry.register("queue_depth", "Jobs of all replicas", depth);
             registry.register("queue_age_seconds", "How long the oldest live job has waited", age);

@@ -1,5 +1,7 @@
 //! The server: a webhook becomes a job, a job a verdict, and a verdict a status and a comment.
 
+mod budget;
+mod connections;
 mod context;
 mod conversation;
 mod errors;
@@ -10,6 +12,7 @@ mod gather_failure;
 mod lag;
 mod merge_queue;
 mod metrics;
+mod object_store;
 mod publish;
 mod reconcile;
 mod redeliver;
@@ -43,6 +46,7 @@ pub struct Service {
     app: App,
     gatherer: Gatherer,
     metrics: metrics::Metrics,
+    readiness: server::Readiness,
     bot_login: OnceCell<String>,
     /// [`fingerprint::ownership_digest`], by repository and commit.
     ownership: ByteCache<[String; 2], String>,
@@ -51,10 +55,12 @@ pub struct Service {
 impl Service {
     /// Opens the database and migrates it. GitHub is not called.
     pub async fn open(settings: Settings, sandbox: Sandbox) -> anyhow::Result<Arc<Self>> {
+        let (app, store) = (settings.app()?, Store::open(&settings.database_url).await?);
         Ok(Arc::new(Self {
-            app: settings.app()?,
-            store: Store::open(&settings.database_url).await?,
-            gatherer: Gatherer::new(sandbox),
+            app,
+            gatherer: Gatherer::new(sandbox).with_store(object_store::DatabaseObjects(store.clone())),
+            store,
+            readiness: Default::default(),
             metrics: metrics::Metrics::default(),
             bot_login: OnceCell::new(),
             ownership: ByteCache::new(1, String::len),
@@ -82,9 +88,10 @@ mod tests {
     use regex::Regex;
 
     /// From the callers to the called. Most of these add methods to `JobContext`, which need no import.
-    const LAYERS: [&str; 9] = [
+    const LAYERS: [&str; 10] = [
         "evaluate",
         "merge_queue",
+        "budget",
         "gather_failure",
         "withdraw",
         "conversation",

@@ -80,7 +80,8 @@ impl JobContext<'_> {
         for repository in &listed {
             self.store.set_private(&repository.full_name, repository.private.unwrap_or(true)).await?;
             if repository.archived != Some(true) {
-                requests.push(self.job.request.about(Subject::Repository { name: repository.full_name.clone(), all }));
+                let request = self.job.request.about(Subject::Repository { name: repository.full_name.clone(), all });
+                requests.push(Request { revocations: self.job.request.revocations.clone(), ..request });
             }
         }
         Ok(self.store.enqueue(&requests).await?)
@@ -108,6 +109,7 @@ impl JobContext<'_> {
         let request = |number, is_green, trigger: &str| Request {
             priority: if is_green { Priority::Green } else { Priority::Background },
             trigger: if is_event { self.job.request.trigger.clone() } else { format!("reconcile.{trigger}") },
+            revocations: if is_green { self.job.request.revocations.clone() } else { Vec::new() },
             ..self.request_for(repository, number)
         };
 
@@ -127,6 +129,8 @@ impl JobContext<'_> {
             MainVersion::Commit(commit) => *commit != tip,
             MainVersion::Ownership(digest) => *digest != ownership,
         };
+        let has_access_changed =
+            self.job.request.revocations.iter().any(|hint| matches!(hint, Hint::AccessChanged(_) | Hint::Overflow));
         let mut unchanged = Vec::new();
         for known in &known {
             let fingerprint = &known.fingerprint;
@@ -135,6 +139,7 @@ impl JobContext<'_> {
                 Some(info) if pull_fingerprint(info) != fingerprint.pull => "changed",
                 Some(_) if !known.is_active => continue,
                 Some(_) if all || has_main_changed(&fingerprint.main) => "main",
+                Some(_) if has_access_changed && fingerprint.depends_on_access => "access",
                 Some(_) if fingerprint.upstream.iter().any(|name| moved.contains_key(name.as_str())) => "recipe",
                 Some(_) if fingerprint.expires_at.is_some_and(|end| end <= Timestamp::now()) => "date",
                 Some(_) => {

@@ -44,6 +44,10 @@ impl Service {
                 outcome.is_complete = true;
             }
             Ok(Progress::Postponed(wait)) => (outcome.retry_in, outcome.attempts) = (Some(wait), uncounted),
+            Err(JobError::GitHub { error: github::Error::CommentsPaused { wait }, message }) => {
+                tracing::warn!(error = message, "comments are paused");
+                (outcome.retry_in, outcome.attempts, outcome.error) = (Some(wait), uncounted, Some(message));
+            }
             Err(error) => {
                 if error.is_unconfirmed_write() {
                     outcome.unconfirmed_write_at = Some(Timestamp::now());
@@ -55,7 +59,10 @@ impl Service {
                     let is_suspended = matches!(error.github(), Some(github::Error::Suspended { .. }));
                     let wait = if is_suspended { wait.min(self.settings.reconcile) } else { wait };
                     self.store.pause(job.request.installation, wait).await?;
-                    (outcome.retry_in, outcome.attempts) = (Some(Duration::ZERO), uncounted);
+                    // A withdrawal that was itself rate-limited is tried again, even if a longer pause follows.
+                    outcome.waits_for_pause = !matches!(error, JobError::Unreported { .. });
+                    let wait = if outcome.waits_for_pause { Duration::ZERO } else { wait };
+                    (outcome.retry_in, outcome.attempts) = (Some(wait), uncounted);
                 } else {
                     let is_dead = job.attempts >= MAX_ATTEMPTS;
                     tracing::warn!(error = message, job = job.name, attempt = job.attempts, is_dead, "the job failed");
@@ -72,7 +79,8 @@ impl JobContext<'_> {
     /// Whether this job has failed often enough to report the error instead of only retrying.
     pub(super) fn is_persistent(self, error: &JobError, is_urgent: bool) -> bool {
         let max_failures = if is_urgent || error.status().is_some() { MAX_FAILURES } else { MAX_IDLE_FAILURES };
-        self.job.attempts >= max_failures && requested_pause(error).is_none()
+        let is_rate_limit = matches!(error.github(), Some(github::Error::CommentsPaused { .. }));
+        self.job.attempts >= max_failures && !is_rate_limit && requested_pause(error).is_none()
     }
 }
 

@@ -8,16 +8,21 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio::time::timeout;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::Service;
 use super::webhook::{self, WebhookReceiver};
 use super::worker::SHUTDOWN_GRACE;
+use super::{Service, connections};
 
 const READY_TIMEOUT: Duration = Duration::from_secs(2);
+const READY_CACHE: Duration = Duration::from_secs(1);
+
+/// When the database was last tested, and whether it accepted the write.
+#[derive(Default)]
+pub(super) struct Readiness(Mutex<Option<(Instant, bool)>>);
 
 impl Service {
     /// Serves `pages` beside our own routes until `stop` is cancelled, then finishes what it has begun.
@@ -32,12 +37,10 @@ impl Service {
             .route("/healthz", get("ok\n"))
             .route("/readyz", get(ready).with_state(self.clone()))
             .merge(pages);
-        let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap_or_default());
-        let http = axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned());
         let http = async {
             tokio::select! {
-                served = http.into_future() => served,
-                () = async { stop.cancelled().await; tokio::time::sleep(SHUTDOWN_GRACE).await } => Ok(()),
+                () = connections::serve(listener, routes, &stop) => {}
+                () = async { stop.cancelled().await; tokio::time::sleep(SHUTDOWN_GRACE).await } => {}
             }
         };
         // Judging and storing a verdict keep a thread busy for a while, and no webhook should queue behind that.
@@ -49,18 +52,34 @@ impl Service {
             service.work(&stopping).await;
         });
         let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.run_reconciler()) });
-        let (served, worked, _) = tokio::join!(http, worked, background);
+        let ((), worked, _) = tokio::join!(http, worked, background);
         // This waits for its threads, so that none is still running while the process exits.
         tokio::task::spawn_blocking(move || drop(workers)).await?;
         tracing::info!("stopped");
-        worked?;
-        Ok(served?)
+        Ok(worked?)
+    }
+
+    /// Anyone can ask, so the answer is cached briefly.
+    pub(super) async fn is_database_writable(&self) -> bool {
+        let mut last = self.readiness.0.lock().await;
+        if let Some((_, is_writable)) = last.filter(|(at, _)| at.elapsed() < READY_CACHE) {
+            return is_writable;
+        }
+        // In a task of its own, so that the query reaches its own timeout, which replaces silent connections.
+        let store = self.store.clone();
+        let check = tokio::spawn(async move {
+            let log =
+                |error: &anyhow::Error| tracing::error!(error = format!("{error:#}"), "cannot write to the database");
+            store.check_writable().await.inspect_err(log).is_ok()
+        });
+        let is_writable = matches!(timeout(READY_TIMEOUT, check).await, Ok(Ok(true)));
+        last.insert((Instant::now(), is_writable)).1
     }
 }
 
 async fn ready(State(service): State<Arc<Service>>) -> (StatusCode, &'static str) {
-    match timeout(READY_TIMEOUT, service.store.ping()).await {
-        Ok(Ok(())) => (StatusCode::OK, "ready\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database is unavailable\n"),
+    match service.is_database_writable().await {
+        true => (StatusCode::OK, "ready\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "the database is unavailable, full or read-only; see the log\n"),
     }
 }

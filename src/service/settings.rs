@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
+use regex::Regex;
 use secrecy::SecretString;
 use url::Url;
 
@@ -134,18 +135,22 @@ fn is_set(name: &str) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.is_empty())
 }
 
+/// The parser would replace `$name` and drop stray quotes and backslashes, which silently shortens a secret. So a
+/// line must have a form in which it changes nothing unasked. No message quotes a value.
 fn parse_file(text: &str) -> anyhow::Result<HashMap<String, String>> {
+    const PLAIN_LINE: &str = r#"(?x) ^\s* (?: \#.* | (?: export\s+ )? [\w.]+ \s*=
+        (?: \s* (?: '[^']*' | "(?: [^"\\$] | \\[\\'"$\ n] )*" | [^\s'"\\$\#] [^\s'"\\$]* ) )? (?: \s+\#.* )? )? \s*$"#;
+    let (plain_line, name) = (Regex::new(PLAIN_LINE)?, Regex::new(r"^\s*(?:export\s+)?([A-Z]+_[A-Z_]+)\s*=")?);
     let text = text.trim_start_matches('\u{feff}');
-    // The parser's own message quotes the line, secret and all.
-    let explain = |error| match error {
-        dotenvy::Error::LineParse(rest, _) => {
-            let start = rest.lines().next().unwrap_or_default();
-            let line = text.lines().position(|line| line.contains(start)).map_or(1, |index| index + 1);
-            anyhow!("line {line} should be NAME=value, with quotes around a value that has spaces")
-        }
-        other => other.into(),
-    };
-    dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().map_err(explain)
+    if let Some((number, line)) = (1..).zip(text.lines()).find(|(_, line)| !plain_line.is_match(line)) {
+        let name = name.captures(line).map_or("NAME", |found| found.extract::<1>().1[0]);
+        bail!(
+            "line {number} should be {name}=value. If the value contains a space, a quote, `$`, `#` or `\\`, \
+             write {name}='value', in single quotes"
+        );
+    }
+    let variables: Result<_, _> = dotenvy::from_read_iter(text.as_bytes()).collect();
+    variables.map_err(|_| anyhow!("each line should be NAME=value"))
 }
 
 #[cfg(test)]
@@ -164,6 +169,22 @@ mod tests {
         assert!(settings.listen.ip().is_loopback());
         assert_eq!((settings.database_url.as_str(), settings.reconcile.as_secs()), (DEFAULT_DATABASE_URL, 300));
         assert_eq!(settings.public_url.as_deref(), Some("https://gate.example"));
+    }
+
+    #[test]
+    fn a_secret_is_taken_whole_or_refused_by_name() {
+        let token = |value: &str| {
+            let settings = settings(&format!("SIGNOFF_GATE_TOKEN={value}\r\n")).map_err(|error| error.to_string())?;
+            Ok::<_, String>(secrecy::ExposeSecret::expose_secret(&settings.token.unwrap()).to_owned())
+        };
+        for (written, read) in [("'a$b \\c'", "a$b \\c"), (r#""a\$b""#, "a$b"), ("a#b=", "a#b="), ("ab # was $c", "ab")]
+        {
+            assert_eq!(token(written).as_deref(), Ok(read));
+        }
+        for written in ["zz$b", "$zz", "${zz}", r#""zz$b""#, "zz'b'", r"zz\\b", "#zz", "'zz", "'zz'$b"] {
+            let message = token(written).unwrap_err();
+            assert!(message.contains("SIGNOFF_GATE_TOKEN='value'") && !message.contains("zz"), "{message}");
+        }
     }
 
     #[test]

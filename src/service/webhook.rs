@@ -19,14 +19,16 @@ use super::{Service, events};
 use crate::store::{Delivery, Store};
 
 const MAX_BODY_BYTES: usize = 25 << 20;
-/// Anyone can send a body, so only a few larger than this are held at once.
-const SMALL_BODY_BYTES: usize = 1 << 20;
+/// Anyone can send a body, and it is unverified until its end. Each connection may hold a small one. Larger ones share
+/// a fixed amount of memory, so that they cannot keep out the usual webhook.
+const SMALL_BODY_BYTES: usize = 64 << 10;
+const MEDIUM_BODY_BYTES: usize = 1 << 20;
+const SHARED_MEDIUM_BYTES: usize = 32 << 20;
 const LARGE_BODIES: usize = 2;
 const MAX_GUID_LEN: usize = 200;
 
 /// GitHub gives up after ten seconds.
 const DEADLINE: Duration = Duration::from_secs(8);
-const COMMIT_TIMEOUT: Duration = Duration::from_secs(6);
 const MAX_BATCH_LEN: usize = 64;
 const MAX_WAITING: usize = 4096;
 
@@ -39,6 +41,8 @@ type Waiting = (Delivery, oneshot::Sender<()>);
 pub struct WebhookReceiver {
     service: Arc<Service>,
     key: hmac::Key,
+    /// A permit covers [`SMALL_BODY_BYTES`] more.
+    medium_bodies: Semaphore,
     large_bodies: Semaphore,
     waiting: mpsc::Sender<Waiting>,
 }
@@ -55,12 +59,18 @@ impl WebhookReceiver {
         let (waiting, queue) = mpsc::channel(MAX_WAITING);
         tokio::spawn(commit_in_batches(service.store.clone(), queue));
         let key = hmac::Key::new(hmac::HMAC_SHA256, service.settings.webhook_secret.expose_secret().as_bytes());
-        Arc::new(Self { service, key, large_bodies: Semaphore::new(LARGE_BODIES), waiting })
+        Arc::new(Self {
+            service,
+            key,
+            medium_bodies: Semaphore::new(SHARED_MEDIUM_BYTES / SMALL_BODY_BYTES),
+            large_bodies: Semaphore::new(LARGE_BODIES),
+            waiting,
+        })
     }
 
     async fn take(&self, headers: &HeaderMap, body: Body) -> Result<Answer, Answer> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let (body, _room) = self.read(body).await?;
+        let (body, _permits) = self.read(body).await?;
         if !is_signed(&self.key, header("x-hub-signature-256"), &body) {
             tracing::warn!("refused a webhook whose signature is wrong or missing");
             return Err((StatusCode::UNAUTHORIZED, "X-Hub-Signature-256 does not match the webhook secret\n"));
@@ -87,13 +97,21 @@ impl WebhookReceiver {
     }
 
     /// A body that is too large is still read to its end, or its sender would see a broken pipe and not our answer.
-    async fn read(&self, body: Body) -> Result<(Vec<u8>, Option<SemaphorePermit<'_>>), Answer> {
-        let (mut chunks, mut bytes, mut length, mut room) = (body.into_data_stream(), Vec::new(), 0, None);
+    async fn read(&self, body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Answer> {
+        let (mut chunks, mut bytes, mut length, mut permits) = (body.into_data_stream(), Vec::new(), 0, Vec::new());
+        // The bytes that the permits cover.
+        let mut allowed = SMALL_BODY_BYTES;
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body is incomplete\n"))?;
             length += chunk.len();
-            if length > SMALL_BODY_BYTES && room.is_none() {
-                room = self.large_bodies.acquire().await.ok();
+            while allowed < length.min(MAX_BODY_BYTES) {
+                if allowed < MEDIUM_BODY_BYTES {
+                    permits.extend(self.medium_bodies.acquire().await);
+                    allowed += SMALL_BODY_BYTES;
+                } else {
+                    permits = Vec::from_iter(self.large_bodies.acquire().await);
+                    allowed = MAX_BODY_BYTES;
+                }
             }
             if length <= MAX_BODY_BYTES {
                 bytes.extend_from_slice(&chunk);
@@ -102,7 +120,7 @@ impl WebhookReceiver {
         if length > MAX_BODY_BYTES {
             return Err((StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 25 MB\n"));
         }
-        Ok((bytes, room))
+        Ok((bytes, permits))
     }
 }
 
@@ -125,7 +143,7 @@ async fn commit_in_batches(store: Store, mut queue: mpsc::Receiver<Waiting>) {
         if deliveries.is_empty() {
             continue;
         }
-        match timeout(COMMIT_TIMEOUT, store.accept(&deliveries)).await.unwrap_or_else(|late| Err(late.into())) {
+        match store.accept(&deliveries).await {
             // A sender that has given up meanwhile will deliver again.
             Ok(()) => senders.into_iter().for_each(|sender| sender.send(()).unwrap_or_default()),
             Err(error) => {

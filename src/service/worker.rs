@@ -15,7 +15,7 @@ use super::errors::{JobError, JobResult};
 use super::retry::{FIRST_BACKOFF, Progress};
 use super::{JobContext, Service};
 use crate::github;
-use crate::store::{Job, MAX_ATTEMPTS, Priority, Subject};
+use crate::store::{Job, MAX_ATTEMPTS, Priority, Request, Subject};
 
 const WORKERS: usize = 8;
 /// The reconciler's jobs start only while fewer than this run, so an event always finds a worker.
@@ -24,6 +24,7 @@ const BACKGROUND_WORKERS: usize = 4;
 const POLL: Duration = Duration::from_millis(250);
 /// How long a stop waits for running jobs.
 pub const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
+const MAX_JITTER: Duration = Duration::from_secs(10);
 const JOB_TIMEOUT: Duration = Duration::from_secs(300);
 
 impl Service {
@@ -46,7 +47,7 @@ impl Service {
     }
 
     async fn fill(self: &Arc<Self>, running: &mut JoinSet<()>, stop: &CancellationToken) -> anyhow::Result<()> {
-        while running.len() < WORKERS {
+        while running.len() < WORKERS && !stop.is_cancelled() {
             let least_urgent = if running.len() < BACKGROUND_WORKERS { Priority::Background } else { Priority::Event };
             let Some(job) = self.store.claim(least_urgent, self.settings.lease).await? else { break };
             running.spawn(self.clone().run(job, stop.clone()).instrument(log_span()));
@@ -95,20 +96,38 @@ impl Service {
             Subject::App => self.app.client(),
             _ => self.app.installation(request.installation),
         };
-        if let Some(wait) = client.quota().and_then(|quota| wait_for_quota(request.priority, quota)) {
+        if let Some(wait) = delay_for_events(request, &client) {
             return Ok(Progress::Postponed(wait));
         }
         let worker = JobContext { service: self, store: &self.store, client: &client, job };
-        match &request.subject {
+        let result = match &request.subject {
             Subject::Pull(pull) => return worker.evaluate(pull).boxed().await,
-            Subject::Commit { repository, sha, branch } => worker.find_pulls(repository, sha, branch).await?,
-            Subject::MergeGroup(group) => worker.evaluate_merge_group(group).boxed().await?,
-            Subject::Repository { name, all } => return worker.reconcile_repository(name, *all).boxed().await,
-            Subject::Installation { all } => worker.reconcile_installation(*all).await?,
-            Subject::App => worker.reconcile_app().await?,
+            Subject::Repository { name, all } => worker.reconcile_repository(name, *all).boxed().await,
+            Subject::Commit { repository, sha, branch } => {
+                worker.find_pulls(repository, sha, branch).await.map(|()| Progress::Done)
+            }
+            Subject::MergeGroup(group) => worker.evaluate_merge_group(group).boxed().await.map(|()| Progress::Done),
+            Subject::Installation { all } => worker.reconcile_installation(*all).await.map(|()| Progress::Done),
+            Subject::App => worker.reconcile_app().await.map(|()| Progress::Done),
+        };
+        match result {
+            Err(error) if !request.revocations.is_empty() => {
+                Err(error.with_report(worker.withdraw_all_revoked().await))
+            }
+            result => result,
         }
-        Ok(Progress::Done)
     }
+}
+
+/// How long background work waits, so that events keep their share of GitHub's rate limits.
+fn delay_for_events(request: &Request, client: &github::Client) -> Option<Duration> {
+    if request.priority == Priority::Event || !request.revocations.is_empty() {
+        return None;
+    }
+    // Spread out, so that waiting jobs do not all come back at once.
+    let paced = Some(client.background_delay()).filter(|wait| !wait.is_zero());
+    let jitter = if request.priority == Priority::Green { Duration::ZERO } else { MAX_JITTER.mul_f64(fastrand::f64()) };
+    client.quota().and_then(|quota| wait_for_quota(request.priority, quota)).or(paced.map(|wait| wait + jitter))
 }
 
 /// The reconciler leaves the last fifth of the quota to events, and spends half of that only on greens.
@@ -143,7 +162,7 @@ mod tests {
     use crate::demo::fake_github::access::private_key_pem;
     use crate::gather::sandbox::Sandbox;
     use crate::service::Settings;
-    use crate::store::{JobState, Request};
+    use crate::store::JobState;
 
     #[tokio::test]
     async fn a_job_that_panics_is_released_for_a_retry_with_its_writes_unconfirmed() {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::github::PullRef;
@@ -57,6 +58,12 @@ pub enum Hint {
     Withdrawn(String),
     RunStarted(u64),
     RunEnded(u64),
+    /// The person with this login has requested changes in a review.
+    ChangesRequested(String),
+    /// A permission or a team has changed. The login is given if that person may have lost access.
+    AccessChanged(Option<String>),
+    /// More revocations have arrived than the job can record.
+    Overflow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,9 +85,8 @@ pub struct Request {
     pub trigger: String,
     pub delivery: Option<String>,
     pub hint: Option<Hint>,
-    /// Something was deleted, dismissed or edited, so a green status may have to be withdrawn. Later requests for the
-    /// same job do not clear this.
-    pub may_revoke: bool,
+    /// The hints that may revoke a green status, oldest first. Later requests for the same job do not replace them.
+    pub revocations: Vec<Hint>,
 }
 
 /// A job under lease.
@@ -108,7 +114,30 @@ impl Subject {
     }
 }
 
+impl Hint {
+    /// The comment that it is about.
+    pub fn url(&self) -> Option<&str> {
+        match self {
+            Self::Written { url, .. } | Self::Withdrawn(url) => Some(url),
+            _ => None,
+        }
+    }
+}
+
 impl Request {
+    /// The newest hint and the revocations, without those that a later one about the same comment replaces. A
+    /// withdrawal is final, so it is never replaced.
+    pub fn hints(&self) -> Vec<&Hint> {
+        let newest_first = self.hint.iter().chain(self.revocations.iter().rev());
+        let mut hints: Vec<&Hint> = Vec::new();
+        for hint in newest_first.sorted_by_key(|hint| !matches!(hint, Hint::Withdrawn(_))) {
+            if !hints.iter().any(|kept| *kept == hint || (kept.url().is_some() && kept.url() == hint.url())) {
+                hints.push(hint);
+            }
+        }
+        hints
+    }
+
     /// A request that no event made.
     pub fn new(subject: Subject, installation: u64, priority: Priority, trigger: &str) -> Self {
         Self {
@@ -118,13 +147,13 @@ impl Request {
             trigger: trigger.to_owned(),
             delivery: None,
             hint: None,
-            may_revoke: false,
+            revocations: Vec::new(),
         }
     }
 
     /// A request for the same reason as this one.
     pub fn about(&self, subject: Subject) -> Self {
-        Self { subject, hint: None, ..self.clone() }
+        Self { subject, hint: None, revocations: Vec::new(), ..self.clone() }
     }
 }
 

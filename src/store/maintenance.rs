@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use sqlx::ConnectOptions;
 use sqlx::postgres::PgListener;
+use tokio::time::timeout;
 
 use super::{Backend, Store, now};
 
 /// The channel of the trigger on `jobs`.
 const CHANNEL: &str = "signoff_gate_jobs";
+const MAX_QUIET: Duration = Duration::from_secs(600);
+const MAX_CACHE_BYTES: i64 = 256 << 20;
 const DAY: i64 = 24 * 60 * 60 * 1000;
 /// Twice the three days for which GitHub can redeliver, and no less than Enterprise Server's seven.
 const RETENTION: i64 = 7 * DAY;
@@ -32,13 +35,16 @@ impl Store {
         }
     }
 
-    async fn relay_notifications(&self) -> sqlx::Result<()> {
-        let mut listener = PgListener::connect(self.pool.connect_options().to_url_lossy().as_str()).await?;
-        listener.listen(CHANNEL).await?;
-        loop {
-            listener.recv().await?;
+    /// Returns after a quiet period, so that a connection to a server that has gone silent is replaced.
+    async fn relay_notifications(&self) -> anyhow::Result<()> {
+        let url = self.pool.config.options.to_url_lossy();
+        let mut listener = timeout(MAX_QUIET, PgListener::connect(url.as_str())).await??;
+        timeout(MAX_QUIET, listener.listen(CHANNEL)).await??;
+        while let Ok(notification) = timeout(MAX_QUIET, listener.recv()).await {
+            notification?;
             self.arrivals.notify_one();
         }
+        Ok(())
     }
 
     pub async fn checkpoint(&self, name: &str) -> anyhow::Result<Option<i64>> {
@@ -70,11 +76,16 @@ impl Store {
         for sql in [
             "DELETE FROM deliveries WHERE received_at < $1",
             "DELETE FROM merge_groups WHERE created_at < $1",
-            "DELETE FROM statuses WHERE lock_until < $1",
+            // The last status of an open pull request is what lets us withdraw a green without a read.
+            "DELETE FROM statuses WHERE lock_until < $1 AND NOT EXISTS (
+                SELECT 1 FROM pulls WHERE repository = statuses.repository AND head_sha = statuses.sha
+                AND state IN ('open', 'draft'))",
+            "DELETE FROM pull_usage WHERE started_at < $1",
+            "DELETE FROM ended_sessions WHERE expires_at < $1",
             "DELETE FROM pauses WHERE resume_at < $1",
         ] {
             sqlx::query(sql).bind(now() - RETENTION).execute(&self.pool).await?;
         }
-        Ok(())
+        self.prune_git_objects(MAX_CACHE_BYTES).await
     }
 }

@@ -15,7 +15,7 @@ const FILES: &[(&str, &str)] = files![
     "postgres/0002_ids_and_notifications.sql",
     "postgres/0003_views.sql",
     "sqlite/0003_views.sql",
-    "shared/0004_revocations.sql",
+    "shared/0004_limits.sql",
     "shared/0005_runs.sql",
 ];
 

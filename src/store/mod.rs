@@ -4,14 +4,19 @@ mod blob_store;
 mod completed_actions;
 mod connect;
 mod deliveries;
+mod git_objects;
+mod health;
 pub mod history;
 mod job;
 mod maintenance;
 mod migrations;
 mod observations;
+mod pool;
 mod published;
 mod pulls;
 mod queue;
+mod sessions;
+mod usage;
 mod verdicts;
 
 use std::sync::Arc;
@@ -19,17 +24,18 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use sqlx::AnyPool;
 use tokio::sync::Notify;
 
 pub use completed_actions::CompletedActions;
 pub use connect::DEFAULT_DATABASE_URL;
-pub use deliveries::Delivery;
+pub use deliveries::{Delivery, Visibility};
 pub use job::{Hint, Job, MergeGroup, Priority, Request, Subject};
 pub use observations::{Observation, PullObservation};
+pub use pool::Pool;
 pub use published::{OtherVerdict, PostedComment, StatusLock};
 pub use pulls::{EvaluationFingerprint, MainVersion, PublishConfig, TrackedPull};
 pub use queue::{JobOutcome, JobState, LeaseState, MAX_ATTEMPTS, QueuedJob};
+pub use usage::Usage;
 pub use verdicts::{Inputs, NewVerdict, StoredVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,9 +47,9 @@ pub enum Backend {
 #[derive(Clone)]
 pub struct Store {
     backend: Backend,
-    pool: AnyPool,
+    pool: Pool,
     /// Kept for webhooks, so that busy workers and slow pages cannot starve them.
-    webhook_pool: AnyPool,
+    webhook_pool: Pool,
     arrivals: Arc<Notify>,
 }
 
@@ -52,14 +58,8 @@ impl Store {
         self.backend
     }
 
-    pub fn pool(&self) -> &AnyPool {
+    pub fn pool(&self) -> &Pool {
         &self.pool
-    }
-
-    /// Whether a webhook could be stored now.
-    pub async fn ping(&self) -> anyhow::Result<()> {
-        sqlx::query("SELECT 1 FROM bookmarks LIMIT 1").execute(&self.webhook_pool).await?;
-        Ok(())
     }
 }
 
@@ -84,6 +84,10 @@ fn time(milliseconds: i64) -> Timestamp {
 /// Text from outside. Postgres refuses NUL.
 fn storable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
+}
+
+fn to_json(value: &impl serde::Serialize) -> sqlx::Result<String> {
+    serde_json::to_string(value).map_err(|error| sqlx::Error::Encode(error.into()))
 }
 
 /// `($1, $2), ($3, $4)`, for a statement that takes many rows.

@@ -6,7 +6,7 @@ use futures::try_join;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 
-use super::{Store, storable, time};
+use super::{Store, storable, time, to_json};
 use crate::facts::{HeadObservation, PullHistory};
 use crate::github::PullRef;
 
@@ -39,7 +39,7 @@ pub enum Observation {
 }
 
 impl PullObservation {
-    pub(super) async fn insert(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
+    pub(super) async fn insert(&self, connection: &mut AnyConnection) -> sqlx::Result<()> {
         let insert = |sql| sqlx::query(sql).bind(storable(&self.pull.repository)).bind(self.pull.number.cast_signed());
         let insert = match &self.observation {
             Observation::Head { sha, before, at } => insert(
@@ -67,7 +67,7 @@ impl PullObservation {
                  ON CONFLICT DO NOTHING",
             )
             .bind(comment.cast_signed())
-            .bind(serde_json::to_string(findings)?),
+            .bind(to_json(findings)?),
         };
         insert.execute(connection).await?;
         Ok(())
@@ -76,7 +76,8 @@ impl PullObservation {
 
 impl Store {
     pub async fn record_observation(&self, pull: &PullRef, observation: Observation) -> anyhow::Result<()> {
-        PullObservation { pull: pull.clone(), observation }.insert(&mut *self.pool.acquire().await?).await
+        let observation = PullObservation { pull: pull.clone(), observation };
+        Ok(self.pool.run(|pool| async move { observation.insert(&mut *pool.acquire().await?).await }).await?)
     }
 
     pub async fn pull_history(&self, pull: &PullRef) -> anyhow::Result<PullHistory> {

@@ -11,6 +11,9 @@ use crate::github::PullRef;
 use crate::github::reads::PullInfo;
 use crate::policy::{Mode, Policy};
 
+/// For this many milliseconds after a webhook has hidden a repository, the API cannot make it public again.
+const VISIBILITY_LAG: i64 = 600_000;
+
 /// The part of a policy that says what may be written. It is kept for when the policy cannot be read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PublishConfig {
@@ -34,6 +37,8 @@ pub struct EvaluationFingerprint {
     pub upstream: Vec<String>,
     /// When the review date changes, if that matters.
     pub expires_at: Option<Timestamp>,
+    /// Whether a change of someone's permission or team can change the verdict.
+    pub depends_on_access: bool,
 }
 
 /// The part of the default branch that an evaluation depended on.
@@ -86,10 +91,11 @@ impl Store {
         let repository = sqlx::query(
             "INSERT INTO repositories (name, installation, private) SELECT $1, $2, $3
              WHERE NOT EXISTS (SELECT 1 FROM repositories WHERE name = $1 AND installation = $2 AND private = $3)
-             ON CONFLICT (name) DO UPDATE SET installation = $2, private = $3",
+             ON CONFLICT (name) DO UPDATE
+             SET installation = $2, private = CASE WHEN repositories.hidden_at > $4 THEN 1 ELSE $3 END",
         );
         let repository = repository.bind(&pull.repository).bind(installation.cast_signed());
-        repository.bind(i64::from(info.private)).execute(&self.pool).await?;
+        repository.bind(i64::from(info.private)).bind(now() - VISIBILITY_LAG).execute(&self.pool).await?;
 
         let state = match info {
             PullInfo { merged_at: Some(_), .. } => "merged",
@@ -119,7 +125,8 @@ impl Store {
 
     pub async fn save_fingerprint(&self, pull: &PullRef, fingerprint: &EvaluationFingerprint) -> anyhow::Result<()> {
         sqlx::query(
-            "UPDATE pulls SET looked_at = $3, fingerprint = $4, main_sha = $5, upstream = $6, expires_at = $7
+            "UPDATE pulls SET looked_at = $3, fingerprint = $4, main_sha = $5, upstream = $6, expires_at = $7,
+                depends_on_access = $8
              WHERE repository = $1 AND number = $2",
         )
         .bind(&pull.repository)
@@ -129,6 +136,7 @@ impl Store {
         .bind(fingerprint.main.to_column())
         .bind(fingerprint.upstream.join(" "))
         .bind(fingerprint.expires_at.map(Timestamp::as_millisecond))
+        .bind(i64::from(fingerprint.depends_on_access))
         .execute(&self.pool)
         .await?;
         Ok(())
@@ -176,8 +184,10 @@ impl Store {
     }
 
     pub async fn set_private(&self, repository: &str, private: bool) -> anyhow::Result<()> {
-        let update = sqlx::query("UPDATE repositories SET private = $2 WHERE name = $1 AND private <> $2");
-        update.bind(repository).bind(i64::from(private)).execute(&self.pool).await?;
+        let update = sqlx::query(
+            "UPDATE repositories SET private = $2 WHERE name = $1 AND private <> $2 AND ($2 = 1 OR hidden_at <= $3)",
+        );
+        update.bind(repository).bind(i64::from(private)).bind(now() - VISIBILITY_LAG).execute(&self.pool).await?;
         Ok(())
     }
 
@@ -227,7 +237,7 @@ impl Store {
 fn select_pulls(condition: &'static str) -> AssertSqlSafe<String> {
     AssertSqlSafe(format!(
         "SELECT p.number, p.author, p.head_sha, p.state, p.fingerprint, p.main_sha, p.upstream, p.expires_at,
-            p.outdated, v.id, v.decision
+            p.depends_on_access, p.outdated, v.id, v.decision
          FROM pulls p LEFT JOIN verdicts v ON v.id = p.verdict_id AND v.head_sha = p.head_sha
          WHERE p.repository = $1 AND {condition}"
     ))
@@ -247,6 +257,7 @@ fn read_pull(row: &AnyRow) -> anyhow::Result<TrackedPull> {
             main: MainVersion::from_column(row.try_get("main_sha")?),
             upstream: row.try_get::<String, _>("upstream")?.split_whitespace().map(str::to_owned).collect(),
             expires_at: row.try_get::<Option<i64>, _>("expires_at")?.map(time),
+            depends_on_access: row.try_get::<i64, _>("depends_on_access")? == 1,
         },
     })
 }

@@ -3,7 +3,7 @@
 use anyhow::Context;
 use serde::Deserialize;
 use serde_json::json;
-use sqlx::{AnyConnection, AssertSqlSafe, Row};
+use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Row};
 
 use super::{Store, now, placeholders, storable};
 use crate::checks::Verdict;
@@ -55,39 +55,41 @@ impl Store {
             None => None,
         };
         let (signoff, created_at) = (verdict.signoff.as_ref(), now());
-        let mut transaction = self.pool.begin().await?;
-        let id = sqlx::query_scalar(
-            "INSERT INTO verdicts (repository, number, head_sha, decision, summary, signer, signoff_url, signed_at,
+        let insert = |pool: AnyPool| async move {
+            let mut transaction = pool.begin().await?;
+            let id = sqlx::query_scalar(
+                "INSERT INTO verdicts (repository, number, head_sha, decision, summary, signer, signoff_url, signed_at,
                 signed_sha, triggered_by, delivery, mode, version, created_at, verdict, inputs)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id",
-        )
-        .bind(&verdict.repository)
-        .bind(number)
-        .bind(&verdict.head_sha)
-        .bind(verdict.decision.as_str())
-        .bind(storable(&verdict.summary))
-        .bind(signoff.map(|signoff| storable(&signoff.author)))
-        .bind(signoff.map(|signoff| storable(&signoff.url)))
-        .bind(signoff.map(|signoff| signoff.written_at.as_millisecond()))
-        .bind(signoff.map(|signoff| signoff.commit.clone()))
-        .bind(new.trigger)
-        .bind(new.delivery)
-        .bind(mode)
-        .bind(env!("CARGO_PKG_VERSION"))
-        .bind(created_at)
-        .bind(text)
-        .bind(inputs)
-        .fetch_one(&mut *transaction)
-        .await?;
-        insert_checks(&mut transaction, id, verdict, created_at).await?;
-        sqlx::query("UPDATE pulls SET verdict_id = $3 WHERE repository = $1 AND number = $2")
+            )
             .bind(&verdict.repository)
             .bind(number)
-            .bind(id)
-            .execute(&mut *transaction)
+            .bind(&verdict.head_sha)
+            .bind(verdict.decision.as_str())
+            .bind(storable(&verdict.summary))
+            .bind(signoff.map(|signoff| storable(&signoff.author)))
+            .bind(signoff.map(|signoff| storable(&signoff.url)))
+            .bind(signoff.map(|signoff| signoff.written_at.as_millisecond()))
+            .bind(signoff.map(|signoff| signoff.commit.clone()))
+            .bind(new.trigger)
+            .bind(new.delivery)
+            .bind(mode)
+            .bind(env!("CARGO_PKG_VERSION"))
+            .bind(created_at)
+            .bind(text)
+            .bind(inputs)
+            .fetch_one(&mut *transaction)
             .await?;
-        transaction.commit().await?;
-        Ok(id)
+            insert_checks(&mut transaction, id, verdict, created_at).await?;
+            sqlx::query("UPDATE pulls SET verdict_id = $3 WHERE repository = $1 AND number = $2")
+                .bind(&verdict.repository)
+                .bind(number)
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
+            transaction.commit().await.map(|()| id)
+        };
+        Ok(self.pool.run(insert).await?)
     }
 
     pub async fn verdict(&self, id: i64) -> anyhow::Result<Option<StoredVerdict>> {

@@ -1,5 +1,8 @@
 //! The token: as a bearer header, or traded in a form for a cookie that expires and does not hold it.
 
+use std::net::IpAddr;
+use std::time::Instant;
+
 use aws_lc_rs::hmac;
 use axum::Form;
 use axum::extract::{Query, State};
@@ -10,7 +13,7 @@ use maud::html;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 
-use super::request::PageRequest;
+use super::request::{PageError, PageRequest};
 use super::{Options, Site, layout};
 
 const COOKIE: &str = "signoff_gate_session";
@@ -24,12 +27,46 @@ pub struct SignIn {
     next: String,
 }
 
-/// Whether a request may see private repositories and the metrics. With no token configured, none may.
-pub fn authorised(headers: &HeaderMap, options: &Options) -> bool {
-    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        Some((_, typed)) => is_token(typed, options),
-        None => sessions(headers).any(|session| is_valid_session(session, options, Timestamp::now())),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Private repositories and the metrics. With no token configured, nobody gets this.
+    Granted,
+    Anonymous,
+    WrongToken,
+    /// Too many wrong tokens came from this address, so this one was not looked at.
+    Throttled,
+}
+
+/// A cookie with a valid signature.
+#[derive(Debug)]
+struct Session<'a> {
+    id: &'a str,
+    expires_at: Timestamp,
+}
+
+pub async fn check(headers: &HeaderMap, client: IpAddr, site: &Site) -> Access {
+    if let Some(typed) = bearer(headers) {
+        return try_token(typed, client, site);
+    }
+    let Some(session) = valid_session(headers, &site.options) else {
+        return if headers.contains_key(header::AUTHORIZATION) { Access::WrongToken } else { Access::Anonymous };
+    };
+    match site.store.has_session_ended(session.id).await {
+        Ok(false) => Access::Granted,
+        Ok(true) | Err(_) => Access::Anonymous,
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, typed) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(typed)
+}
+
+fn try_token(typed: &str, client: IpAddr, site: &Site) -> Access {
+    match site.throttle.attempt(client, Instant::now(), || is_token(typed, &site.options)) {
+        Some(true) => Access::Granted,
+        Some(false) => Access::WrongToken,
+        None => Access::Throttled,
     }
 }
 
@@ -49,21 +86,24 @@ fn is_token(typed: &str, options: &Options) -> bool {
     hmac::verify(&key, typed.trim().as_bytes(), expected.as_ref()).is_ok()
 }
 
-fn sessions(headers: &HeaderMap) -> impl Iterator<Item = &str> {
-    let cookies = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
-    cookies.flat_map(|line| line.split(';')).filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+fn valid_session<'a>(headers: &'a HeaderMap, options: &Options) -> Option<Session<'a>> {
+    let lines = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
+    let cookies = lines.flat_map(|line| line.split(';'));
+    let mut ours = cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='));
+    ours.find_map(|cookie| verify_cookie(cookie, options, Timestamp::now()))
 }
 
-/// When it ends, and the token's signature of that.
-fn session(key: &hmac::Key, now: Timestamp) -> String {
-    let end = (now.as_second() + SESSION_SECONDS).to_string();
-    format!("{end}.{}", hex::encode(hmac::sign(key, end.as_bytes())))
+/// The expiry time and a random number, signed with the token.
+fn new_cookie(key: &hmac::Key, now: Timestamp) -> String {
+    let id = format!("{}-{:x}", now.as_second() + SESSION_SECONDS, fastrand::u64(..));
+    format!("{id}.{}", hex::encode(hmac::sign(key, id.as_bytes())))
 }
 
-fn is_valid_session(session: &str, options: &Options, now: Timestamp) -> bool {
-    let (Some(key), Some((end, signature))) = (key(options), session.split_once('.')) else { return false };
-    hex::decode(signature).is_ok_and(|signature| hmac::verify(&key, end.as_bytes(), &signature).is_ok())
-        && end.parse().is_ok_and(|end: i64| now.as_second() < end)
+fn verify_cookie<'a>(cookie: &'a str, options: &Options, now: Timestamp) -> Option<Session<'a>> {
+    let (id, signature) = cookie.split_once('.')?;
+    hmac::verify(&key(options)?, id.as_bytes(), &hex::decode(signature).ok()?).ok()?;
+    let expires_at = Timestamp::from_second(id.split('-').next()?.parse().ok()?).ok()?;
+    (now < expires_at).then_some(Session { id, expires_at })
 }
 
 pub async fn form(request: PageRequest, Query(params): Query<SignIn>) -> Response {
@@ -76,13 +116,22 @@ pub async fn sign_in(
     headers: HeaderMap,
     Form(form): Form<SignIn>,
 ) -> Response {
-    match key(&site.options).filter(|_| is_token(&form.token, &site.options)) {
-        Some(key) => redirect(&headers, &session(&key, Timestamp::now()), SESSION_SECONDS, &form.next),
-        None => form_page(&request, StatusCode::FORBIDDEN, &form.next),
+    match (try_token(&form.token, request.client, &site), key(&site.options)) {
+        (Access::Granted, Some(key)) => {
+            redirect(&headers, &new_cookie(&key, Timestamp::now()), SESSION_SECONDS, &form.next)
+        }
+        (Access::Throttled, _) => request.error_response(PageError::Throttled),
+        _ => form_page(&request, StatusCode::FORBIDDEN, &form.next),
     }
 }
 
-pub async fn sign_out(headers: HeaderMap) -> Response {
+/// Also invalidates any copy of the cookie, on every replica.
+pub async fn sign_out(request: PageRequest, State(site): State<Site>, headers: HeaderMap) -> Response {
+    if let Some(session) = valid_session(&headers, &site.options)
+        && let Err(error) = site.store.end_session(session.id, session.expires_at).await
+    {
+        return request.error_response(error.into());
+    }
     redirect(&headers, "", 0, "/")
 }
 
@@ -129,6 +178,10 @@ mod tests {
         Options { token: Some(token.into()) }
     }
 
+    fn authorised(headers: &HeaderMap, options: &Options) -> bool {
+        bearer(headers).is_some_and(|typed| is_token(typed, options))
+    }
+
     fn bearing(value: &str) -> HeaderMap {
         HeaderMap::from_iter([(header::AUTHORIZATION, value.parse().unwrap())])
     }
@@ -149,7 +202,8 @@ mod tests {
     #[test]
     fn a_session_ends_with_its_time_or_its_token() {
         let (options, at) = (options("sesame"), |second| Timestamp::from_second(second).unwrap());
-        let session = session(&key(&options).unwrap(), at(0));
+        let is_valid_session = |cookie: &str, options: &Options, now| verify_cookie(cookie, options, now).is_some();
+        let session = new_cookie(&key(&options).unwrap(), at(0));
         assert!(is_valid_session(&session, &options, at(SESSION_SECONDS - 1)));
         assert!(!is_valid_session(&session, &options, at(SESSION_SECONDS)));
         assert!(!is_valid_session(&format!("9{session}"), &options, at(0)));

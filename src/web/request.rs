@@ -1,18 +1,20 @@
 //! One request: who asks, and whether for a page or for JSON.
 
 use std::convert::Infallible;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::Json;
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{FromRequestParts, OriginalUri};
+use axum::extract::{ConnectInfo, FromRequestParts, OriginalUri};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Site, access, layout};
+use super::access::{self, Access};
+use super::{Site, layout};
 use crate::store::Store;
 use crate::store::history::Filter;
 
@@ -22,7 +24,8 @@ pub struct PageRequest {
     pub address: String,
     pub is_authorised: bool,
     pub can_sign_in: bool,
-    has_wrong_token: bool,
+    pub client: IpAddr,
+    pub access: Access,
 }
 
 /// What a route shows. Its serialisation is the API's answer.
@@ -36,6 +39,7 @@ pub enum PageError {
     NotFound,
     BadQuery(String),
     WrongToken,
+    Throttled,
     Outage(anyhow::Error),
 }
 
@@ -44,13 +48,16 @@ impl FromRequestParts<Site> for PageRequest {
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Infallible> {
         let OriginalUri(uri) = OriginalUri::from_request_parts(parts, site).await?;
-        let is_authorised = access::authorised(&parts.headers, &site.options);
+        let client =
+            parts.extensions.get().map_or(Ipv4Addr::UNSPECIFIED.into(), |ConnectInfo::<SocketAddr>(peer)| peer.ip());
+        let access = access::check(&parts.headers, client, site).await;
         Ok(Self {
             store: site.store.clone(),
             address: uri.path_and_query().map_or("/", |address| address.as_str()).to_owned(),
-            is_authorised,
+            client,
+            is_authorised: access == Access::Granted,
             can_sign_in: access::has_token(&site.options),
-            has_wrong_token: !is_authorised && parts.headers.contains_key(header::AUTHORIZATION),
+            access,
         })
     }
 }
@@ -67,8 +74,10 @@ impl PageRequest {
 
     pub async fn answer<P: Page>(&self, load: impl Future<Output = Result<P, PageError>>) -> Response {
         // A script with a mistyped token would otherwise take the public part for the whole.
-        if self.has_wrong_token && self.wants_json() {
-            return self.error_response(PageError::WrongToken);
+        match self.access {
+            Access::WrongToken if self.wants_json() => return self.error_response(PageError::WrongToken),
+            Access::Throttled => return self.error_response(PageError::Throttled),
+            _ => {}
         }
         match load.await {
             Ok(page) if self.wants_json() => Json(page).into_response(),
@@ -86,6 +95,9 @@ impl PageRequest {
             PageError::NotFound => (StatusCode::NOT_FOUND, "This page does not exist.".to_owned()),
             PageError::BadQuery(cause) => (StatusCode::BAD_REQUEST, cause),
             PageError::WrongToken => (StatusCode::UNAUTHORIZED, "Wrong token.".to_owned()),
+            PageError::Throttled => {
+                (StatusCode::TOO_MANY_REQUESTS, "Too many wrong tokens. Try again in a minute.".to_owned())
+            }
             PageError::Outage(error) => {
                 tracing::error!(address = self.address, "could not read the history: {error:#}");
                 (

@@ -2,12 +2,15 @@
 //! They are one test program, so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod check_command;
 mod conversation;
+mod database;
 mod demo_command;
 mod faults;
 mod github_client;
 mod history;
+mod http_limits;
 mod imports;
 mod install;
 mod launch_command;

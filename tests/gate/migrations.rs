@@ -88,7 +88,7 @@ async fn restore_and_migrate(database: &Database) -> anyhow::Result<()> {
     connection.close().await?;
 
     let store = Store::open(&database.url).await?;
-    assert_eq!(read_rows(&mut *store.pool().acquire().await?, &tables).await?, before);
+    assert_eq!(read_rows(&mut sqlx::AnyConnection::connect(&database.url).await?, &tables).await?, before);
     for (id, verdict, inputs_hash) in verdicts {
         let (stored, inputs) = (store.verdict(id).await?.unwrap(), store.inputs(id).await?.unwrap());
         assert_contains(&json!(stored.verdict), &serde_json::from_str(&verdict)?, "verdict", &pieces);

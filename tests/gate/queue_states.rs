@@ -5,7 +5,7 @@ use std::time::Duration;
 use signoff_gate::github::PullRef;
 use signoff_gate::store::JobState::{Dead, Delayed, Paused, Retrying, Running, Waiting};
 use signoff_gate::store::Priority::{Background, Event};
-use signoff_gate::store::{JobOutcome, JobState, MAX_ATTEMPTS, Priority, Request, Store, Subject};
+use signoff_gate::store::{Hint, JobOutcome, JobState, MAX_ATTEMPTS, Priority, Request, Store, Subject};
 
 use crate::support::postgres;
 
@@ -61,15 +61,21 @@ async fn check_transitions(store: &Store) -> anyhow::Result<()> {
 
 async fn check_revocation(store: &Store) -> anyhow::Result<()> {
     prepare(store, Paused).await?;
-    store.enqueue(&[Request { may_revoke: true, ..request(Event) }, request(Event)]).await?;
+    let deleted = vec![Hint::Withdrawn("a comment".into())];
+    store.enqueue(&[Request { revocations: deleted.clone(), ..request(Event) }, request(Event)]).await?;
     store.enqueue(&[request(Event)]).await?;
     let job = store.claim(Event, LONG).await?.expect("a revocation runs during a pause, whatever followed it");
-    assert!(job.request.may_revoke);
+    assert_eq!(job.request.revocations, deleted);
+    let paused = JobOutcome { retry_in: Some(Duration::ZERO), waits_for_pause: true, ..JobOutcome::default() };
+    store.finish(&job, &paused).await?;
+    assert!(store.claim(Event, LONG).await?.is_none(), "it runs once during the pause");
 
     store.pause(1, Duration::ZERO).await?;
+    let job = store.claim(Event, LONG).await?.unwrap();
+    assert_eq!(job.request.revocations, deleted);
     let read_back = JobOutcome { retry_in: Some(Duration::ZERO), is_complete: true, ..JobOutcome::default() };
     store.finish(&job, &read_back).await?;
-    assert!(!store.claim(Event, LONG).await?.unwrap().request.may_revoke);
+    assert!(store.claim(Event, LONG).await?.unwrap().request.revocations.is_empty());
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The built binary against the fake GitHub. Whatever goes wrong here fails the test, with the server's log.
 
 mod postgres;
+pub mod proxy;
 
 use std::io::Write;
 use std::ops::Deref;
@@ -12,7 +13,7 @@ use signoff_gate::demo::fake_github::model::Status;
 use signoff_gate::demo::scenario::{Layout, Pull, Scenario};
 use signoff_gate::demo::server::{Deployment, Server};
 use signoff_gate::demo::wait_for;
-use sqlx::{Connection, SqliteConnection};
+use sqlx::{AnyConnection, Connection, Row};
 
 pub use self::postgres::Postgres;
 
@@ -25,6 +26,7 @@ const QUIET: Duration = Duration::from_millis(1200);
 pub struct Gate {
     scenario: Scenario,
     pub deployment: Deployment,
+    _postgres: Option<Postgres>,
 }
 
 impl Deref for Gate {
@@ -53,8 +55,13 @@ impl Gate {
         Self::on(Scenario::in_layout(Layout::E2e).unwrap())
     }
 
+    /// With `TEST_DATABASE=postgres`, its servers use a Postgres of their own instead of SQLite.
     pub fn on(scenario: Scenario) -> Self {
-        Self { deployment: Deployment::new(&scenario.github, BINARY).unwrap(), scenario }
+        let postgres =
+            std::env::var("TEST_DATABASE").is_ok_and(|name| name == "postgres").then(|| Postgres::start().unwrap());
+        let mut deployment = Deployment::new(&scenario.github, BINARY).unwrap();
+        deployment.postgres_url = postgres.as_ref().map(Postgres::url);
+        Self { deployment, scenario, _postgres: postgres }
     }
 
     /// Runs any subcommand, with the settings that `serve` has.
@@ -102,14 +109,21 @@ impl Gate {
         }
     }
 
-    /// Reads the server's SQLite file directly, because polling with the `queue` command would keep a core busy.
+    /// Reads the database directly, because polling with the `queue` command would keep a core busy.
     pub fn is_queue_empty(&self) -> bool {
-        let url = self.deployment.sqlite_url();
-        let has_jobs = self.github.block_on(async move {
-            let mut connection = SqliteConnection::connect(&url).await?;
-            sqlx::query_scalar::<_, bool>("SELECT EXISTS (SELECT 1 FROM jobs)").fetch_one(&mut connection).await
+        self.sql("SELECT COUNT(*) FROM jobs") == 0
+    }
+
+    /// Runs a statement on the server's database, and returns the number that it selects, if any.
+    pub fn sql(&self, statement: &'static str) -> i64 {
+        let url = self.deployment.database_url();
+        let row = self.github.block_on(async move {
+            sqlx::any::install_default_drivers();
+            let mut connection = AnyConnection::connect(&url).await?;
+            let rows = sqlx::query(statement).fetch_all(&mut connection).await;
+            connection.close().await.and(rows)
         });
-        !has_jobs.unwrap()
+        row.unwrap().first().map_or(0, |row| row.get(0))
     }
 
     /// Waits until GitHub has had no request for a while.

@@ -33,6 +33,10 @@ const BATCH: usize = 64;
 /// Where the parent gets the contents that the child asks for. An error is an outage.
 pub trait BlobFetch: Sync {
     fn fetch(&self, ids: Vec<BlobId>) -> BoxFuture<'_, anyhow::Result<Blobs>>;
+
+    fn max_batch_len(&self) -> usize {
+        BATCH
+    }
 }
 
 impl BlobFetch for Blobs {
@@ -166,7 +170,7 @@ async fn supply(
     }
     let missing: BTreeSet<_> = ids.iter().filter(|id| !blobs.contains_key(*id)).cloned().collect();
     let missing = Vec::from_iter(missing);
-    let mut batches = missing.chunks(BATCH);
+    let mut batches = missing.chunks(source.max_batch_len());
     loop {
         let texts = asked.iter().filter_map(|id| blobs.get(id).and_then(Blob::text));
         if texts.map(|text| text.len()).sum::<usize>() > MAX_BYTES_READ {

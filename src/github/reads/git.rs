@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use futures::future::try_join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::facts::{Blob, BlobId, CommitSha, MAX_FILE_BYTES, RepoName, Tree};
 use crate::github::{Client, Error, encode};
@@ -12,13 +13,37 @@ const COMMITS_PER_PAGE: usize = 100;
 /// A pull request with more commits is a mistake, such as a merge of another history.
 const MAX_COMMITS: usize = 5000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
     pub merge_base: CommitSha,
     /// The commits that the head has and the base lacks.
     pub commits: Vec<CommitSha>,
     /// New paths to old ones, among the first 300 files. Any other rename shows as a removal and an addition.
     pub renames: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TreeEntry {
+    pub path: String,
+    mode: String,
+    pub sha: BlobId,
+    /// A submodule has none.
+    pub size: Option<usize>,
+}
+
+impl FromIterator<TreeEntry> for Tree {
+    fn from_iter<I: IntoIterator<Item = TreeEntry>>(entries: I) -> Self {
+        let mut tree = Self::default();
+        for TreeEntry { path, mode, sha, .. } in entries {
+            match mode.as_str() {
+                "120000" => tree.symlinks.extend([path.clone()]),
+                "160000" => tree.submodules.extend([path.clone()]),
+                _ => {}
+            }
+            tree.files.insert(path, sha);
+        }
+        tree
+    }
 }
 
 #[derive(Deserialize)]
@@ -82,40 +107,42 @@ impl Client {
         })
     }
 
-    /// Every file of a commit. `None` if GitHub truncated the list.
-    pub async fn whole_tree(&self, repository: &RepoName, commit: &CommitSha) -> Result<Option<Tree>, Error> {
+    /// Every file of a commit, with its size. `None` if GitHub truncated the list.
+    pub async fn tree_entries(
+        &self,
+        repository: &RepoName,
+        commit: &CommitSha,
+    ) -> Result<Option<Vec<TreeEntry>>, Error> {
         #[derive(Deserialize)]
         struct Reply {
             truncated: bool,
-            tree: Vec<Entry>,
-        }
-        #[derive(Deserialize)]
-        struct Entry {
-            path: String,
-            mode: String,
-            sha: BlobId,
+            tree: Vec<TreeEntry>,
         }
         let path = format!("/repos/{repository}/git/trees/{}?recursive=1", encode(commit));
-        let reply: Reply = self.get_uncached(&path).await?;
-        let mut tree = Tree::default();
-        for Entry { path, mode, sha } in reply.tree {
-            match mode.as_str() {
-                "040000" => continue,
-                "120000" => tree.symlinks.extend([path.clone()]),
-                "160000" => tree.submodules.extend([path.clone()]),
-                _ => {}
-            }
-            tree.files.insert(path, sha);
+        let mut reply: Reply = self.get_uncached(&path).await?;
+        reply.tree.retain(|entry| entry.mode != "040000");
+        Ok((!reply.truncated).then_some(reply.tree))
+    }
+
+    pub async fn whole_tree(&self, repository: &RepoName, commit: &CommitSha) -> Result<Option<Tree>, Error> {
+        Ok(self.tree_entries(repository, commit).await?.map(Tree::from_iter))
+    }
+
+    /// `None` if the file is too large to read.
+    pub async fn blob_bytes(&self, repository: &RepoName, id: &BlobId) -> Result<Option<Bytes>, Error> {
+        let path = format!("/repos/{repository}/git/blobs/{}", encode(id));
+        match self.raw(&path, "application/vnd.github.raw+json", MAX_FILE_BYTES).await {
+            Err(Error::TooLarge { .. }) => Ok(None),
+            other => other.map(Some),
         }
-        Ok((!reply.truncated).then_some(tree))
     }
 
     pub async fn blob(&self, repository: &RepoName, id: &BlobId) -> Result<Blob, Error> {
-        let path = format!("/repos/{repository}/git/blobs/{}", encode(id));
-        match self.raw(&path, "application/vnd.github.raw+json", MAX_FILE_BYTES).await {
-            Ok(bytes) => Ok(Blob::from_bytes(&bytes)),
-            Err(Error::TooLarge { .. }) => Ok(Blob::TooLarge),
-            Err(error) => Err(error),
-        }
+        Ok(self.blob_bytes(repository, id).await?.map_or(Blob::TooLarge, |bytes| Blob::from_bytes(&bytes)))
+    }
+
+    /// The files of a commit as a zip, inside one folder. `.gitattributes` can drop or change files in it.
+    pub async fn zipball(&self, repository: &RepoName, commit: &CommitSha, max_bytes: usize) -> Result<Bytes, Error> {
+        self.download(&format!("/repos/{repository}/zipball/{}", encode(commit)), max_bytes).await
     }
 }

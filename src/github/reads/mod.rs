@@ -8,6 +8,6 @@ mod pulls;
 
 pub use actions::{Artifact, Job, Run};
 pub use conversation::{Comment, CommentKind, Edit, ReviewState};
-pub use git::Comparison;
+pub use git::{Comparison, TreeEntry};
 pub use people::{Account, Permission};
 pub use pulls::PullInfo;

@@ -34,12 +34,19 @@ pub fn file_permissions(settings: &Settings) -> Finding {
 }
 
 pub async fn database(settings: &Settings) -> Finding {
-    match Store::open_existing(&settings.database_url).await.map(|store| store.backend()) {
-        Ok(Backend::Sqlite) => DATABASE.pass("SQLite, which supports one replica only"),
-        Ok(Backend::Postgres) => DATABASE.pass("Postgres"),
-        Err(error) => DATABASE.fail(
-            format!("{error}: {}", error.root_cause()),
-            "start `signoff-gate serve`, which creates the tables; if it has run, give doctor the same DATABASE_URL",
+    let store = match Store::open_existing(&settings.database_url).await {
+        Ok(store) => store,
+        Err(error) => {
+            let fix = "start `signoff-gate serve`, which creates the tables; if it has run, give doctor the same DATABASE_URL";
+            return DATABASE.fail(format!("{error}: {}", error.root_cause()), fix);
+        }
+    };
+    match (store.check_free_space().await, store.backend()) {
+        (Err(error), _) => DATABASE.fail(
+            format!("cannot write to the database: {}", error.root_cause()),
+            "free some disk space, or point DATABASE_URL at a server that accepts writes",
         ),
+        (Ok(()), Backend::Sqlite) => DATABASE.pass("SQLite, which supports one replica only"),
+        (Ok(()), Backend::Postgres) => DATABASE.pass("Postgres"),
     }
 }

@@ -71,7 +71,8 @@ impl<'a> Publication<'a> {
     }
 
     async fn mark_outdated(self, posted: &PostedComment) -> JobResult {
-        if self.own(posted.comment_id).is_some() {
+        let are_comments_unread = self.context.is_none() && self.comments.is_empty();
+        if are_comments_unread || self.own(posted.comment_id).is_some() {
             let site = self.worker.service.settings.public_url.as_deref();
             let body = report::outdated_comment(&self.stored(posted.verdict_id).await?, self.verdict, site);
             self.update_comment(posted.comment_id, &body).await?;

@@ -21,6 +21,8 @@ const TOO_MANY_STATUSES: &str =
 const LOCK_POLL: Duration = Duration::from_millis(20);
 const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 const GREEN: &str = "success";
+/// Prefixes the recorded state until GitHub confirms the write that replaces a green.
+const WITHDRAWING: &str = "withdrawing:";
 
 /// What a status should say.
 pub struct DesiredStatus {
@@ -136,20 +138,24 @@ impl<'a> CommitStatus<'a> {
             newest.state == status.state && newest.description.as_deref().unwrap_or_default() == status.description
         };
         let is_unchanged = current.is_ours && current.newest.as_ref().is_some_and(is_same);
-        match self.lock.last_written.as_deref() {
-            Some(last) if is_unchanged && last == status.state => Ok(()),
-            None if is_unchanged => self.hold(Some(status.state)).await,
-            // Recorded first, so that a write whose reply is lost is not repeated once GitHub shows it.
-            _ => {
-                self.hold(Some(status.state)).await?;
-                self.write(&status).await
-            }
+        let last = self.lock.last_written.as_deref();
+        if is_unchanged && last.is_none_or(|last| last.trim_start_matches(WITHDRAWING) == status.state) {
+            return if last == Some(status.state) { Ok(()) } else { self.hold(Some(status.state)).await };
+        }
+        // Recorded first, so that a write whose reply is lost is not repeated once GitHub shows it.
+        if (self.was_green() || current.is_green()) && status.state != GREEN {
+            self.hold(Some(&format!("{WITHDRAWING}{}", status.state))).await?;
+            self.write(&status).await?;
+            self.hold(Some(status.state)).await
+        } else {
+            self.hold(Some(status.state)).await?;
+            self.write(&status).await
         }
     }
 
     /// Whether the last status that we wrote was green, when the lock was taken.
     pub fn was_green(&self) -> bool {
-        self.lock.last_written.as_deref() == Some(GREEN)
+        self.lock.last_written.as_deref().is_some_and(|last| last == GREEN || last.starts_with(WITHDRAWING))
     }
 
     /// Writes without reading, by our own record: `pending` in place of a green, or `error` in place of anything.

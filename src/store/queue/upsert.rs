@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use super::MAX_ATTEMPTS;
-use crate::store::{Request, now, placeholders, storable};
+use super::{MAX_ATTEMPTS, MAX_REVOCATIONS_LEN};
+use crate::store::{Hint, Request, now, placeholders, storable, to_json};
 
 const JOBS_PER_INSERT: usize = 64;
 
@@ -30,19 +30,20 @@ const IS_DEAD: &str = "jobs.dead = 1";
 pub async fn upsert<'a>(
     connection: &mut AnyConnection,
     requests: impl IntoIterator<Item = &'a Request>,
-) -> anyhow::Result<()> {
+) -> sqlx::Result<()> {
     for batch in Vec::from_iter(merge(requests)).chunks(JOBS_PER_INSERT) {
         let mut insert = sqlx::query(AssertSqlSafe(statement(batch.len())));
         for (name, request) in batch {
             insert = insert
                 .bind(name)
-                .bind(serde_json::to_string(&request.subject)?)
+                .bind(to_json(&request.subject)?)
                 .bind(request.installation.cast_signed())
                 .bind(request.priority as i64)
                 .bind(storable(&request.trigger))
                 .bind(request.delivery.clone())
-                .bind(request.hint.as_ref().map(serde_json::to_string).transpose()?)
-                .bind(i64::from(request.may_revoke))
+                .bind(request.hint.as_ref().map(to_json).transpose()?)
+                .bind(i64::from(!request.revocations.is_empty()))
+                .bind(lines(&request.revocations)?)
                 .bind(now())
                 .bind(now());
         }
@@ -57,7 +58,7 @@ fn merge<'a>(requests: impl IntoIterator<Item = &'a Request>) -> BTreeMap<String
     for request in requests {
         let (name, mut request) = (storable(&request.to_string()), request.clone());
         if let Some(earlier) = merged.remove(&name) {
-            request.may_revoke |= earlier.may_revoke;
+            request.revocations.splice(..0, earlier.revocations);
             request.hint = request.hint.or(earlier.hint);
         }
         merged.insert(name, request);
@@ -65,16 +66,22 @@ fn merge<'a>(requests: impl IntoIterator<Item = &'a Request>) -> BTreeMap<String
     merged
 }
 
+fn lines(hints: &[Hint]) -> sqlx::Result<String> {
+    hints.iter().map(|hint| Ok(to_json(hint)? + "\n")).collect()
+}
+
 fn statement(rows: usize) -> String {
     let most_urgent =
         |column| format!("{column} = CASE WHEN {IS_LESS_URGENT} THEN jobs.{column} ELSE excluded.{column} END");
     format!(
         "INSERT INTO jobs
-            (name, subject, installation, priority, triggered_by, delivery, hint, may_revoke, queued_at, run_at)
+            (name, subject, installation, priority, triggered_by, delivery, hint, may_revoke, revocations, queued_at, run_at)
          VALUES {} ON CONFLICT (name) DO UPDATE SET {},
             installation = excluded.installation,
             hint = COALESCE(excluded.hint, jobs.hint),
             may_revoke = jobs.may_revoke | excluded.may_revoke,
+            revocations = CASE WHEN LENGTH(jobs.revocations) > {MAX_REVOCATIONS_LEN} THEN jobs.revocations
+                ELSE REPLACE(jobs.revocations, excluded.revocations, '') || excluded.revocations END,
             generation = jobs.generation + 1,
             events = jobs.events + CASE WHEN {IS_EVENT} THEN 1 ELSE 0 END,
             queued_at = CASE WHEN {IS_MORE_URGENT} THEN excluded.queued_at ELSE jobs.queued_at END,
@@ -84,7 +91,7 @@ fn statement(rows: usize) -> String {
                             ELSE jobs.attempts END,
             last_error = CASE WHEN {IS_EVENT} THEN NULL ELSE jobs.last_error END,
             dead = 0",
-        placeholders(rows, 10),
+        placeholders(rows, 11),
         ["priority", "triggered_by", "delivery"].map(most_urgent).join(", "),
     )
 }

@@ -1,11 +1,14 @@
 //! The faults of `docs/reliability.md`, by their numbers there.
 
+mod broken_policy;
+mod budgets;
 mod evidence;
 mod github_quirks;
 mod load;
 mod races;
 mod recovery;
 mod refusals;
+mod revocations;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};

@@ -150,7 +150,7 @@ fn f06_a_paused_worker_that_has_lost_its_lease_grants_nothing() {
     arrived.recv().unwrap();
     gate.wait_until("a pause at a moment when it holds no lock of SQLite's", || {
         paused.signal(Signal::STOP).unwrap();
-        let url = gate.deployment.sqlite_url();
+        let url = gate.deployment.database_url();
         let is_free =
             gate.github.block_on(async move { Store::open(&url).await?.set_checkpoint("free", 1).await }).is_ok();
         if !is_free {

@@ -49,7 +49,20 @@ impl Postgres {
 
     /// The value for `DATABASE_URL`.
     pub fn url(&self) -> String {
-        format!("postgres://gate@127.0.0.1:{}/postgres", self.port)
+        Self::url_on(self.port)
+    }
+
+    /// The same for a proxy in front of it.
+    pub fn url_on(port: u16) -> String {
+        format!("postgres://gate@127.0.0.1:{port}/postgres")
+    }
+
+    pub fn data_folder(&self) -> PathBuf {
+        self.folder.path().join("data")
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
     }
 
     /// Stops it at once, as a crash would.

@@ -1,7 +1,11 @@
 //! Refs, commits, trees and files.
 
+use std::io::{Cursor, Write};
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use super::{Call, Handled, Route, found, ok};
 use crate::demo::fake_github::git::{Commit, Git};
@@ -17,6 +21,8 @@ pub const ROUTES: &[Route] = &[
     ("GET ~/git/commits/{name}", |call| ok(render::git_commit(call.commit(call.parameter("name"))?))),
     ("GET ~/git/trees/{*name}", tree),
     ("GET ~/git/blobs/{id}", blob),
+    ("GET ~/zipball/{name}", redirect_to_archive),
+    ("GET /archives/{index}/{commit}", archive),
     ("GET ~/contents/{*path}", contents),
     ("GET ~/commits", log),
     ("GET ~/commits/{*name}", commit),
@@ -64,6 +70,31 @@ fn file(call: &Call<'_>, id: &str, largest_inline: usize) -> Handled {
 
 fn blob(call: &mut Call<'_>) -> Handled {
     file(call, call.parameter("id"), usize::MAX)
+}
+
+fn redirect_to_archive(call: &mut Call<'_>) -> Handled {
+    let commit = call.commit(call.parameter("name"))?;
+    let location = format!("{}/archives/{}/{}", call.github.storage_url, call.index, commit.id);
+    Ok(Reply::bytes(302, "").with_header("location", location))
+}
+
+/// As on GitHub, the files are in one folder, and `.gitattributes` can drop or rewrite them.
+fn archive(call: &mut Call<'_>) -> Handled {
+    let git = &found(call.world.repositories.get(call.number("index")? as usize))?.git;
+    let commit = &found(git.find(call.parameter("commit")))?.id;
+    let attributes = git.text(commit, ".gitattributes").unwrap_or_default();
+    let has = |path: &str, attribute: &str| attributes.lines().any(|line| line == format!("{path} {attribute}"));
+    let pack = || -> anyhow::Result<Vec<u8>> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for file in git.changes(None, commit).iter().filter(|file| !has(&file.path, "export-ignore")) {
+            let text = git.text(commit, &file.path).unwrap_or_default();
+            let text = if has(&file.path, "export-subst") { &text.replace("$Format:%H$", commit) } else { text };
+            zip.start_file(format!("archive-{commit}/{}", file.path), SimpleFileOptions::default())?;
+            zip.write_all(text.as_bytes())?;
+        }
+        Ok(zip.finish()?.into_inner())
+    };
+    Ok(Reply::bytes(200, pack().expect("writing to memory does not fail")))
 }
 
 fn contents(call: &mut Call<'_>) -> Handled {
