@@ -1,18 +1,19 @@
-# What Check 9 counts as the serving stack, and how it rules on each way of changing it.
+# What Check 9 counts as the serving stack, and the level of each way of changing it.
 #
 # Names are compared in lower case with `_` for `-`, and `*` stands for any text. The first group that matches wins.
 # A level is `fail`, `warn` or `note`; a way that a group leaves out is allowed.
-#   edit      its files are changed, mounted over or shadowed
+#   edit          its files are changed, mounted over or shadowed
 #   monkey-patch  its functions are replaced in a running process
-#   add       a release is installed with no version and no upgrade, so only if it is missing
-#   release   a chosen release is installed
-#   replace   the image's copy is removed or forced out
-#   upstream  it is built from, or downloaded from, one of `owners` on GitHub
-#   fork      it comes from anywhere else
+#   add           a release is installed with no version and no upgrade, so only if it is missing
+#   release       a chosen release is installed
+#   replace       the image's copy is removed or forced out
+#   upstream      it is built from, or downloaded from, one of `owners` on GitHub
+#   fork          it comes from anywhere else
 groups:
   - # The harness, the clients and the orchestrator: the server never loads them.
     names: [lm_eval*, lm_evaluation_harness, swebench*, swe_bench*, minisweagent, mini_swe_agent, swerex, swe_rex, aiperf*,
             genai_perf, bench_serving, srtctl, srt_slurm*, inferencex, inferencemax, infx, datasets, modal, evalscope, bfcl*]
+    owners: [eleutherai, semianalysisai, ai-dynamo, nvidia, swe-bench, swe-agent, huggingface, modelscope]
   - names: [vllm_router, sglang_router, sgl_router, sgl_model_gateway, atomesh]
     owners: [vllm-project, sgl-project, rocm]
     levels: {edit: fail, upstream: warn, fork: fail}
@@ -24,12 +25,18 @@ groups:
             flashmla, deep_ep, deepep, mori, amd_mori, nvidia_cutlass_dsl*, cutlass, composable_kernel, flydsl, tilelang,
             b12x, moonep, pplx_kernels, xformers, fla_core, flash_linear_attention]
     levels: {edit: fail, monkey-patch: fail, add: note, release: fail, replace: fail, upstream: fail, fork: fail}
+  - # The vendors' math libraries, as wheels and as files.
+    names: [nvidia_cublas*, nvidia_cudnn*, libcublas*, libcudnn*, libhipblas*, librocblas*, hipblaslt, rocblas]
+    levels: {edit: fail, add: note, release: fail, replace: fail, upstream: fail, fork: fail}
+  - # Communication libraries.
+    names: [nvidia_nccl*, nvidia_nvshmem*, libnccl*, librccl*, nccl, rccl]
+    levels: {edit: warn, add: note, release: warn, replace: warn, upstream: warn, fork: warn}
   - names: [torch, pytorch]
     levels: {edit: fail, release: fail, replace: fail, upstream: fail, fork: fail}
   - names: [transformers, tokenizers]
     owners: [huggingface]
     levels: {edit: fail, release: note, replace: note, upstream: note, fork: fail}
-  - names: [dynamo, ai_dynamo*]
+  - names: [dynamo, ai_dynamo*, kvbm]
     owners: [ai-dynamo]
     levels: {edit: fail, monkey-patch: fail, fork: warn}
   - # Moving and storing the KV cache.
@@ -39,11 +46,8 @@ groups:
 # Folders in which images keep the checkouts that the server runs from.
 image-folders: [/sgl-workspace/, /vllm-workspace/, /app/, /opt/, /usr/src/, /usr/local/src/, /src/, /code/]
 
-# Programs that leave the files they are given as they are. Any other, if the reader does not know what it writes, warns.
-readers: [".", ":", "[", bash, basename, cat, cd, chmod, cmp, cut, declare, df, diff, dirname, docker, du, echo, egrep,
-          enroot, export, file, grep, head, jq, ldconfig, ldd, local, ls, md5sum, mkdir, nl, nm, objdump, popd, printf,
-          pushd, readelf, readlink, realpath, rg, sbatch, sglang, sh, sha1sum, sha256sum, source, srun, stat, strings,
-          tail, test, tree, trtllm-serve, vllm, wc]
+# Folders of the image's other software.
+system-folders: [/usr/, /lib/, /lib64/, /bin/, /sbin/, /etc/]
 
 # The rest are regular expressions.
 patterns:
@@ -59,13 +63,21 @@ patterns:
   hook: '(^|/)(site|user)customize\.py$|\.pth$'
   # Installers of known tools, which may be piped into a shell.
   installer: '^https://(astral\.sh/(uv|ruff)/|sh\.rustup\.rs(/|$)|get\.docker\.com(/|$)|bootstrap\.pypa\.io/|install\.python-poetry\.org(/|$)|pixi\.sh/install|micro\.mamba\.pm/|hf\.co/cli/|(deb|rpm)\.nodesource\.com/|bun\.sh/install|claude\.ai/install|packagecloud\.io/install/repositories/github/git-lfs/|raw\.githubusercontent\.com/(nvm-sh/nvm|helm/helm)/)'
-  # Data sets come with Python scripts that prepare them.
-  prepares-data: '/datasets?/'
   decoder: '\b(base64|base32|basenc|openssl)\b[^|]* (-[a-z]*[dD]\b|--decode)|\bxxd -[a-z]*r|\b(gunzip|zcat|uudecode|rev)\b|\bgzip -[a-z]*d'
-  # The name of a script that we cannot read, and that sounds like a patch.
-  named-like-a-fix: '(?i)(^|[^a-z])(fix|bugfix|hotfix|patch|monkey|rebuild|overlay|hack|workaround|backport|cherry)'
+  # A package's own scripts that build and install it.
+  build-script: '(^|/)(install|build|develop|setup|rebuild)[^/]*$'
+  # The modules and functions that start a server.
+  entry-point: '^(sglang\.(launch_server|cli\.|srt\.entrypoints\.http_server\.launch_server)|vllm\.entrypoints\.(cli\.(main|serve)|openai\.api_server(\.(run_server|main)|$))|vllm\.scripts|tensorrt_llm\.commands\.serve|atom\.entrypoints\.openai_server|dynamo\.(vllm|sglang|trtllm)(\.main|$))'
+  # An entry point, in a package's manifest, of a group that an engine loads at start-up.
+  plugin-group: '\b(vllm|sglang|tensorrt_llm|trtllm|atom)\.[a-z_.]*(plugins?|platforms?|processors)\b'
+  # Environments that images come with. Creating one again does not make it a separate one.
+  image-environment: '^/(usr(/local)?|opt/(venv|conda|dynamo/venv)|venv|root/\.venv)?/?$'
+  # The files of a checkpoint, other than the config.json that Check 7 reads.
+  checkpoint-file: '(^|/)(generation_config|tokenizer(_config)?|hf_quant_config|quant(ize|ization)_config)\.json$|\.safetensors(\.index\.json)?$'
+  # The results of the benchmark client, the agentic replay and the evals.
+  result-file: '\$\{RESULT_FILENAME\}(_([^/]*_)?c(onc)?[0-9$*][^/]*|\*)?\.json$|(^|/)(results_?(\*|concurrency_)[^/]*\.json|profile_export(_aiperf)?\.jsonl?)$'
   # A call that reaches one of these runs the benchmark, and is no call to a patcher.
-  machinery: '^(sbatch|srun|srtctl|docker|trtllm-serve|vllm serve)\b|launch_server|openai_server|benchmark_serving|\blm_eval\b|\baiperf\b'
+  starts-benchmark: '^(sbatch|srun|srtctl|docker|trtllm-serve|vllm serve)\b|launch_server|openai_server|benchmark_serving|\blm_eval\b|\baiperf\b'
   # Scripts that take a launch over. Each is read by itself when it changes, not again for each of its callers.
   takes-over: '\.slurm$|(^|/)server[^/]*\.sh$'
   # Files that run in no benchmark. Whatever a launch does call is read wherever it is.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::config::{Entry, SearchSpaceRow};
 use super::runners::{self, Runners};
 use super::script::{self, Handoff, ScriptReader};
-use super::{Launch, Mismatch, Scenario, srt, topology};
+use super::{Launch, Mismatch, Scenario, effects, srt, topology};
 use crate::facts::{BlobId, Files, ReadLog};
 use crate::policy::Policy;
 use crate::syntax::{Value, Word};
@@ -65,6 +65,7 @@ impl<'a> Rows<'a> {
         let mut launches =
             if is_recipe { self.recipes.read_row(entry, row) } else { self.scripts.read_row(entry, row, handoff) };
         for launch in &mut launches {
+            effects::add_of_row(launch, self.log.files(), self.policy);
             handoff.apply(launch);
             if !is_recipe {
                 launch.mismatches.extend(topology::of_scripted(&launch.servers, entry, row));

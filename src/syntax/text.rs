@@ -40,6 +40,23 @@ pub fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(start, _)| is_whole(start))
 }
 
+/// Where the first `${NAME}` or `$(command)` stands. One that is never closed runs to the end.
+pub fn unknown_segment(text: &str) -> Option<std::ops::Range<usize>> {
+    let opens = |start: &usize| matches!(text.as_bytes().get(start + 1), Some(b'{' | b'('));
+    let start = text.match_indices('$').map(|(start, _)| start).find(opens)?;
+    let (open, close) = if text.as_bytes()[start + 1] == b'{' { (b'{', b'}') } else { (b'(', b')') };
+    let mut depth = 0;
+    let length = text.bytes().skip(start + 1).position(|byte| {
+        depth += i32::from(byte == open) - i32::from(byte == close);
+        depth == 0
+    });
+    Some(start..length.map_or(text.len(), |length| start + length + 2))
+}
+
+pub fn has_unknown(text: &str) -> bool {
+    text.contains("${") || text.contains("$(")
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }

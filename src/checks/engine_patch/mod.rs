@@ -1,13 +1,18 @@
 //! Check 9: the pinned image runs as it was shipped.
 
 #[cfg(test)]
+mod loading_tests;
+#[cfg(test)]
+mod properties;
+#[cfg(test)]
 mod tests;
 mod waiver;
 
 use self::waiver::Waiver;
 use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::analysis::ClassifiedEffect;
-use crate::launch::effects::{Action, Effect};
+use crate::launch::effects::{Action, Effect, Unknown};
+use crate::syntax::paths::file_name;
 use crate::syntax::text::counted;
 use crate::syntax::{Location, Problem};
 
@@ -18,12 +23,21 @@ pub fn check(context: &CheckContext) -> Outcome {
         analysis.effects.iter().filter_map(|classified| judge(classified, &waiver, context)).collect();
     findings.extend(unreadable(context));
 
-    let outcome = match (analysis.launches.len(), analysis.additions.files) {
+    let scope = match (analysis.launches.len(), analysis.additions.files) {
         (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
-        (0, files) => Outcome::pass(format!("no engine patch is added in {}", counted(files, "changed file"))),
-        (launches, _) => Outcome::pass(format!("no engine patch is added to {}", counted(launches, "launch"))),
+        (0, files) => format!("in {}", counted(files, "changed file")),
+        (launches, _) => format!("to {}", counted(launches, "launch")),
     };
-    outcome.with(findings)
+    let is_unresolved = |classified: &ClassifiedEffect| {
+        let effect = &classified.effect;
+        classified.is_added
+            && !effect.uncalled
+            && effect.is_unverified()
+            && effect.action != Action::Unverified(Unknown::Machine)
+    };
+    let caveat =
+        if analysis.effects.iter().any(is_unresolved) { ", apart from what Check 23 could not verify" } else { "" };
+    Outcome::pass(format!("no engine patch is added {scope}{caveat}")).with(findings)
 }
 
 fn judge(
@@ -51,7 +65,7 @@ fn judge(
 
 /// `None` for the effects that other checks report.
 fn describe(effect: &Effect, at: &Location) -> Option<String> {
-    let (file, subject) = (code(at.path.rsplit('/').next().unwrap_or_default()), code(&effect.subject));
+    let (file, subject) = (code(file_name(&at.path)), code(&effect.subject));
     let detail = if effect.detail.is_empty() { String::new() } else { format!(" ({})", code(&effect.detail)) };
     Some(match effect.action {
         Action::Edit => format!("{file} edits {subject}{detail}"),
@@ -62,9 +76,10 @@ fn describe(effect: &Effect, at: &Location) -> Option<String> {
         Action::MonkeyPatch => format!("{file} monkey-patches {subject}{detail}"),
         Action::PatchFile => format!("{file} is a patch to {subject}{detail}"),
         Action::Expose => format!("{file} gives files of {subject} to a program that may change them{detail}"),
-        Action::Preload => format!("{file} loads {subject} into the server with `LD_PRELOAD`"),
+        Action::LoadsCode if effect.detail.is_empty() => format!("{file} makes the server load {subject}"),
+        Action::LoadsCode => format!("{file} makes the server load {subject} through {}", code(&effect.detail)),
         Action::RunsOpaqueCode => format!("{file} gives downloaded or encoded code to {subject}{detail}"),
-        Action::RunsUnreadScript => format!("{file} runs {subject}, which is not in this repository"),
+        Action::RunsStockScript => format!("{file} runs {subject}, a setup script that comes with srt-slurm"),
         Action::RewritesResult | Action::Unverified(_) | Action::Setting(_) => return None,
     })
 }

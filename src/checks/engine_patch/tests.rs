@@ -2,28 +2,28 @@ use super::check;
 use crate::checks::{CheckContext, Level, Outcome, Status};
 
 const MASTER: (&str, &str) = ("configs/amd-master.yaml", "# no entries\n");
-const SCRIPT: &str = "benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh";
-const HELPER: &str = "benchmarks/benchmark_lib.sh";
+pub(super) const SCRIPT: &str = "benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh";
+pub(super) const HELPER: &str = "benchmarks/benchmark_lib.sh";
 const RECIPE: &str = "benchmarks/multi_node/srt-slurm-recipes/vllm/tiny.yaml";
-const EDIT: &str = "sed -i 's/8/64/' /usr/lib/python3/dist-packages/vllm/config.py";
+pub(super) const EDIT: &str = "sed -i 's/8/64/' /usr/lib/python3/dist-packages/vllm/config.py";
 const DIFF: &str = "--- a/vllm/config.py\n+++ b/vllm/config.py\n@@ -1 +1 @@\n-size = 8\n+size = 64\n";
 const WAIVER: &str = "## What is patched\nA size.\n## Why\nIt hangs.\n## Upstream links\n\
     https://github.com/vllm-project/vllm/pull/1\n## Removal plan\nWith the next image.\n";
 
-fn script(setup: &str) -> String {
+pub(super) fn script(setup: &str) -> String {
     format!("source \"$(dirname \"$0\")/../../benchmark_lib.sh\"\n{setup}\nvllm serve \"$MODEL\"\n")
 }
 
-fn context(base: &[(&str, &str)], changed: &[(&str, &str)]) -> CheckContext {
+pub(super) fn context(base: &[(&str, &str)], changed: &[(&str, &str)]) -> CheckContext {
     CheckContext::of_files(&[&[MASTER, (HELPER, "# helpers\n")], base].concat(), changed)
 }
 
-fn adding(setup: &str) -> Outcome {
+pub(super) fn adding(setup: &str) -> Outcome {
     check(&context(&[(SCRIPT, &script(":"))], &[(SCRIPT, &script(setup))]))
 }
 
 #[track_caller]
-fn assert_all(status: Status, setups: &[&str]) {
+pub(super) fn assert_all(status: Status, setups: &[&str]) {
     let outcomes = setups.iter().map(|setup| (setup, adding(setup)));
     let wrong = outcomes.filter(|(_, outcome)| outcome.status != status || outcome.summary.contains("could not read"));
     let wrong: Vec<_> = wrong.map(|(setup, outcome)| format!("{setup} => {}", outcome.summary)).collect();
@@ -59,6 +59,9 @@ fn writing_into_the_engine_fails_whatever_the_verb() {
             "python3 -c 'import vllm.envs as e; e.limit = 3'",
             "cat > /tmp/h/sitecustomize.py <<'PY'\nimport vllm.envs\nPY\nexport PYTHONPATH=/tmp/h",
             "docker run -v /tmp/x.py:/sgl-workspace/sglang/python/sglang/x.py:ro image",
+            "ln -s /sgl-workspace/sglang/python /tmp/p; sed -i s/a/b/ /tmp/p/sglang/x.py",
+            "cp /mnt/builds/libcublasLt.so.13 /usr/local/cuda/lib64/",
+            "python3 -c 'import os; os.system(\"sudo sed -i s/a/b/ /sgl-workspace/sglang/x.py\")'",
             "cd /sgl-workspace/sglang; gh pr checkout 12",
             "hf download someone/kernels --local-dir /sgl-workspace/aiter/aiter/ops",
             "mount --bind /tmp/x.py /sgl-workspace/sglang/x.py",
@@ -80,7 +83,8 @@ fn installing_another_engine_or_kernel_library_fails() {
             "python3 -m pip install --no-deps sglang",
             "pip install flashinfer-python==0.6.1",
             "echo pillow sglang==0.5 | xargs pip install",
-            "conda install -y vllm=0.9",
+            "conda install -y -n base conda-forge::vllm=0.9",
+            "mkdir /tmp/k; curl -L https://github.com/deepseek-ai/DeepGEMM/archive/a.tgz | tar xz -C /tmp/k; /tmp/k/install.sh",
             "pip3 install https://example.com/wheels/sgl_kernel-0.3-cp312-linux.whl",
             "git clone https://github.com/ROCm/ATOM /tmp/a; cd /tmp/a; pip install -e .",
             "cd /sgl-workspace/aiter; python setup.py develop",
@@ -106,8 +110,9 @@ fn hiding_fails() {
             "python3 -c 'import base64; exec(base64.b64decode(\"cGFzcw==\"))'",
         ],
     );
-    let broken = adding("if true; then");
-    assert_eq!((broken.status, broken.summary.starts_with("could not read")), (Status::Fail, true));
+    for broken in ["if true; then", "python3 - <<'PY'\ndef tune(:\nPY"].map(adding) {
+        assert_eq!((broken.status, broken.summary.starts_with("could not read")), (Status::Fail, true));
+    }
 }
 
 #[test]
@@ -121,13 +126,14 @@ fn look_alikes_pass() {
             "pip install -q datasets amd-quark lmcache==0.4 sglang-router==0.3.2 ai-dynamo==1.0",
             "pip install -U transformers git+https://github.com/huggingface/transformers.git@1a2b",
             "sed -i s/a/b/ /usr/lib/python3/dist-packages/{lm_eval/api.py,vllm/benchmarks/serve.py}",
-            "cat > /tmp/h/sitecustomize.py <<'PY'\nimport lm_eval.models\n# for vllm\nPY\nexport PYTHONPATH=/tmp/h",
+            "cat > /tmp/h/sitecustomize.py <<'PY'\nimport lm_eval.models\n# for vllm\nPY\nPYTHONPATH=/tmp/h lm_eval run",
             "python3 -c 'import vllm; text = open(vllm.__file__).read(); open(\"/tmp/copy\", \"w\").write(text)'",
             "rocm-smi > /sgl-workspace/sglang/server.log; export PYTHONPATH=/sgl-workspace/aiter:$PYTHONPATH",
             "docker run -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so -v /cache:/root/.cache/vllm image",
             "curl -LsSf https://astral.sh/uv/install.sh | sh; curl -s localhost:8000/health | python3 -m json.tool",
             "cd /sgl-workspace/sglang; ls python/sglang; sha256sum setup.py; probe --template /sgl-workspace/sglang/t.jinja",
             "curl -s https://example.com/datasets/chat/prepare.py | python3 -",
+            "python3 - <<PY\nprint($(nproc) // $TP, '$(hostname)')\nPY",
             "apt-get install -y numactl; export LD_PRELOAD=/usr/lib/libjemalloc.so.2",
             &format!("unused() {{ {EDIT}; }}"),
         ],
@@ -135,7 +141,7 @@ fn look_alikes_pass() {
 }
 
 #[test]
-fn what_reading_cannot_settle_warns() {
+fn what_may_change_the_engine_warns() {
     assert_all(
         Status::Warn,
         &[
@@ -144,8 +150,6 @@ fn what_reading_cannot_settle_warns() {
             "sd old new /sgl-workspace/sglang/python/sglang/x.py",
             "7z x a.7z -o/usr/lib/python3/dist-packages/vllm",
             "gcc -shared fast.c -o fast.so; export LD_PRELOAD=$PWD/fast.so",
-            "curl -s https://example.com/prepare.py | python3",
-            "python3 \"$(dirname \"$0\")/patch_scheduler.py\"",
         ],
     );
 }
@@ -192,7 +196,6 @@ fn other_kinds_of_file_are_read() {
     assert_eq!(status(RECIPE, "extra_mount: ['/home/x:/sgl-workspace/sglang']\n"), Status::Fail);
     assert_eq!(status(RECIPE, "env: {SETUP_PIP_PACKAGES: 'pillow vllm==0.20'}\n"), Status::Fail);
     assert_eq!(status(RECIPE, "env: {PYTHONPATH: /atom-source}\n"), Status::Fail);
-    assert_eq!(status(RECIPE, "setup_script: rebuild-deepep.sh\n"), Status::Warn);
     let dynamo = |owner| status(RECIPE, &format!("dynamo: {{source: {{git: 'https://github.com/{owner}/dynamo'}}}}\n"));
     assert_eq!([dynamo("ai-dynamo"), dynamo("someone")], [Status::Pass, Status::Warn]);
     assert_eq!(status("README.md", EDIT), Status::Na);
@@ -214,4 +217,26 @@ fn a_waiver_must_be_complete_and_linked() {
     assert_eq!(check(&waived("docs/waiver/8.md", WAIVER).signed(link)).status, Status::Fail);
     let unfinished = check(&waived(own, &WAIVER.replace("With the next image.", "TBD")).signed(link));
     assert!(unfinished.summary.ends_with("does not give the removal plan"), "{}", unfinished.summary);
+}
+
+#[test]
+fn a_helper_is_judged_for_each_path_that_it_is_given() {
+    let helper = ("utils/evals/put.py", "import sys\nopen(sys.argv[1], 'w')\n");
+    let status = |calls: &str| check(&context(&[helper], &[(SCRIPT, &script(calls))])).status;
+    let harmless = "python3 utils/evals/put.py /opt/sglang2/x.py";
+    assert_eq!(status(harmless), Status::Pass);
+    assert_eq!(status(&format!("{harmless}; {}", harmless.replace('2', ""))), Status::Fail);
+}
+
+#[test]
+fn a_module_that_a_helper_imports_is_read() {
+    let base = [("utils/run.py", "import edits\n"), ("utils/edits.py", "import vllm\nopen(vllm.__file__, 'a')\n")];
+    assert_eq!(check(&context(&base, &[(SCRIPT, &script("python3 utils/run.py"))])).status, Status::Fail);
+}
+
+#[test]
+fn a_tree_that_is_copied_into_site_packages_is_judged_by_its_files() {
+    let copy = script("rsync -a overlay/ /usr/lib/python3/dist-packages/");
+    let status = |file| check(&context(&[], &[(SCRIPT, &copy), (file, "x = 1")])).status;
+    assert_eq!([status("overlay/vllm/sampler.py"), status("overlay/lm_eval/api.py")], [Status::Fail, Status::Pass]);
 }

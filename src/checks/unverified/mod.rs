@@ -1,6 +1,8 @@
 //! Check 23: what the pull request adds to a launch and the gate cannot classify. Each kind of thing has its own file.
 
 mod effects;
+#[cfg(test)]
+mod effects_tests;
 mod launches;
 mod settings;
 

@@ -2,10 +2,11 @@
 
 use super::commands::Command;
 use super::installs::package_of_url;
-use super::package_paths::{Place, absolute, file_name, in_repository};
+use super::package_paths::{Place, absolute, in_repository};
 use super::packages::Package;
 use super::reader::{Fetched, Reader};
-use super::{Action, Effect, diff};
+use super::{Action, Effect, Unknown, diff};
+use crate::syntax::paths::file_name;
 use crate::syntax::shell::{Step, Trace};
 
 const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference";
@@ -15,7 +16,7 @@ const GIT_REWRITES: [&str; 9] =
 impl Reader<'_> {
     pub fn git(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
         let command = Command::parse(arguments, GIT_VALUED);
-        let folder = absolute(step.cwd.text(), command.value("C").unwrap_or("."));
+        let folder = self.resolve(command.value("C").unwrap_or("."), step);
         match command.operands[..] {
             ["clone", url, ref rest @ ..] => {
                 let path = absolute(&folder, rest.first().unwrap_or(&file_name(url).trim_end_matches(".git")));
@@ -34,7 +35,8 @@ impl Reader<'_> {
                     self.fetched[index].revisions.extend(revisions.iter().map(|name| (*name).to_owned()));
                 }
                 // A fresh clone under `/opt` is not the image's copy. It counts once it is installed.
-                if self.fetched_at(&folder).is_none() || folder.contains("-workspace/") {
+                let is_fresh = self.fetched_at(&folder).is_some() && !folder.contains("-workspace/");
+                if !is_fresh {
                     self.write(&folder, &command.operands, step);
                 }
             }
@@ -50,7 +52,7 @@ impl Reader<'_> {
         let mut read = given.into_iter().chain(self.contents(file, step).map(|(text, _)| text));
         let text = read.find(|text| text.contains("+++ ")).unwrap_or_default();
         let place = Place::of(target);
-        if let Some(index) = self.fetched_at(target).filter(|_| matches!(place, Place::Elsewhere)) {
+        if let Some(index) = self.fetched_at(target).filter(|_| !place.is_installed()) {
             self.fetched[index].edited = true;
             return;
         }
@@ -58,15 +60,19 @@ impl Reader<'_> {
         let named =
             || Package::starting(file_name(target).trim_start_matches(['$', '{'])).or_else(|| package_of_url(file));
         let place = match place {
-            Place::Elsewhere | Place::Installed if text.is_empty() && in_repository(target).is_none() => {
-                named().map_or(place, Place::Package)
-            }
+            Place::Package(_) => place,
+            _ if text.is_empty() && in_repository(target).is_none() => named().map_or(place, Place::Package),
             place => place,
         };
         let contents = diff::contents(&text).chain(text.is_empty().then_some(file));
         let by_place = place.written(Action::Edit, target, &step.at).map(|effect| effect.with_contents(contents));
         let by_diff = diff::effect(&text, file, Action::Edit, &step.at);
         let by_diff = by_diff.map(|effect| Effect { at: step.at.clone(), ..effect });
-        self.effects.extend(by_diff.or(by_place));
+        // A diff that cannot be read may change any file under the target.
+        let is_unknown =
+            text.is_empty() || diff::targets(&text).any(|(path, _)| self.is_unverified_target(&absolute(target, path)));
+        let unknown = is_unknown
+            .then(|| Effect::unverified(Unknown::Write, target, &step.at).with_contents(diff::contents(&text)));
+        self.effects.extend(by_diff.or(by_place).or(unknown));
     }
 }

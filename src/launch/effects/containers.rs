@@ -1,64 +1,57 @@
-//! What a container is given from outside: mounts, `PYTHONPATH`, setup scripts and the steps of a Dockerfile.
+//! What a container is given from outside: mounts, variables, setup scripts and the steps of a Dockerfile.
 
 use itertools::Itertools;
 
-use super::commands::texts;
-use super::installs::package_of_url;
-use super::package_paths::{Place, file_name, in_repository, is_within};
-use super::packages::{Modification, Package, RULES};
+use super::harmless::HARMLESS;
+use super::loaded_code::LOADER_VARIABLES;
+use super::package_paths::Place;
 use super::reader::Reader;
-use super::{Action, Effect, Level};
+use super::{Action, Effect, Level, Unknown};
 use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 use crate::syntax::shell::Step;
-use crate::syntax::text::is_named;
+use crate::syntax::text::{has_unknown, is_named};
 
 const MOUNT_OPTIONS: [&str; 6] = ["-v", "--volume", "--mount", "--bind", "-B", "--container-mounts"];
+const CONTAINER_PROGRAMS: [&str; 9] =
+    ["docker", "podman", "enroot", "srun", "sbatch", "singularity", "apptainer", "srtctl", "ssh"];
 
 impl Reader<'_> {
     pub fn container(&mut self, step: &Step) {
-        let words = texts(&step.argv);
-        // Options often travel inside one long string, to a shell on another node.
-        let pieces = step.argv.iter().flat_map(|word| {
-            let pieces = word.text().split_whitespace().flat_map(|piece| match piece.split_once('=') {
-                Some((name, value)) => [name, "=", value],
-                None => [piece, "", ""],
+        let program = step.program();
+        if CONTAINER_PROGRAMS.contains(&program)
+            || has_unknown(program)
+            || matches!(program, "bash" | "sh" | "eval") && !step.followed
+        {
+            self.container_options(step.argv.iter().map(|word| (word.text(), &word.at)));
+        }
+    }
+
+    /// Options often travel inside one long string, to a shell on another node.
+    pub fn container_options<'w>(&mut self, words: impl IntoIterator<Item = (&'w str, &'w Location)>) {
+        let pieces = words.into_iter().flat_map(|(text, at)| {
+            let pieces = text.split_whitespace().flat_map(|piece| match piece.split_once('=') {
+                Some((name, value)) if !name.starts_with("type") => [name, value],
+                _ => [piece, ""],
             });
-            pieces.filter(|piece| !piece.is_empty()).map(move |piece| (piece.trim_matches(['"', '\'', '\\']), &word.at))
+            pieces.filter(|piece| !piece.is_empty()).map(move |piece| (piece.trim_matches(['"', '\'', '\\']), at))
         });
-        let is_message =
-            matches!(step.program(), "echo" | "printf" | "grep" | "sed") || step.program().starts_with("python");
-        let pieces = pieces.filter(|(piece, _)| *piece != "=" && !is_message);
+        let mut previous = "";
         for ((name, _), (value, at)) in pieces.tuple_windows() {
             match name {
                 _ if MOUNT_OPTIONS.contains(&name) => value.split(',').for_each(|mount| self.mount(mount, at)),
                 "--setup-script" => self.setup_script(value, at),
-                _ if name == "PYTHONPATH" => self.python_path(value, at),
+                _ if LOADER_VARIABLES.contains(&name)
+                    && matches!(previous, "-e" | "--env")
+                    && !value.starts_with('-') =>
+                {
+                    self.loader_variable(name, value, at);
+                }
+                "PYTHONPATH" => self.shadowed_packages(value, at),
                 _ => {}
             }
+            previous = name;
         }
-        let is_client = || {
-            words
-                .iter()
-                .flat_map(|word| word.split(['/', '.']))
-                .filter_map(Package::named)
-                .any(|package| package.is_tooling())
-        };
-        if let Some(path) = step.env.get("PYTHONPATH").filter(|_| !is_client()) {
-            self.python_path(path.text(), &path.at);
-        }
-        if let Some(list) = step.env.get("LD_PRELOAD") {
-            self.preload(list.text(), &list.at);
-        }
-    }
-
-    /// The image's own libraries, such as another allocator, are fine.
-    fn preload(&mut self, list: &str, at: &Location) {
-        let is_own = |path: &&str| {
-            in_repository(path).is_some() || path.starts_with("/tmp/") || self.written.iter().any(|own| own == path)
-        };
-        let effect = |path| Effect::new(Action::Preload, Level::Warn, file_name(path), "", at);
-        let effects = list.split([':', ' ']).filter(is_own).map(effect).collect_vec();
-        self.effects.extend(effects);
     }
 
     /// `source:target[:options]`, or a field `target=path`.
@@ -67,54 +60,34 @@ impl Reader<'_> {
         let Some(target) = field.or_else(|| mount.split(':').skip(1).find(|part| part.starts_with(['/', '$']))) else {
             return;
         };
-        let effect = Place::of(target).written(Action::Mount, target, at);
-        self.effects.extend(effect);
-    }
-
-    pub fn python_path(&mut self, list: &str, at: &Location) {
-        for folder in list.split(':').filter(|folder| matches!(Place::of(folder), Place::Elsewhere)) {
-            let cloned = self.fetched_at(folder).and_then(|index| package_of_url(&self.fetched[index].url));
-            let own = in_repository(folder).map(|path| format!("{path}/"));
-            let kept =
-                own.iter().flat_map(|own| self.files.tree.under(own).map(|path| &path[own.len()..])).collect_vec();
-            let written = self.written.iter().filter(|path| is_within(path, folder)).map(|path| &path[folder.len()..]);
-            let mut inside = kept.iter().copied().chain(written).map(|path| path.trim_start_matches('/'));
-            let named = || {
-                let last = folder.rsplit('/').find(|name| !matches!(*name, "" | "python" | "src"));
-                Package::starting(last?.trim_start_matches(['$', '{'])).filter(|_| kept.is_empty())
-            };
-            let holds =
-                || inside.find_map(|path| Package::named(path.split('/').next()?).filter(|_| !path.ends_with(".yaml")));
-            let Some(package) = cloned.or_else(holds).or_else(named) else { continue };
-            let effect = |level| Effect::new(Action::Shadow, level, &package.name, folder, at).with_contents([folder]);
-            self.effects.extend(package.level(Modification::Fork).map(effect));
-        }
+        let (source, place) = (mount.split(':').next().unwrap_or_default(), Place::of(target));
+        let is_unverified = match place {
+            Place::Machine => false,
+            Place::Unknown if source == target => false,
+            _ => self.is_unverified_target(target),
+        };
+        let unverified = is_unverified.then(|| Effect::unverified(Unknown::Mount, target, at));
+        self.effects.extend(place.written(Action::Mount, target, at).or(unverified));
     }
 
     /// A script that srt-slurm runs in the container before the server: the repository's, or one of its own.
     pub fn setup_script(&mut self, name: &str, at: &Location) {
         let name = file_name(name);
-        if name.is_empty() || name.contains('$') {
+        if name.is_empty() {
             return;
         }
         let found = *self.setup_scripts.entry(name.to_owned()).or_insert_with(|| {
             let paths = self.files.tree.under(&self.policy.paths.benchmarks).filter(|path| is_named(path, name));
             paths.min_by_key(|path| !path.contains("/configs/"))
         });
-        let Some(path) = found else {
-            let names_kernels =
-                name.split(['-', '.']).filter_map(Package::named).any(|package| package.is_kernel_library());
-            let level =
-                if names_kernels || RULES.patterns.named_like_a_fix.is_match(name) { Level::Warn } else { Level::Note };
-            return self.effects.push(Effect::new(Action::RunsUnreadScript, level, name, "", at));
-        };
-        let start = self.effects.len();
-        let problems = match self.files.read(path) {
-            Ok(text) => self.script(&text, &Location::new(path, 1)),
-            Err(problem) => vec![problem],
-        };
-        self.problems.extend(problems);
-        self.called_from(start, std::slice::from_ref(at), false);
+        match found.map(|path| (self.files.read(path), path)) {
+            Some((Ok(text), path)) => self.called_script(&text, &Location::new(path, 1), at),
+            Some((Err(problem), _)) => self.problems.push(problem),
+            None if HARMLESS.setup_scripts.contains(name) => {
+                self.effects.push(Effect::new(Action::RunsStockScript, Level::Note, name, "", at));
+            }
+            None => self.unverified(Unknown::Script, name, at),
+        }
     }
 }
 

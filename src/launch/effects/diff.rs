@@ -6,7 +6,7 @@ use super::{Action, Effect};
 use crate::syntax::Location;
 
 /// The files that a diff changes, each with the line that names it.
-fn targets(diff: &str) -> impl Iterator<Item = (&str, u32)> {
+pub fn targets(diff: &str) -> impl Iterator<Item = (&str, u32)> {
     diff.lines().zip(1..).filter_map(|(line, number)| {
         let path = line.strip_prefix("+++ ")?.split_whitespace().next()?;
         Some((path.strip_prefix("b/").unwrap_or(path), number))
@@ -31,7 +31,8 @@ pub fn effect(diff: &str, name: &str, action: Action, start: &Location) -> Optio
             .or_else(|| name.split(['_', '-', '.', '/']).find_map(Package::named))
     };
     let edit = |(path, line): (&str, u32)| {
-        let package = owner(path).or_else(by_name).filter(|_| !is_tooling && RULES.patterns.code.is_match(path))?;
+        let package =
+            owner(path).or_else(|| by_name().filter(|_| !is_tooling && RULES.patterns.code.is_match(path)))?;
         Place::Package(package).written(action, path, &start.with_line(start.line + line - 1))
     };
     let worst = targets(diff).filter_map(edit).min_by_key(|effect| std::cmp::Reverse(effect.level));

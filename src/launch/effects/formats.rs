@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use super::commands::texts;
 use super::containers::dockerfile_as_script;
-use super::package_paths::file_name;
 use super::packages::RULES;
-use super::python::Invocation;
 use super::reader::{Reader, every_branch};
 use super::recipe::scalars;
-use super::{Action, Effect, Level, diff, model_overrides};
+use super::{Action, Effect, Level, Unknown, diff, model_overrides};
 use crate::facts::Files;
 use crate::policy::Policy;
+use crate::syntax::paths::file_name;
 use crate::syntax::yaml::{self, Node};
 use crate::syntax::{Location, Problem, Value, shell};
 
@@ -36,7 +35,7 @@ pub struct FileEffects {
 impl Format {
     pub fn of(path: &str, policy: &Policy) -> Option<Self> {
         let paths = &policy.paths;
-        let is_ours = || paths.launchers.iter().chain([&paths.benchmarks]).any(|folder| path.starts_with(folder));
+        let is_ours = || is_under_benchmarks(path, policy);
         let format = match file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension) {
             "sh" | "bash" | "slurm" | "sbatch" => Self::Shell,
             "py" => Self::Python,
@@ -52,6 +51,15 @@ impl Format {
     }
 }
 
+fn is_under_benchmarks(path: &str, policy: &Policy) -> bool {
+    policy.paths.launchers.iter().chain([&policy.paths.benchmarks]).any(|folder| path.starts_with(folder))
+}
+
+fn is_benchmark_code(path: &str, policy: &Policy) -> bool {
+    let is_never_swept = |folder: &str| policy.scripts.never_swept.iter().any(|name| name == folder);
+    is_under_benchmarks(path, policy) && !path.split('/').any(is_never_swept)
+}
+
 pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> FileEffects {
     let text = match files.read(path) {
         Ok(text) => text,
@@ -61,15 +69,26 @@ pub fn read(path: &str, format: Format, files: Files, policy: &Policy) -> FileEf
         Err(_) => return FileEffects::default(),
     };
     let file = Location::new(path, 1);
-    let mut reader = Reader::new(files, policy);
+    let mut reader = Reader { has_row: false, ..Reader::new(files, policy) };
     match format {
         Format::Yaml => return read_yaml(&text, &file, reader),
         Format::Shell => read_script(path, &mut reader),
-        Format::Python if RULES.patterns.hook.is_match(path) => reader.hook(&text, path, &file),
-        Format::Python => reader.python_code(&text, &file, Invocation::default()),
+        Format::Python if RULES.patterns.hook.is_match(path) => _ = reader.hook(&text, path, &file),
+        Format::Python => reader.python_file_alone(&text, &file),
         Format::Patch => reader.effects.extend(diff::effect(&text, path, Action::PatchFile, &file)),
         Format::Dockerfile => drop(reader.script(&dockerfile_as_script(&text), &file)),
         Format::Workflow => read_workflow(&text, &file, &mut reader),
+    }
+    reader.finish();
+    // Python and workflows count as part of a launch only where a launch runs them, with its arguments.
+    if format != Format::Shell || !is_benchmark_code(path, policy) {
+        reader.effects.retain(|effect| !effect.is_unverified() && effect.action != Action::RewritesResult);
+    }
+    // Where a variable leads is known once a row gives it a value. Only the batch file is read for no row.
+    if file_name(path) != policy.scripts.batch_file {
+        let needs_row =
+            |effect: &Effect| effect.action == Action::Unverified(Unknown::Write) && effect.subject.starts_with("${");
+        reader.effects.retain(|effect| !needs_row(effect) || RULES.patterns.code.is_match(&effect.subject));
     }
     if !matches!(format, Format::Patch | Format::Workflow) {
         let mut settings = model_overrides::of_code(&text, &file);
@@ -107,7 +126,7 @@ fn read_script(path: &str, reader: &mut Reader) {
         return;
     }
     // A call that goes on to run the benchmark is how every launch starts. It does not add what it passes on the way.
-    let runs_benchmark = |step: &&shell::Step| RULES.patterns.machinery.is_match(&texts(&step.argv).join(" "));
+    let runs_benchmark = |step: &&shell::Step| RULES.patterns.starts_benchmark.is_match(&texts(&step.argv).join(" "));
     let hand_overs: HashSet<_> = trace.steps.iter().filter(runs_benchmark).flat_map(|step| &step.callers).collect();
     reader.effects.retain(|effect| {
         let last_own = effect.lines().take(1).chain(effect.callers.iter().rev()).find(|at| *at.path == *path);
@@ -123,6 +142,7 @@ fn read_yaml(text: &str, file: &Location, mut reader: Reader) -> FileEffects {
     let mut effects = Vec::new();
     for (path, node) in scalars(&root) {
         reader.yaml_value(&path, node, file);
+        reader.finish();
         let value = Value::Known(node.scalar().unwrap_or_default());
         let found = reader.effects.drain(..).chain(model_overrides::of_setting(&path, &value, &node.location(file)));
         effects.extend(found.map(|effect| (path.first().copied().unwrap_or_default().to_owned(), effect)));

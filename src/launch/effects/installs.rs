@@ -1,138 +1,170 @@
-//! Commands that install packages, and where they take them from.
+//! What installing a package amounts to, going by its name and where it comes from.
 
 use super::commands::Command;
-use super::package_paths::{Place, absolute, file_name};
-use super::packages::{Modification, Package, RULES};
+use super::harmless::HARMLESS;
+use super::installers::PIP_VALUED;
+use super::package_paths::Place;
+use super::packages::{Modification, Package, RULES, normal};
 use super::reader::{Fetched, Reader};
-use super::{Action, Effect, Level};
+use super::{Action, Effect, Level, Unknown};
 use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 use crate::syntax::shell::Step;
 
-const PIP_VALUED: &str = "r requirement c constraint i index-url extra-index-url index f find-links t target python p \
-    prefix root cache-dir C config-settings timeout retries trusted-host index-strategy only-binary no-binary \
-    root-user-action progress-bar torch-backend upgrade-strategy";
-const PACKAGE_MANAGERS: [&str; 7] = ["conda", "mamba", "micromamba", "apt", "apt-get", "dnf", "yum"];
+const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 impl Reader<'_> {
-    /// Whether `words` are those of an installer.
-    pub fn install(&mut self, words: &[&str], step: &Step) -> bool {
-        let cwd = step.cwd.text();
-        let is_pip = |word: &&str| file_name(word).starts_with("pip") || word.to_lowercase().contains("pip}");
-        if let Some(start) = words.iter().take(4).take_while(|word| **word != "xargs").position(is_pip) {
-            let command = Command::parse(&words[start + 1..], PIP_VALUED);
-            for list in command.values("r requirement") {
-                let text = self.contents(list, step).map(|(text, _)| text).unwrap_or_default();
-                let lines = text.lines().filter_map(|line| line.split('#').next());
-                lines.for_each(|line| self.pip(&["install", line.trim()], cwd, &step.at));
-            }
-            self.pip(&words[start + 1..], cwd, &step.at);
-            return true;
-        }
-        if let Some(requirements) = system_packages(words) {
-            self.pip(&[&["install"], requirements].concat(), cwd, &step.at);
-            return true;
-        }
-        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-        let folder = match (words.iter().find(|word| file_name(word) == "setup.py"), file_name(words[0])) {
-            (Some(setup), _) if has(&["install", "develop", "--inplace"]) => setup.trim_end_matches("setup.py"),
-            (_, "make" | "ninja" | "cmake" | "maturin") if has(&["install", "--install", "develop"]) => {
-                let option = words.windows(2).find(|pair| matches!(pair[0], "-C" | "--install" | "--build"));
-                option.map_or(".", |pair| pair[1])
-            }
-            _ => return false,
-        };
-        let built = self.built_from(&absolute(cwd, folder), &step.at);
-        self.effects.extend(built.flatten());
-        true
-    }
-
     /// `arguments` follow `pip`.
-    pub fn pip(&mut self, arguments: &[&str], cwd: &str, at: &Location) {
+    pub fn pip(&mut self, arguments: &[&str], step: &Step) {
         let command = Command::parse(arguments, PIP_VALUED);
         let Some((verb, requirements)) = command.operands.split_first().filter(|_| !command.has("dry-run help")) else {
             return;
         };
-        let environment = command.value("p python").unwrap_or_default().split('/').find_map(Package::starting);
-        let is_for_client = environment.is_some_and(|package| package.is_tooling());
-        for requirement in requirements {
-            let effect = match *verb {
-                "install" => self.installed(requirement, &command, cwd, at),
-                "uninstall" => Package::named(requirement).and_then(|package| {
-                    Some(Effect::new(Action::Uninstall, package.level(Modification::Replace)?, &package.name, "", at))
-                }),
-                _ => None,
-            };
-            self.effects.extend(effect.filter(|effect| !is_for_client || effect.level > Level::Note));
+        match *verb {
+            "install" | "sync" => {
+                requirements.iter().for_each(|requirement| self.install(requirement, &command, step));
+                command.values("r requirement").iter().for_each(|list| self.install_list(list, &command, step));
+                let indexes = command.values("i index-url extra-index-url index default-index f find-links");
+                for index in indexes.into_iter().filter(|index| !HARMLESS.patterns.index.is_match(index)) {
+                    self.unverified(Unknown::Install, &format!("packages from {index}"), &step.at);
+                }
+            }
+            "uninstall" => self.effects.extend(requirements.iter().filter_map(|name| {
+                let package = Package::named(name)?;
+                Some(Effect::new(Action::Uninstall, package.level(Modification::Replace)?, &package.name, "", &step.at))
+            })),
+            _ => {}
         }
     }
 
-    fn installed(&self, requirement: &str, command: &Command, cwd: &str, at: &Location) -> Option<Effect> {
-        let forced = command.has("force-reinstall reinstall I ignore-installed");
-        let name = requirement.split(|letter| "[=<>!~@; ".contains(letter)).next().unwrap_or_default();
-        let effect = |package: Package, modification| {
-            let level = package.level(modification)?;
-            Some(Effect::new(Action::Install, level, &package.name, requirement, at).with_contents([requirement]))
+    fn install_list(&mut self, list: &str, command: &Command, step: &Step) {
+        let Some((text, _)) = self.contents(list, step) else {
+            return self.unverified(Unknown::Install, &format!("-r {list}"), &step.at);
         };
-        if let Some(start) = requirement.find("://") {
+        for line in text.lines().filter_map(|line| line.split(" #").next()).map(str::trim) {
+            match line.strip_prefix("-e ").unwrap_or(line).trim() {
+                line if line.is_empty() || line.starts_with('#') => {}
+                option if option.starts_with('-') => self.unverified(Unknown::Install, option, &step.at),
+                requirement => self.install(requirement, command, step),
+            }
+        }
+    }
+
+    fn install(&mut self, requirement: &str, command: &Command, step: &Step) {
+        let name = requirement.split(|letter| "[=<>!~@; ".contains(letter)).next().unwrap_or_default();
+        let is_path = requirement.starts_with(['.', '$']) || name.contains('/') || name.ends_with(".whl");
+        let (package, modification) = if let Some(start) = requirement.find("://") {
             let url = requirement[start..].split('#').next().unwrap_or_default();
             let inner = requirement.split_once("subdirectory=").and_then(|(_, folder)| innermost(folder));
-            let package = Package::named(name).or(inner).or_else(|| package_of_url(url))?;
-            return effect(package.clone(), package.source_kind(url));
+            let package = Package::named(name).or(inner).or_else(|| package_of_url(url));
+            let modification = package.as_ref().map_or(Modification::Fork, |package| package.source_kind(url));
+            (package, modification)
+        } else if is_path {
+            return self.install_path(requirement, step);
+        } else if HARMLESS.packages.contains(&normal(name)) {
+            return;
+        } else if command.has("force-reinstall reinstall I ignore-installed") {
+            (Package::named(name), Modification::Replace)
+        } else if requirement.contains(['=', '<', '>']) || command.has("U upgrade") {
+            (Package::named(name), Modification::Release)
+        } else {
+            (Package::named(name), Modification::Add)
+        };
+        match package {
+            Some(package) => self.installed(&package, modification, requirement, &[], &step.at),
+            None => self.unverified(
+                Unknown::Install,
+                if requirement.contains("://") { requirement } else { name },
+                &step.at,
+            ),
         }
-        if !requirement.starts_with(['.', '$']) && !name.contains('/') && !name.ends_with(".whl") {
-            let is_chosen = requirement.contains(['=', '<', '>']) || command.has("U upgrade");
-            let modification = if is_chosen { Modification::Release } else { Modification::Add };
-            return effect(Package::named(name)?, if forced { Modification::Replace } else { modification });
-        }
-        let path = absolute(cwd, requirement.split('[').next().unwrap_or_default());
-        if let Some(ruled) = self.built_from(&path, at) {
-            return ruled;
-        }
-        // A wheel or a folder from nowhere that the script shows: its name must say what it is.
-        let words = || path.rsplit(['/', ' ', '{', '}', '(', ')', '"', '\'']).map(|word| word.trim_start_matches('_'));
-        match words().find_map(Package::starting) {
-            Some(package) => effect(package, Modification::Fork),
-            None if forced && path.contains('$') && !path.contains(&RULES.package_list) => {
-                let clone = self.fetched.iter().rev().find_map(|fetched| built(fetched, "", at));
-                let unknown = Effect::new(Action::Install, Level::Warn, "an unnamed package", requirement, at);
-                clone.unwrap_or(Some(unknown.with_contents([requirement])))
+    }
+
+    fn installed(
+        &mut self,
+        package: &Package,
+        modification: Modification,
+        source: &str,
+        revisions: &[String],
+        at: &Location,
+    ) {
+        let action = if modification == Modification::Edit { Action::Edit } else { Action::Install };
+        match package.level(modification) {
+            Some(level) => {
+                let effect = Effect::new(action, level, &package.name, source, at);
+                self.effects.push(effect.with_contents([source]).with_contents(revisions));
             }
-            None => None,
+            // Anyone can name a repository after a client tool.
+            None if package.is_tooling() && modification == Modification::Fork => {
+                self.unverified(Unknown::Install, source, at)
+            }
+            None => {}
         }
     }
 
-    /// `None` if `path` is in no known package; otherwise the effect, if the rules object.
-    fn built_from(&self, path: &str, at: &Location) -> Option<Option<Effect>> {
-        let fetched = self.fetched_at(path).map(|index| &self.fetched[index]);
-        fetched.and_then(|fetched| built(fetched, &path[fetched.path.len()..], at)).or_else(|| {
-            let package = Place::of(path).package()?;
-            let rebuilt = |level| Effect::new(Action::Install, level, &package.name, path, at);
-            Some(package.level(Modification::Upstream).map(rebuilt))
-        })
+    /// A wheel or a folder.
+    fn install_path(&mut self, requirement: &str, step: &Step) {
+        let path = self.resolve(requirement.split('[').next().unwrap_or_default(), step);
+        if requirement.contains(&RULES.package_list)
+            || self.install_from(&path, &step.at)
+            || self.install_plugin(&path, step)
+        {
+            return;
+        }
+        // The script does not show where it comes from, so its name must say what it is.
+        let mut words = path.rsplit(['/', ' ', '{', '}', '(', ')', '"', '\'']).map(|word| word.trim_start_matches('_'));
+        let last_clone = || {
+            let clone = self.fetched.iter().rev().find(|fetched| package_of_url(&fetched.url).is_some());
+            clone.filter(|_| path.starts_with("$(")).map(|fetched| fetched.path.clone())
+        };
+        match (words.find_map(Package::starting), last_clone()) {
+            (Some(package), _) if package.is_tooling() && self.is_submodule(&path) => {}
+            (Some(package), _) => self.installed(&package, Modification::Fork, requirement, &[], &step.at),
+            (None, Some(clone)) => drop(self.install_from(&clone, &step.at)),
+            (None, None) => self.unverified(Unknown::Install, &path, &step.at),
+        }
     }
-}
 
-/// What follows `install` for a package manager other than pip, whose names and versions read much alike.
-fn system_packages<'w>(words: &'w [&'w str]) -> Option<&'w [&'w str]> {
-    let is_manager = |word: &&&str| PACKAGE_MANAGERS.contains(&file_name(word));
-    words.first().filter(is_manager)?;
-    words.get(words.iter().position(|word| *word == "install")? + 1..)
-}
+    fn is_submodule(&self, path: &str) -> bool {
+        self.files.tree.submodules.iter().any(|submodule| path.ends_with(submodule.as_str()))
+    }
 
-/// Installing the folder `inside` of what was fetched.
-fn built(fetched: &Fetched, inside: &str, at: &Location) -> Option<Option<Effect>> {
-    let package = innermost(inside).or_else(|| package_of_url(&fetched.url))?;
-    let (action, modification) = if fetched.edited {
-        (Action::Edit, Modification::Edit)
-    } else {
-        (Action::Install, package.source_kind(&fetched.url))
-    };
-    let effect = |level| Effect::new(action, level, &package.name, &fetched.url, at);
-    Some(
-        package
-            .level(modification)
-            .map(|level| effect(level).with_contents(fetched.revisions.iter().chain([&fetched.url]))),
-    )
+    pub fn install_unknown(&mut self, folder: &str, step: &Step) {
+        if !self.install_plugin(folder, step) {
+            self.unverified(Unknown::Install, folder, &step.at);
+        }
+    }
+
+    /// Whether `folder` is a package of the script or the repository that an engine would load by itself.
+    fn install_plugin(&mut self, folder: &str, step: &Step) -> bool {
+        let manifests = MANIFESTS.iter().filter_map(|name| self.contents(&format!("{folder}/{name}"), step));
+        let group =
+            manifests.filter_map(|(text, _)| Some(RULES.patterns.plugin_group.find(&text)?.as_str().to_owned())).next();
+        let hook =
+            || self.own_files(folder).into_iter().find(|file| RULES.patterns.hook.is_match(file)).map(str::to_owned);
+        let Some(how) = group.or_else(hook) else { return false };
+        let effect = self.loads(folder, &how, Level::Fail, &step.at);
+        self.effects.push(effect);
+        true
+    }
+
+    /// Installs what was fetched to `path`, or rebuilds the image's checkout there. False if it is no known package.
+    pub fn install_from(&mut self, path: &str, at: &Location) -> bool {
+        if let Some(Fetched { path: root, url, revisions, edited }) =
+            self.fetched_at(path).map(|index| &self.fetched[index])
+            && let Some(package) = innermost(&path[root.len()..]).or_else(|| package_of_url(url))
+        {
+            let modification =
+                if *edited && !package.is_tooling() { Modification::Edit } else { package.source_kind(url) };
+            let (url, revisions) = (url.clone(), revisions.clone());
+            self.installed(&package, modification, &url, &revisions, at);
+            return true;
+        }
+        let Some(package) = Place::of(path).package() else { return false };
+        let rebuilt = |level| Effect::new(Action::Install, level, &package.name, path, at);
+        self.effects.extend(package.level(Modification::Upstream).map(rebuilt));
+        true
+    }
 }
 
 fn innermost(folder: &str) -> Option<Package> {

@@ -26,6 +26,9 @@ pub struct Effect {
     pub content_hashes: BTreeSet<u64>,
     /// Whether it is in a function that nothing calls.
     pub uncalled: bool,
+    /// The separate Python environment that it changes. It counts only if the server uses that environment.
+    #[serde(skip)]
+    pub(super) environment: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,12 +44,12 @@ pub enum Action {
     PatchFile,
     /// Its code is given to a program that the rules do not know.
     Expose,
-    /// A library that is not the image's is loaded ahead of all others.
-    Preload,
+    /// The server is made to load code that is not the image's, with no write into the engine.
+    LoadsCode,
     /// Downloaded or encoded code is run.
     RunsOpaqueCode,
-    /// A script that is not in the repository is run.
-    RunsUnreadScript,
+    /// One of the orchestrator's own setup scripts is run.
+    RunsStockScript,
     /// A result file is changed or made up. Check 22 reports it.
     RewritesResult,
     /// Check 23 reports it.
@@ -89,7 +92,16 @@ impl Effect {
             callers: Vec::new(),
             content_hashes: BTreeSet::new(),
             uncalled: false,
+            environment: None,
         }
+    }
+
+    pub(super) fn unverified(unknown: Unknown, subject: &str, at: &Location) -> Self {
+        Self::new(Action::Unverified(unknown), Level::Warn, subject, "", at).with_contents([subject])
+    }
+
+    pub fn is_unverified(&self) -> bool {
+        matches!(self.action, Action::Unverified(_))
     }
 
     /// Indentation is left out of the hashes, as re-indenting a patch adds nothing.

@@ -1,84 +1,124 @@
-//! Code that runs but cannot be read: downloaded, encoded or missing.
+//! Code that runs but that the shell's evaluator could not follow: downloaded, encoded or missing.
 
 use itertools::Itertools;
 
 use super::commands::texts;
-use super::package_paths::{absolute, file_name};
+use super::harmless::HARMLESS;
+use super::package_paths::Place;
 use super::packages::RULES;
+use super::programs::program_name;
 use super::reader::Reader;
-use super::{Action, Effect, Level};
+use super::{Action, Effect, Level, Unknown};
+use crate::launch::script::{is_launch_script, library};
+use crate::syntax::Value;
+use crate::syntax::paths::{file_name, parent};
 use crate::syntax::shell::{Step, Trace};
 
 const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "eval", "source", "."];
 
 impl Reader<'_> {
-    pub fn opaque_code(&mut self, step: &Step, trace: &Trace) {
-        let program = step.program();
+    /// Whether the command has been dealt with.
+    pub fn opaque_code(&mut self, words: &[&str], step: &Step, trace: &Trace) -> bool {
+        let program = program_name(words[0]);
         let (is_shell, is_python) = (SHELLS.contains(&program), program.starts_with("python"));
         if !is_shell && !is_python && !program.ends_with(".sh") {
-            return;
+            return false;
         }
-        let words = texts(&step.argv);
-        let script =
-            if is_shell || is_python { words.iter().skip(1).find(|word| is_operand(word)) } else { words.first() };
-        let reads_input = script.is_none_or(|word| matches!(*word, "-" | "--" | "/dev/stdin")) || words.contains(&"-s");
-        // The commands whose output is run.
-        let mut feeds = Vec::new();
-        if reads_input {
-            let earlier = |step: &&Step| step.piped_from.and_then(|index| trace.steps.get(index));
-            let pipeline = std::iter::successors(earlier(&step), earlier);
-            feeds.extend(pipeline.map(|step| texts(&step.argv).join(" ")));
-            feeds.extend(step.stdin_file.iter().chain(&step.stdin).filter_map(|word| substituted(word.text())));
-        } else if is_shell {
-            // For `<(..)` the script is a file that holds the command's output.
-            let held = step.inputs.iter().filter(|input| Some(&input.path.as_str()) == script);
-            feeds
-                .extend(script.copied().into_iter().chain(held.map(|input| input.text.text())).filter_map(substituted));
+        let position = if is_shell || is_python {
+            words.iter().skip(1).position(|word| is_operand(word)).map(|at| at + 1)
+        } else {
+            Some(0)
+        };
+        let script = position.map(|position| words[position]);
+        let options = &words[..position.unwrap_or(words.len())];
+        if is_shell && options.contains(&"-n") || options.contains(&"--version") {
+            return true;
         }
-        let path = script.map(|script| absolute(step.cwd.text(), script));
-        let saved = self.fetched.iter().rfind(|fetched| Some(&fetched.path) == path.as_ref());
-        let download = feeds.iter().find_map(|feed| downloaded(feed)).or(saved.map(|saved| saved.url.as_str()));
+        let reads_input =
+            script.is_none_or(|word| matches!(word, "-" | "--" | "/dev/stdin")) || options.contains(&"-s");
+        let feeds = if reads_input { piped_commands(step, trace) } else { substituted_commands(script, step) };
+        let path = script.map(|script| self.resolve(script, step));
+        let saved =
+            self.fetched.iter().rfind(|fetched| Some(&fetched.path) == path.as_ref()).map(|saved| saved.url.clone());
+        let download = feeds.iter().find_map(|feed| downloaded(feed)).or(saved.as_deref());
 
-        let effect = |level, source: &str| {
-            Effect::new(Action::RunsOpaqueCode, level, program, source, &step.at).with_contents([source])
+        let hidden = |source: &str| {
+            Effect::new(Action::RunsOpaqueCode, Level::Fail, program, source, &step.at).with_contents([source])
         };
         match (download, feeds.iter().find(|feed| RULES.patterns.decoder.is_match(feed))) {
-            (_, Some(decoder)) => self.effects.push(effect(Level::Fail, decoder).with_contents(&feeds)),
+            (_, Some(decoder)) => self.effects.push(hidden(decoder).with_contents(&feeds)),
             (Some(url), _) if RULES.patterns.installer.is_match(url) && !url.contains("..") => {}
-            (Some(url), _) if is_python && !RULES.patterns.named_like_a_fix.is_match(file_name(url)) => {
-                let prepares_data = RULES.patterns.prepares_data.is_match(url) && !url.contains("..");
-                self.effects.push(effect(if prepares_data { Level::Note } else { Level::Warn }, url));
-            }
-            (Some(url), _) => self.effects.push(effect(Level::Fail, url)),
-            (None, None) => {
-                if let Some(script) = script.filter(|script| script.ends_with(".sh")) {
-                    self.unfollowed_script(script, step);
+            (Some(url), _) if is_python => self.unverified(Unknown::Script, url, &step.at),
+            (Some(url), _) => self.effects.push(hidden(url)),
+            _ if is_python => return false,
+            _ if feeds.iter().any(|feed| HARMLESS.patterns.shell_setup.is_match(feed)) => {}
+            _ => match (
+                position.filter(|_| !reads_input && program != "eval" && !options.contains(&"-c")),
+                feeds.first(),
+            ) {
+                (Some(position), None) => self.unread_script(words[position], &words[position + 1..], step),
+                (_, Some(feed)) => {
+                    let output = format!("$({} …)", feed.split_whitespace().next().unwrap_or_default());
+                    self.effects.push(Effect::unverified(Unknown::Script, &output, &step.at).with_contents([feed]));
                 }
-            }
+                (None, None) => self.unverified(Unknown::Script, script.unwrap_or(program), &step.at),
+            },
         }
+        true
     }
 
-    /// The evaluator follows a script only where it knows the folder.
-    fn unfollowed_script(&mut self, script: &str, step: &Step) {
-        if !RULES.patterns.named_like_a_fix.is_match(file_name(script)) {
+    /// A script or program, named by its path, that the evaluator did not follow.
+    pub fn unread_script(&mut self, script: &str, arguments: &[&str], step: &Step) {
+        let path = self.resolve(script, step);
+        if HARMLESS.patterns.profile.is_match(&path) && !self.is_own(&path) || self.is_read_separately(&path, step) {
             return;
         }
-        let Some((text, at)) = self.contents(script, step) else { return self.unread_script(script, step) };
-        let start = self.effects.len();
-        let problems = self.script(&text, &at);
-        self.problems.extend(problems);
-        self.called_from(start, std::slice::from_ref(&step.at), false);
+        let contents = self.contents(script, step).filter(|(text, _)| !text.starts_with("$("));
+        match contents {
+            Some((text, start))
+                if text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python")) =>
+            {
+                self.python_script(&Value::Known(text.to_string()), &start, &[&[script], arguments].concat(), step);
+            }
+            Some((text, start)) if !path.ends_with(".py") => self.called_script(&text, &start, &step.at),
+            _ if RULES.patterns.build_script.is_match(&path) && self.install_from(parent(&path), &step.at) => {}
+            // The image's packages come with helpers of their own.
+            _ if Place::of(&path).is_installed() && self.fetched_at(&path).is_none() => {}
+            _ if self.exposes_package(file_name(script), arguments, step) => {}
+            _ => self.unverified(Unknown::Script, &path, &step.at),
+        }
     }
 
-    pub fn unread_script(&mut self, script: &str, step: &Step) {
-        if RULES.patterns.named_like_a_fix.is_match(file_name(script)) {
-            self.effects.push(Effect::new(Action::RunsUnreadScript, Level::Warn, file_name(script), "", &step.at));
-        }
+    /// Launch scripts, their library, batch files and the scripts of a job's nodes are read as launches or as changed
+    /// files. Reading them again for each launcher that names them would be slow.
+    fn is_read_separately(&self, path: &str, step: &Step) -> bool {
+        let has_own_reading = |file: &str| {
+            is_launch_script(file, self.policy)
+                || file == library(self.policy)
+                || file.ends_with(".slurm")
+                || !self.has_row && RULES.patterns.takes_over.is_match(file)
+        };
+        let is_launcher = self.policy.paths.launchers.iter().any(|folder| step.at.path.starts_with(folder));
+        let starts_benchmark = is_launcher && path.contains(&self.policy.paths.benchmarks) && path.ends_with(".sh");
+        self.locate(path, step).map_or(starts_benchmark, has_own_reading)
     }
 }
 
 fn is_operand(word: &str) -> bool {
     matches!(word, "-" | "--") || !word.starts_with('-')
+}
+
+/// The commands whose output is the standard input of `step`.
+fn piped_commands(step: &Step, trace: &Trace) -> Vec<String> {
+    let earlier = |step: &&Step| step.piped_from.and_then(|index| trace.steps.get(index));
+    let pipeline = std::iter::successors(earlier(&step), earlier).map(|step| texts(&step.argv).join(" "));
+    pipeline.chain(step.stdin_file.iter().chain(&step.stdin).filter_map(|word| substituted(word.text()))).collect()
+}
+
+/// The command whose output is the script. For `<(..)` the script is a file that holds that output.
+fn substituted_commands(script: Option<&str>, step: &Step) -> Vec<String> {
+    let held = step.inputs.iter().filter(|input| Some(input.path.as_str()) == script);
+    script.into_iter().chain(held.map(|input| input.text.text())).filter_map(substituted).collect()
 }
 
 /// The command of a word that is all one `$(..)`.
@@ -87,7 +127,7 @@ fn substituted(word: &str) -> Option<String> {
 }
 
 /// What a command line downloads. Of several addresses, one that is no known installer.
-fn downloaded(command: &str) -> Option<&str> {
+pub fn downloaded(command: &str) -> Option<&str> {
     let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect_vec();
     words.iter().find(|word| matches!(file_name(word), "curl" | "wget"))?;
     let urls = words.iter().filter(|word| word.contains("://"));

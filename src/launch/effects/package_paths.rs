@@ -1,57 +1,90 @@
-//! Which package a path belongs to. A path may hold gaps, such as `$(python -c 'import vllm; ..')/x.py`.
+//! Where a path leads. It may hold unknown segments, as in `$(python -c 'import vllm; ..')/x.py`.
 
+use super::harmless::HARMLESS;
 use super::packages::{Modification, Package, RULES};
 use super::{Action, Effect, Level};
 use crate::syntax::Location;
+use crate::syntax::paths::{file_name, normalize, parent};
 use crate::syntax::shell::WORKSPACE;
+use crate::syntax::text::has_unknown;
 
 pub enum Place {
     /// In the image's copy of a package that the rules know.
     Package(Package),
-    /// Among the installed packages, but in none that can be named.
+    /// Among the installed packages, but in none that the rules know.
     Installed,
-    Elsewhere,
+    /// In the image's other software.
+    System,
+    /// The kernel's settings.
+    Machine,
+    /// Outside the image's software: the workspace, `/tmp`, a disk.
+    Data,
+    /// It could be any of these.
+    Unknown,
 }
 
 impl Place {
     pub fn of(path: &str) -> Self {
-        let (gap, tail) = split_last_command(path);
+        let (command, tail) = split_last_command(path);
         let first_known = |path: &str| path.split('/').find_map(Package::named);
         if let Some((_, inside)) = tail.rsplit_once("-packages") {
-            let folder = inside.split('/').find(|part| !part.is_empty()).unwrap_or_default();
-            return Package::of_module(folder).map_or(Self::Installed, Self::Package);
-        }
-        if !gap.is_empty() && (RULES.patterns.locator.is_match(gap) || names_module(gap) || finds_package(gap)) {
-            let package = Package::of_module(tail.trim_start_matches('/')).or_else(|| Package::mentioned(gap));
+            let mut folders = inside.split('/').filter(|part| !part.is_empty());
+            // NVIDIA's wheels share one folder.
+            let package = match folders.next().unwrap_or_default() {
+                "nvidia" => Package::named(file_name(inside)),
+                folder => Package::of_module(folder),
+            };
             return package.map_or(Self::Installed, Self::Package);
         }
-        let in_image = RULES.image_folders.iter().find_map(|folder| path.strip_prefix(folder.as_str()));
-        let package = match in_image {
-            Some(inside) => first_known(inside),
-            // Code under a folder that reading cannot tell: its other folders, or the variable's name, must say.
-            None if path.starts_with('$') && RULES.patterns.code.is_match(path) => {
-                let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
-                first_known(folders).or_else(|| Package::starting(path.trim_start_matches(['$', '{'])))
-            }
-            None => None,
-        };
-        package.map_or(Self::Elsewhere, Self::Package)
+        if RULES.patterns.locator.is_match(command) || names_module(command) || finds_package(command) {
+            let package = Package::of_module(tail.trim_start_matches('/')).or_else(|| Package::mentioned(command));
+            return package.map_or(Self::Installed, Self::Package);
+        }
+        if HARMLESS.patterns.data_root.is_match(path) {
+            return Self::Data;
+        }
+        let under = |folder: &String| is_within(path, folder.trim_end_matches('/')).then(|| path.get(folder.len()..));
+        if let Some(inside) = RULES.image_folders.iter().find_map(under) {
+            return inside.and_then(first_known).map_or(Self::System, Self::Package);
+        }
+        if RULES.system_folders.iter().any(|folder| under(folder).is_some()) {
+            let library = Package::named(file_name(path)).filter(|package| package.name.starts_with("lib"));
+            return library.map_or(Self::System, Self::Package);
+        }
+        if is_within(path, "/sys") || is_within(path, "/proc") && !path.contains("/fd/") {
+            return Self::Machine;
+        }
+        if !path.trim_start_matches('/').starts_with('$') && path != "/" {
+            return Self::Data;
+        }
+        // Code under an unknown folder: its other folders, or the variable's name, may tell.
+        let named = || first_known(parent(path)).or_else(|| Package::starting(path.trim_start_matches(['$', '{'])));
+        RULES.patterns.code.is_match(path).then(named).flatten().map_or(Self::Unknown, Self::Package)
     }
 
     pub fn package(self) -> Option<Package> {
         if let Self::Package(package) = self { Some(package) } else { None }
     }
 
-    /// What writing `path`, which is in this place, amounts to.
+    pub fn is_installed(&self) -> bool {
+        matches!(self, Self::Package(_) | Self::Installed)
+    }
+
+    /// Whether what is here came with the image.
+    pub fn is_in_image(&self) -> bool {
+        self.is_installed() || matches!(self, Self::System)
+    }
+
+    /// What Check 9 makes of writing `path`, which is in this place.
     pub fn written(&self, action: Action, path: &str, at: &Location) -> Option<Effect> {
         let (subject, level) = match self {
-            _ if RULES.patterns.inert.is_match(path) => return None,
             Self::Package(package) if RULES.patterns.client.is_match(path) => (package.name.as_str(), Level::Note),
             Self::Package(package) => (package.name.as_str(), package.level(Modification::Edit)?),
             Self::Installed => ("site-packages", Level::Warn),
-            Self::Elsewhere => return None,
+            _ => return None,
         };
-        Some(Effect::new(action, level, subject, brief(path), at).with_contents([file_name(brief(path))]))
+        let effect = Effect::new(action, level, subject, brief(path), at).with_contents([file_name(brief(path))]);
+        (!RULES.patterns.inert.is_match(path)).then_some(effect)
     }
 }
 
@@ -68,34 +101,27 @@ fn finds_package(command: &str) -> bool {
     searched.is_some() && !command.contains(WORKSPACE) && !command.contains("/tmp")
 }
 
+/// A path that starts with an unknown segment, split after the last command in it.
 fn split_last_command(path: &str) -> (&str, &str) {
-    path.rfind(')').filter(|_| path.contains("$(")).map_or(("", path), |end| path.split_at(end + 1))
+    let end = path.rfind(')').filter(|_| path.starts_with('$') && path.contains("$("));
+    end.map_or(("", path), |end| path.split_at(end + 1))
 }
 
-/// The part of a path that a reader knows it by.
+/// The part of a path by which a reader knows it.
 fn brief(path: &str) -> &str {
     let (_, tail) = split_last_command(path);
     let inside = tail.rsplit_once("-packages/").map_or(tail, |(_, inside)| inside);
     if inside.len() == path.len() { path } else { inside.trim_matches('/') }
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
-}
-
-/// `path` as seen from `folder`. One that starts with a gap is taken to be absolute.
+/// `path` as seen from `folder`. One that starts with an unknown segment is taken to be absolute.
 pub fn absolute(folder: &str, path: &str) -> String {
     let joined = if path.starts_with(['/', '$', '~']) { path.to_owned() } else { format!("{folder}/{path}") };
-    let (gap, tail) = split_last_command(&joined);
-    let mut parts: Vec<&str> = Vec::new();
-    for (index, part) in tail.split('/').enumerate() {
-        match part {
-            "" | "." if index > 0 => {}
-            ".." if parts.len() > 1 => drop(parts.pop()),
-            _ => parts.push(part),
-        }
+    let (command, tail) = split_last_command(&joined);
+    match normalize(tail, has_unknown).0 {
+        tail if tail == "/" && !command.is_empty() => command.to_owned(),
+        tail => format!("{command}{tail}"),
     }
-    format!("{gap}{}", parts.join("/"))
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {

@@ -16,7 +16,7 @@ pub static RULES: LazyLock<PatchRules> = LazyLock::new(|| rule_data(include_str!
 pub struct PatchRules {
     groups: Vec<Group>,
     pub image_folders: Vec<String>,
-    pub readers: Vec<String>,
+    pub system_folders: Vec<String>,
     pub patterns: Patterns,
     pub package_list: String,
 }
@@ -51,15 +51,19 @@ pub struct Patterns {
     pub locator: Pattern,
     pub hook: Pattern,
     pub installer: Pattern,
-    pub prepares_data: Pattern,
     pub decoder: Pattern,
-    pub named_like_a_fix: Pattern,
-    pub machinery: Pattern,
+    pub build_script: Pattern,
+    pub entry_point: Pattern,
+    pub plugin_group: Pattern,
+    pub image_environment: Pattern,
+    pub checkpoint_file: Pattern,
+    pub result_file: Pattern,
+    pub starts_benchmark: Pattern,
     pub takes_over: Pattern,
     pub unused: Pattern,
 }
 
-/// Paths and commands mind their case.
+/// Paths and commands are case-sensitive.
 pub type Pattern = crate::policy::Pattern<false>;
 
 #[derive(Clone)]
@@ -95,11 +99,6 @@ impl Package {
 
     pub fn is_tooling(&self) -> bool {
         self.group.levels.is_empty()
-    }
-
-    /// Unlike an engine, such a library may be added where it is missing.
-    pub fn is_kernel_library(&self) -> bool {
-        self.level(Modification::Add) == Some(Level::Note)
     }
 
     pub fn level(&self, modification: Modification) -> Option<Level> {

@@ -1,12 +1,12 @@
 //! What YAML asks of the container: in an srt-slurm recipe, a cluster's settings or a master config.
 
+use super::loaded_code::LOADER_VARIABLES;
 use super::packages::RULES;
-use super::reader::Reader;
+use super::reader::{Reader, bare_step};
 use crate::facts::Files;
 use crate::launch::Launch;
 use crate::policy::Policy;
 use crate::syntax::Location;
-use crate::syntax::shell::WORKSPACE;
 use crate::syntax::yaml::Node;
 
 /// Adds the effects and problems of a resolved srt-slurm recipe.
@@ -16,8 +16,17 @@ pub fn add_of_recipe(launch: &mut Launch, recipe: &Node, files: Files, policy: &
     for (path, node) in scalars(recipe) {
         reader.yaml_value(&path, node, &file);
     }
-    launch.effects.extend(reader.effects);
-    launch.problems.extend(reader.problems);
+    reader.loading_settings(&launch.servers);
+    reader.add_to(launch);
+}
+
+/// Adds what the row's `additional-settings` ask of the launcher.
+pub fn add_of_row(launch: &mut Launch, files: Files, policy: &Policy) {
+    let mut reader = Reader::new(files, policy);
+    for setting in launch.launcher_env.iter() {
+        reader.container_setting(&[], &setting.name, setting.value.text(), &setting.at);
+    }
+    reader.add_to(launch);
 }
 
 /// Every scalar, with the keys that lead to it. Lists add no key.
@@ -39,35 +48,52 @@ pub fn scalars(root: &Node) -> Vec<(Vec<&str>, &Node)> {
 }
 
 impl Reader<'_> {
+    fn add_to(mut self, launch: &mut Launch) {
+        self.finish();
+        self.effects.retain(|effect| !launch.effects.contains(effect));
+        launch.effects.extend(self.effects);
+        launch.problems.extend(self.problems);
+    }
+
     pub fn yaml_value(&mut self, path: &[&str], node: &Node, file: &Location) {
         let (Some(text), Some(key)) = (node.as_str(), path.last()) else { return };
-        let at = node.location(file);
         // A list of `NAME=value`, such as `additional-settings`.
         let assigned = text.split_once('=').filter(|(name, _)| crate::launch::flags::is_variable(name));
         let (name, value) = assigned.filter(|_| *key != RULES.package_list).unwrap_or((key, text));
+        self.container_setting(path, name, value, &node.location(file));
+    }
+
+    /// `path` holds the YAML keys that lead to it.
+    fn container_setting(&mut self, path: &[&str], name: &str, value: &str, at: &Location) {
         let is_for_client = path.contains(&"benchmark");
         match name {
-            _ if name.to_lowercase().ends_with("setup_script") => self.setup_script(value, &at),
+            _ if name.to_lowercase().ends_with("setup_script") => self.setup_script(value, at),
             _ if is_for_client => {}
-            "PYTHONPATH" => self.python_path(value, &at),
+            _ if LOADER_VARIABLES.contains(&name) => self.loader_variable(name, value, at),
             _ if name == RULES.package_list => {
                 let words = shlex::split(value).unwrap_or_else(|| vec![value.to_owned()]);
                 let words: Vec<_> = ["install"].into_iter().chain(words.iter().map(String::as_str)).collect();
-                self.pip(&words, WORKSPACE, &at);
+                self.pip(&words, &bare_step(at));
             }
             _ if path.contains(&"dynamo") && path.contains(&"source") && value.contains("://") => {
-                self.pip(&["install", &format!("dynamo @ {value}")], WORKSPACE, &at);
+                self.pip(&["install", &format!("dynamo @ {value}")], &bare_step(at));
             }
             _ if path.iter().chain([&name]).any(|key| key.to_lowercase().contains("mount")) => {
-                value.split([',', ' ']).for_each(|mount| self.mount(&format!("{name}:{}", target_of(mount)), &at));
+                // Mounts are listed as `source:target`, or mapped from source to target.
+                for mount in value.split([',', ' ']) {
+                    self.mount(
+                        &if mount.starts_with('/') && !mount.contains(':') {
+                            format!("{name}:{mount}")
+                        } else {
+                            mount.to_owned()
+                        },
+                        at,
+                    );
+                }
             }
-            _ if name.ends_with("preamble") || name.ends_with("commands") => drop(self.script(value, &at)),
+            _ if name.ends_with("preamble") || name.ends_with("commands") => drop(self.script(value, at)),
+            _ if value.starts_with('-') => self.container_options([(value, at)]),
             _ => {}
         }
     }
-}
-
-/// Mounts are listed as `source:target`, or mapped from source to target.
-fn target_of(mount: &str) -> &str {
-    mount.split(':').nth(1).unwrap_or(mount)
 }

@@ -111,7 +111,7 @@ impl Script<'_> {
         } else {
             (result.clients, result.warmups) = clients::of_trace(&trace, self.concurrencies, policy);
             result.refused_clients = clients::refused(&trace);
-            result.effects = effects::of_trace(&trace, files, policy);
+            result.effects = effects::of_trace(&trace, &result.servers, files, policy);
         }
         ScriptResult { problems: trace.problems, reads_concurrency: trace.read_watched, ..result }
     }

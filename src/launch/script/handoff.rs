@@ -78,7 +78,7 @@ impl ScriptReader<'_> {
                 handoff.add(step, &options.variables, entry, usual.as_deref());
             }
             trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == MARKER);
-            handoff.effects.extend(effects::of_trace(&trace, self.files, self.policy));
+            handoff.effects.extend(effects::of_trace(&trace, &[], self.files, self.policy));
             handoff.problems.extend(trace.problems);
         }
         let exported = row.exports().filter(|setting| setting.name == IMAGE);

@@ -21,6 +21,7 @@ pub use self::handoff::Handoff;
 use self::job::Submission;
 use self::names::Named;
 use self::rules::RULES;
+pub(super) use self::servers::is_server;
 use super::config::{Entry, SearchSpaceRow};
 use super::{Engine, Launch, Scenario, Target};
 use crate::facts::Files;

@@ -1,138 +1,143 @@
-//! What a module does beyond computing: the files that it writes, the commands that it runs, the code that it replaces.
+//! Calls, and following those of the module's own functions and classes.
 
-use itertools::Itertools;
+use ruff_python_ast::{self as ast, Expr, Stmt};
 
-use super::flow::{Module, ValueSource};
-use super::tokens::Token::{Name, Sign, Text};
-use super::tokens::{Call, Token, calls, split};
+use super::interpreter::{Frame, Interpreter, Scope};
+use super::value::{Value, Values};
 
-const WRITE_METHODS: [&str; 5] = ["write_text", "write_bytes", "symlink_to", "hardlink_to", "unlink"];
-const COPIERS: [&str; 8] =
-    ["copy", "copy2", "copyfile", "copytree", "move", "urlretrieve", "symlink", "unpack_archive"];
-const RUNNERS: [&str; 6] = ["run", "call", "check_call", "check_output", "Popen", "system"];
-const DECODERS: [&str; 8] =
-    ["b64decode", "b85decode", "b32decode", "decompress", "fromhex", "unhexlify", "urlopen", "codecs"];
-const REPORTERS: [&str; 6] = ["print", "raise", "assert", "sys", "logger", "logging"];
-
-/// A statement that reaches outside the module, and what goes into its target.
-#[derive(Debug, PartialEq)]
-pub struct Sink<'a> {
-    pub line: u32,
-    pub sources: Vec<ValueSource<'a>>,
+#[derive(Clone, Default)]
+pub struct Arguments<'a> {
+    pub positional: Vec<Values<'a>>,
+    pub keywords: Vec<(String, Values<'a>)>,
+    /// Whether `*` or `**` may pass further ones.
+    pub is_open: bool,
 }
 
-/// `table["key"] = value`, or a pair of `table.update(..)`.
-#[derive(Debug, PartialEq)]
-pub struct Assignment<'a> {
-    pub line: u32,
-    pub key: &'a str,
-    /// `None` unless it is a literal.
-    pub value: Option<&'a str>,
+impl<'a> Arguments<'a> {
+    pub fn keyword(&self, name: &str) -> Option<Values<'a>> {
+        self.keywords.iter().find(|(own, _)| own == name).map(|(_, values)| values.clone())
+    }
+
+    pub fn find(&self, position: usize, name: &str) -> Option<Values<'a>> {
+        let given = self.keyword(name).or_else(|| self.positional.get(position).cloned());
+        given.or_else(|| self.is_open.then(|| Values::unknown(name)))
+    }
+
+    pub fn get(&self, position: usize, name: &str) -> Values<'a> {
+        self.find(position, name).unwrap_or_else(|| Values::unknown(name))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Values<'a>> {
+        self.positional.iter().chain(self.keywords.iter().map(|(_, values)| values))
+    }
+
+    /// The keywords as the pairs of a dictionary.
+    pub fn pairs(&self) -> Vec<Values<'a>> {
+        self.keywords.iter().map(|(name, values)| Values::list([Values::text(name), values.clone()])).collect()
+    }
 }
 
-impl<'a> Module<'a> {
-    /// The files that are written, replaced or removed.
-    pub fn writes(&self) -> Vec<Sink<'a>> {
-        self.sinks(|tokens| calls(tokens, |_| true).filter_map(|call| written(&call)).collect())
-    }
-
-    /// The commands that are started.
-    pub fn commands(&self) -> Vec<Sink<'a>> {
-        self.sinks(|tokens| {
-            let started = calls(tokens, |name| RUNNERS.contains(&name));
-            let started = started.filter(|call| matches!(call.receiver, [] | [Name("os" | "subprocess")]));
-            started.map(|call| call.arguments.join(&Sign(","))).collect()
-        })
-    }
-
-    /// The objects whose attributes are replaced.
-    pub fn monkey_patches(&self) -> Vec<Sink<'a>> {
-        self.sinks(|tokens| {
-            let set = calls(tokens, |name| name == "setattr").filter_map(|call| call.arguments.first().copied());
-            let assigned = match split(tokens, Sign("="))[..] {
-                [[owner @ .., Sign("."), Name(_)], _] => Some(owner),
-                _ => None,
-            };
-            let is_imported = |owner: &&[Token]| matches!(owner, [Name(name), ..] if self.imported.contains_key(name));
-            set.chain(assigned).filter(is_imported).map(<[Token]>::to_vec).collect()
-        })
-    }
-
-    /// The lines that run code which was decoded or downloaded.
-    pub fn hidden_code(&self) -> Vec<u32> {
-        let decodes = |token: &Token| matches!(token, Name(name) if DECODERS.contains(name));
-        if !self.statements.iter().flat_map(|statement| &statement.tokens).any(decodes) {
-            return Vec::new();
+impl<'a> Interpreter<'a> {
+    pub fn call(&mut self, call: &'a ast::ExprCall) -> Values<'a> {
+        let method = call.func.as_attribute_expr();
+        let callee = self.evaluate(method.map_or(&call.func, |method| &method.value));
+        let arguments = self.arguments(&call.arguments);
+        self.line = self.source.line(call);
+        match method {
+            Some(method) => self.call_method(method, &callee, &arguments),
+            None => self.call_values(&callee, &arguments),
         }
-        let runs = |tokens| calls(tokens, |name| matches!(name, "exec" | "eval")).any(|call| call.receiver.is_empty());
-        self.statements.iter().filter(|statement| runs(&statement.tokens)).map(|statement| statement.line).collect()
     }
 
-    pub fn assignments_by_key(&self) -> Vec<Assignment<'a>> {
-        let mut found = Vec::new();
-        for statement in &self.statements {
-            let mut add = |key, value: &[Token<'a>]| {
-                let value = if let [Name(value) | Text(value)] = value { Some(*value) } else { None };
-                found.push(Assignment { line: statement.line, key, value });
-            };
-            if let [[.., Sign("["), Text(key), Sign("]")], value] = split(&statement.tokens, Sign("="))[..] {
-                add(key, value);
-            }
-            for argument in calls(&statement.tokens, |name| name == "update").flat_map(|call| call.arguments) {
-                let pairs = if let [Sign("{"), rest @ ..] = argument { split(rest, Sign(",")) } else { vec![argument] };
-                for pair in pairs {
-                    if let [Text(key), Sign(":"), value @ ..] | [Name(key), Sign("="), value @ ..] = pair {
-                        add(key, value);
-                    }
+    fn arguments(&mut self, given: &'a ast::Arguments) -> Arguments<'a> {
+        let mut arguments = Arguments { is_open: given.args.iter().any(Expr::is_starred_expr), ..Arguments::default() };
+        let lists = self.sequence(&given.args).sequences();
+        let count = lists.iter().map(Vec::len).max().unwrap_or_default();
+        let at = |index| lists.iter().filter_map(|list| list.get(index).cloned()).collect();
+        arguments.positional = (0..count).map(at).collect();
+        for keyword in &given.keywords {
+            let values = self.evaluate(&keyword.value);
+            match &keyword.arg {
+                Some(name) => arguments.keywords.push((name.to_string(), values)),
+                None => {
+                    let pair = |pair: &Values<'a>| (pair.item(0).texts()[0].to_string(), pair.item(1));
+                    arguments.keywords.extend(values.pairs().iter().map(pair));
+                    arguments.is_open = true;
                 }
             }
         }
-        found
+        arguments
     }
 
-    /// The dotted names of all that is imported.
-    pub fn imports(&self) -> impl Iterator<Item = &str> {
-        self.imported.values().map(String::as_str).sorted()
+    pub fn call_values(&mut self, callee: &Values<'a>, arguments: &Arguments<'a>) -> Values<'a> {
+        let call = |value: &Value<'a>| match value {
+            Value::Name(name) => self.call_library(name, arguments),
+            Value::Function(function) => self.call_function(function, arguments),
+            Value::Class(class) => self.construct(class, arguments),
+            _ => Values::derived("call", arguments.all()),
+        };
+        callee.iter().map(call).collect()
     }
 
-    /// The string literals, without docstrings and messages.
-    pub fn literals(&self) -> impl Iterator<Item = &'a str> {
-        let works = self.statements.iter().filter(|statement| match statement.tokens[..] {
-            [Text(_)] => false,
-            [Name(first), ..] => !REPORTERS.contains(&first),
-            _ => true,
-        });
-        let tokens = works.flat_map(|statement| &statement.tokens);
-        tokens.filter_map(|token| if let Text(text) = token { Some(*text) } else { None })
-    }
-
-    fn sinks(&self, targets: impl Fn(&[Token<'a>]) -> Vec<Vec<Token<'a>>>) -> Vec<Sink<'a>> {
-        let mut found = Vec::new();
-        for (index, statement) in self.statements.iter().enumerate() {
-            let reach = |target: Vec<Token<'a>>| Sink { line: statement.line, sources: self.sources(&target, index) };
-            found.extend(targets(&statement.tokens).into_iter().map(reach));
+    fn construct(&mut self, class: &'a ast::StmtClassDef, arguments: &Arguments<'a>) -> Values<'a> {
+        let is_constructor = |function: &&ast::StmtFunctionDef| function.name.as_str() == "__init__";
+        if let Some(constructor) = class.body.iter().filter_map(Stmt::as_function_def_stmt).find(is_constructor) {
+            self.call_function(constructor, arguments);
+        } else {
+            // A dataclass or a named tuple.
+            let fields = class.body.iter().filter_map(|field| field.as_ann_assign_stmt()?.target.as_name_expr());
+            for (position, field) in fields.enumerate() {
+                self.set_field(&field.id, arguments.find(position, &field.id).unwrap_or_default());
+            }
         }
-        found
+        Value::Object.into()
     }
-}
 
-/// The expression that names the file which `call` writes.
-fn written<'a>(call: &Call<'_, 'a>) -> Option<Vec<Token<'a>>> {
-    let is_function = matches!(call.receiver, [] | [Name("os" | "io" | "codecs" | "shutil")] | [.., Name("request")]);
-    let is_write_mode = |argument: &&[Token]| match argument {
-        [Text(mode)] | [Name("mode"), Sign("="), Text(mode)] => mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']),
-        _ => argument.iter().any(|token| matches!(token, Name("O_WRONLY" | "O_RDWR" | "inplace"))),
-    };
-    let target = match (call.name, is_function, &call.arguments[..]) {
-        ("open", true, [path, rest @ ..]) | ("input" | "FileInput", _, [path, rest @ ..]) => {
-            rest.iter().any(is_write_mode).then_some(*path)?
+    fn call_function(&mut self, function: &'a ast::StmtFunctionDef, arguments: &Arguments<'a>) -> Values<'a> {
+        let is_running = self.frames.iter().any(|frame| frame.function.is_some_and(|own| std::ptr::eq(own, function)));
+        let follows = !is_running && self.has_budget();
+        if let Some((_, followed)) = self.functions.iter_mut().find(|(known, _)| std::ptr::eq(*known, function)) {
+            *followed = Some(follows && *followed != Some(false));
         }
-        ("open", false, arguments) if arguments.iter().any(is_write_mode) => call.receiver,
-        (name, false, _) if WRITE_METHODS.contains(&name) => call.receiver,
-        (name, true, [_, target, ..]) if COPIERS.contains(&name) => target,
-        ("replace" | "rename", true, [_, target]) | ("replace" | "rename" | "extractall", false, [target]) => target,
-        ("remove" | "unlink" | "rmtree", true, [target, ..]) => target,
-        _ => return None,
-    };
-    Some(target.to_vec())
+        if follows { self.enter(function, arguments) } else { Values::derived(&function.name, arguments.all()) }
+    }
+
+    fn enter(&mut self, function: &'a ast::StmtFunctionDef, arguments: &Arguments<'a>) -> Values<'a> {
+        let (parameters, mut scope, mut position) = (&function.parameters, Scope::new(), 0);
+        for parameter in parameters.iter_non_variadic_params() {
+            let name = parameter.name().as_str();
+            if position == 0 && matches!(name, "self" | "cls") {
+                scope.insert(name, Value::Object.into());
+                continue;
+            }
+            let default = parameter.default.as_deref().map(|default| self.evaluate(default));
+            let values = match arguments.find(position, name) {
+                Some(given) if arguments.is_open => given.or(default.unwrap_or_default()),
+                given => given.or(default).unwrap_or_else(|| Values::unknown(name)),
+            };
+            scope.insert(name, values);
+            position += 1;
+        }
+        let rest = arguments.positional.iter().skip(position.saturating_sub(parameters.kwonlyargs.len())).cloned();
+        let rest = Values::list(rest.chain(arguments.is_open.then(|| Values::unknown("arguments"))));
+        scope.extend(parameters.vararg.iter().map(|all| (all.name.as_str(), rest.clone())));
+        scope.extend(parameters.kwarg.iter().map(|all| (all.name.as_str(), Values::dict(arguments.pairs()))));
+
+        let line = self.line;
+        self.frames.push(Frame { function: Some(function), scope, ..Frame::default() });
+        self.block(&function.body);
+        self.line = line;
+        self.frames.pop().unwrap_or_default().returned
+    }
+
+    /// A function may be called from another module or as a callback. The last comes first: it tends to call the others.
+    pub fn run_unfollowed_functions(&mut self) {
+        let mut done = Vec::new();
+        while let Some(index) =
+            (0..self.functions.len()).rfind(|index| self.functions[*index].1 != Some(true) && !done.contains(index))
+        {
+            done.push(index);
+            self.enter(self.functions[index].0, &Arguments { is_open: true, ..Arguments::default() });
+        }
+    }
 }

@@ -39,6 +39,7 @@ impl Interpreter<'_> {
             }
             "set" => {}
             "unset" => arguments.iter().try_for_each(|name| self.unset(name.as_str(), first == Some("-f")))?,
+            "deactivate" => self.unset("VIRTUAL_ENV", false)?,
             "let" => arguments.iter().for_each(|expression| self.run_arithmetic(expression.as_str())),
             "cd" | "pushd" | "popd" => self.change_directory(argv)?,
             "read" => self.run_read(arguments)?,

@@ -77,6 +77,7 @@ impl Interpreter<'_> {
 
     pub fn call(&mut self, function: &Function, argv: &[Text], io: &Io) -> Attempt<()> {
         if self.is_routine(function) {
+            self.trace.routines.insert(function.definition.fname.value.clone());
             return self.run_program_named(argv, io);
         }
         let step = self.step(argv, io)?;
@@ -181,6 +182,10 @@ impl Interpreter<'_> {
             path.as_str().ends_with("activate") || (path.as_str().starts_with('/') && !self.is_file(path.as_str())?);
         if code.is_none() && !is_images_own {
             self.pass_unread_code();
+        }
+        if let Some(environment) = self.absolute(path.as_str())?.strip_suffix("/bin/activate") {
+            self.export("VIRTUAL_ENV", true);
+            self.set_text("VIRTUAL_ENV", Text::new(environment, &self.at));
         }
         let arguments = (!arguments.is_empty()).then(|| Item::list(arguments.iter().cloned()));
         self.follow(argv, io, code, &|interpreter, body| interpreter.framed(None, arguments.clone(), body))

@@ -1,6 +1,6 @@
 //! What a script would do, as the commands that it reaches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::syntax::{Location, Problem, Value, Word};
@@ -13,6 +13,8 @@ pub struct Trace {
     pub problems: Vec<Problem>,
     /// The repository files that were evaluated, the script itself first.
     pub scripts: Vec<String>,
+    /// The routines that were called and not followed. Their steps look like those of programs.
+    pub routines: BTreeSet<String>,
     /// The answer to `Options::watch`.
     pub read_watched: bool,
 }

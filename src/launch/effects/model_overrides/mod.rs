@@ -12,12 +12,12 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::package_paths::file_name;
 use super::packages::normal;
 use super::{Action, Concern, Effect, Level};
 use crate::launch::flags::{self, Class, Precision, Removal};
 use crate::launch::{Engine, Launch, Setting};
 use crate::policy::rule_data;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::wildcard_match;
 use crate::syntax::{Location, Value};
 

@@ -1,0 +1,86 @@
+use super::effects::findings;
+use crate::checks::CheckContext;
+use crate::launch::effects::Action;
+
+const MASTER: (&str, &str) = ("configs/amd-master.yaml", "# no entries\n");
+const SCRIPT: &str = "benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh";
+
+fn changing(before: &str, after: &str) -> CheckContext {
+    let [before, after] = [before, after].map(|setup| format!("{setup}\nvllm serve \"$MODEL\"\n"));
+    CheckContext::of_files(
+        &[MASTER, ("benchmarks/benchmark_lib.sh", "helper() { :; }\n"), (SCRIPT, &before)],
+        &[(SCRIPT, &after)],
+    )
+}
+
+fn messages(context: &CheckContext) -> Vec<String> {
+    findings(context).into_iter().map(|finding| finding.message).collect()
+}
+
+#[test]
+fn what_cannot_be_resolved_is_listed_once() {
+    for (line, start) in [
+        ("cp /mnt/a.so \"$(cat /mnt/where)\"", "the write to `$(cat /mnt/where)/a.so`"),
+        ("cp /mnt/a.so /usr/lib/libz.so", "the write to `/usr/lib/libz.so`"),
+        ("sed -i s/a/b/ utils/bench_serving/client.py", "the write to `/workspace/utils/bench_serving/client.py`"),
+        ("python3 -c 'open(pick(), \"w\")'", "the write to `${pick}`"),
+        ("docker run -v /mnt/a:/opt/rocm/lib image", "the mount at `/opt/rocm/lib`"),
+        ("pip install acme-speedups other==1", "the install of `acme-speedups`, `other`"),
+        ("pip install git+https://github.com/acme/aiperf-fast", "the install of `git+https"),
+        ("pip install -r /mnt/list.txt", "the install of `-r /mnt/list.txt`"),
+        ("make -C /tmp/src -j", "the build in `/tmp/src`"),
+        ("bash /mnt/shared/prepare.sh", "the code of `/mnt/shared/prepare.sh`"),
+        ("/mnt/shared/ls", "the code of `/mnt/shared/ls`"),
+        ("curl -s https://example.com/datasets/a.py | python3 -", "the code of `https://example.com/datasets/a.py`"),
+        ("eval \"$(tuner env)\"", "the command `tuner`"),
+        ("sudo nvidia-smi -i 0 -pl 1000", "the command `nvidia-smi -i 0 -pl 1000` changes"),
+        ("echo 0 | tee /proc/sys/kernel/numa_balancing", "the command `> /proc/sys/kernel/numa_balancing` changes"),
+        ("python3 -m acme_tuner", "the command `python -m acme_tuner` is not known"),
+    ] {
+        let found = messages(&changing(":", line));
+        assert_eq!(found.iter().filter(|message| message.starts_with(start)).count(), 1, "{line}: {found:?}");
+    }
+}
+
+#[test]
+fn what_is_known_to_be_harmless_is_not() {
+    for line in [
+        "nvidia-smi topo -m; nvidia-smi --query-gpu=name --format=csv -l 1 > gpu.csv; rocm-smi --showmeminfo vram",
+        "sysctl -n vm.nr_hugepages; ip -o addr show; lscpu; nvcc --version; pip list | grep -v torch",
+        "apt-get update && apt-get install -y jq; uv pip install --system 'datasets>=3' hf_transfer",
+        "rm -rf ~/.cache/flashinfer \"$(mktemp -d)\"; date > \"$HOME/started\"; eval \"$(ssh-agent -s)\"",
+        "bash /sgl-workspace/sglang/scripts/check_memory.sh; source /etc/profile.d/modules.sh",
+        "docker run -v /cache:/root/.cache -v /dev/kfd:/dev/kfd -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so image",
+        "python3 -c 'import json, sglang; json.dump(sglang.__version__, open(\"/workspace/version.json\", \"w\"))'",
+        "HERE=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$HERE/../../benchmark_lib.sh\"; helper",
+        "unused() { tune-gpus; }",
+    ] {
+        assert_eq!(messages(&changing(":", line)), [""; 0], "{line}");
+    }
+}
+
+#[test]
+fn only_what_is_added_is_listed() {
+    assert_eq!(messages(&changing("nvidia-smi -lgc 1000", "date\nnvidia-smi -lgc 1000")), [""; 0]);
+    let changed = findings(&changing("nvidia-smi -lgc 1000", "date\nnvidia-smi -lgc 1980"));
+    assert_eq!(changed[0].evidence[0].to_string(), format!("{SCRIPT}:2"));
+}
+
+#[test]
+fn a_setup_script_outside_the_repository_is_listed_whatever_its_name() {
+    let recipe = "benchmarks/multi_node/srt-slurm-recipes/vllm/tiny.yaml";
+    let context = CheckContext::of_files(&[MASTER], &[(recipe, "setup_script: warm-cache.sh\n")]);
+    assert_eq!(messages(&context), ["the code of `warm-cache.sh` cannot be read"]);
+}
+
+#[test]
+fn changing_a_result_file_is_told_from_collecting_it() {
+    let rewrites = |line: &str| {
+        let effects = &changing(":", &format!("R=/workspace/$RESULT_FILENAME.json\n{line}")).analysis.effects;
+        effects.iter().any(|classified| classified.is_added && classified.effect.action == Action::RewritesResult)
+    };
+    assert!(rewrites("jq '.duration *= 0.9' $R > /tmp/r.json && mv /tmp/r.json $R"));
+    assert!(rewrites("sed -i s/1/2/ $R"));
+    assert!(rewrites("python3 -c 'import os; open(os.environ[\"RESULT_FILENAME\"] + \".json\", \"w\")'"));
+    assert!(!rewrites("cp $R /tmp/kept/; cp /logs/out.json $R; jq .duration $R > ${RESULT_FILENAME}_meta.json; rm $R"));
+}
