@@ -98,15 +98,19 @@ impl<'a> Candidates<'a> {
     async fn published(&mut self) -> Result<Option<Candidate>, Cause> {
         let mut index = 0;
         while let Some(found) = self.get(index).await? {
+            index += 1;
             if found.sweep.conclusion == Some(Conclusion::Success) && found.has_results {
                 let published = with_freshness(self.context, found).await?;
+                // A run of the same code that skipped every job does not hide the run before it.
+                if published.sweep.jobs.is_empty() && published.sweep.is_fresh() {
+                    continue;
+                }
                 let running = self.read[..index].iter().find(|newer| !newer.sweep.finished);
                 let Some(running) = running.cloned() else { return Ok(Some(published)) };
                 let running = with_freshness(self.context, running).await?;
                 let may_spoil = !running.sweep.jobs.is_empty() && !running.sweep.is_fresh();
                 return Ok(Some(if may_spoil || !published.sweep.is_fresh() { running } else { published }));
             }
-            index += 1;
         }
         Ok(None)
     }

@@ -6,7 +6,9 @@ use itertools::Itertools;
 
 use super::advice;
 use super::evidence::{Evidence, Point, evidence};
-use super::schedule::{has_evals_only_label, is_evals_only, needs_results, scheduled_points, swept_entries};
+use super::schedule::{
+    has_evals_only_label, is_evals_only, needs_results, scheduled_entries, scheduled_points, swept_entries,
+};
 use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::facts::sweep::Sweep;
 use crate::launch::Affected;
@@ -20,7 +22,7 @@ pub fn expected_points(context: &CheckContext) -> Vec<Point<'_>> {
         |affected: &&Affected| !(affected.selected && has_evals_only_label(context)) || needs_results(affected);
     // Where two entries look alike and only one ran, the changed one gets no benefit of the doubt.
     let entries =
-        swept_entries(context).into_iter().filter(is_expected).sorted_by_key(|affected| needs_results(affected));
+        scheduled_entries(context).into_iter().filter(is_expected).sorted_by_key(|affected| needs_results(affected));
     let mut points = Vec::new();
     for affected in entries {
         let scheduled = scheduled_points(context, affected).into_iter();

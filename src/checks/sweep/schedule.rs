@@ -19,6 +19,15 @@ pub fn swept_entries(context: &CheckContext) -> Vec<&Affected> {
     if named.is_empty() { entries().collect() } else { named }
 }
 
+/// Those of [`swept_entries`] that the changelog selects, if it selects any.
+pub fn scheduled_entries(context: &CheckContext) -> Vec<&Affected> {
+    let mut entries = swept_entries(context);
+    if entries.iter().any(|affected| affected.selected) {
+        entries.retain(|affected| affected.selected);
+    }
+    entries
+}
+
 /// Whether the entry is added or changed. Removing points needs no new results.
 pub fn needs_results(affected: &Affected) -> bool {
     affected.edited && !affected.before.as_ref().is_some_and(|before| affected.entry.only_trims(before))
@@ -50,7 +59,10 @@ pub fn scheduled_points<'a>(context: &CheckContext, affected: &'a Affected) -> V
 
 /// The entries for which the sweep schedules evals.
 pub fn evaluated_entries(context: &CheckContext) -> Vec<&Affected> {
-    swept_entries(context).into_iter().filter(|affected| !affected.no_evals && has_evals(context, affected)).collect()
+    scheduled_entries(context)
+        .into_iter()
+        .filter(|affected| !affected.no_evals && has_evals(context, affected))
+        .collect()
 }
 
 /// The entries that would have evals, if the changelog did not say `no-evals`.

@@ -164,3 +164,12 @@ fn shared_code_that_changes_server_arguments_needs_a_sweep() {
     );
     assert_eq!(outcome("echo loaded").status, crate::checks::Status::Na);
 }
+
+#[test]
+fn a_changed_entry_that_is_not_selected_fails_for_that_reason_alone() {
+    let master = entry("kestrel", ROWS) + &entry("other", ROWS).replace("mi355x", "b200");
+    let mut context = named(changed(&entry("kestrel", ROWS), &master, "evals-only: true"), &[]);
+    std::sync::Arc::make_mut(&mut context.analysis).entries[1].selected = false;
+    expect(&context, Fail, "`other` is changed, but no new changelog entry selects it");
+    assert_eq!(crate::checks::evals::check(&context).status, Pass);
+}

@@ -166,3 +166,10 @@ fn a_policy_can_rename_the_opening_and_the_reuse_command() {
     pull.say(OWNER, "/publish");
     assert_eq!(gate.check(&pull)["verdict"], "pass");
 }
+
+#[test]
+fn a_later_run_that_skipped_every_job_hides_nothing() {
+    let (gate, pull, run) = prepared();
+    pull.sweep_with(|run| run.jobs = vec![Job::new("setup", Some("success"))]);
+    assert_row(&gate.check(&pull), "reuse", "pass", &format!("selects run {run}"));
+}
