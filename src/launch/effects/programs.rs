@@ -25,12 +25,10 @@ impl Reader<'_> {
             || self.python(words, step)
             || self.writer(program, arguments, step, trace)
             || self.listed_program(program, arguments, step);
-        let is_path = word.contains('/') && !word.ends_with(')');
-        if is_path
-            && !has_unknown(program)
-            && !(is_known && self.is_trusted_program(word, step))
-            && !program.ends_with(".py")
-        {
+        // Python scripts have been read above.
+        let is_path = word.contains('/') && !word.ends_with(')') && !has_unknown(program) && !program.ends_with(".py");
+        let is_trusted = || is_known && self.is_trusted_program(word, step);
+        if is_path && !is_trusted() {
             self.unread_script(word, arguments, step);
         } else if !is_known {
             self.unknown_program(program, arguments, step);
