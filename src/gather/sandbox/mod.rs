@@ -73,7 +73,7 @@ impl Sandbox {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             program,
-            limits: Limits { cpu_seconds: 10, memory_mib: 1024 },
+            limits: Limits { cpu_seconds: 60, memory_mib: 1024 },
             permits: Arc::new(Semaphore::new(cores * CHILDREN_PER_CORE)),
             idle: None,
             on_two_threads: false,
