@@ -1,89 +1,129 @@
 //! The entries that a pull request affects through code that they share: a library, a table, a launcher, a helper.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{iter, thread};
 
 use itertools::Itertools;
 
 use super::Analysis;
-use super::reading::Reading;
+use super::reading::{Reading, edited_library_functions};
+use crate::facts::ReadLog;
 use crate::launch::affected::Affected;
 use crate::launch::config::{Entry, SearchSpaceRow};
-use crate::launch::diff::differences;
+use crate::launch::diff::{ChangedPrograms, differences};
+use crate::launch::rows::Rows;
+use crate::policy::Policy;
 use crate::syntax::paths::file_name;
+
+/// An entry at the head and at the merge base.
+type Pair<'a> = (&'a Entry, &'a Entry);
+
+/// What one thread needs to compare entries.
+struct Comparer<'a, 'r> {
+    head: &'r Rows<'a>,
+    base: &'r Rows<'a>,
+    policy: &'r Policy,
+    programs: &'r ChangedPrograms,
+    readers: &'r [&'r str],
+}
 
 impl Reading<'_> {
     /// The entries other than `direct` whose launches differ, with the rows that do. `readers` may run changed code.
-    /// `files` gains the files that the compared launches read.
-    pub fn indirect(&self, direct: &[Affected], readers: &BTreeSet<String>, files: &mut BTreeSet<String>) -> Analysis {
-        let (head, base) = (&self.head.rows, &self.base.rows);
-        let readers = readers.iter().map(String::as_str).collect_vec();
+    /// Its `code_files` are the files that all the compared launches read.
+    pub fn indirect(&self, direct: &[Affected], readers: &BTreeSet<String>, second_thread: Option<usize>) -> Analysis {
+        let Self { sides, policy, ref programs, .. } = *self;
+        let readers = &readers.iter().map(String::as_str).collect_vec();
+        let comparer = Comparer { head: &self.head.rows, base: &self.base.rows, policy, programs, readers };
         let is_other = |entry: &&Entry| direct.iter().all(|affected| affected.entry.key != entry.key);
         let others = self.head.catalog.entries().filter(is_other).filter(|_| !readers.is_empty());
         let pairs = others.filter_map(|entry| Some((entry, self.base.catalog.get(&entry.key)?)));
-        let has_new_launcher = |entry| self.may_launch_differently(entry, &readers);
-        let candidates = pairs
-            .filter(|(entry, _)| {
-                has_new_launcher(entry) || entry.rows.iter().any(|row| self.may_read(entry, row, &readers))
-            })
-            .collect_vec();
+        let candidates = pairs.filter(|(entry, _)| comparer.may_differ(entry)).collect_vec();
         let (now, before): (Vec<_>, Vec<_>) = candidates.iter().copied().unzip();
-        self.sides.head.source.prefetch(&[head.blobs_to_read(&now), base.blobs_to_read(&before)].concat());
+        let wanted = [comparer.head.blobs_to_read(&now), comparer.base.blobs_to_read(&before)];
+        sides.head.source.prefetch(&wanted.concat());
 
+        // Each thread takes the next entry, since their costs differ a lot.
+        let next = AtomicUsize::new(0);
+        let work = |comparer: &Comparer| {
+            let indexes = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            indexes.map_while(|index| Some((index, comparer.compare(*candidates.get(index)?)))).collect_vec()
+        };
+        let work_apart = || {
+            let (edited, logs) = (edited_library_functions(sides, policy), [sides.head, sides.base].map(ReadLog::new));
+            let [head, base] = &logs.each_ref().map(|log| Rows::new(log, policy, edited.clone()));
+            work(&Comparer { head, base, policy, programs, readers })
+        };
+        let compared = thread::scope(|scope| {
+            let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work_apart).ok();
+            let helper = second_thread.filter(|_| candidates.len() > 1).and_then(spawn);
+            let mut compared = work(&comparer);
+            compared.extend(helper.into_iter().flat_map(|own| own.join().unwrap_or_else(|cause| resume_unwind(cause))));
+            compared
+        });
+
+        let mut all = Analysis::default();
+        for (_, one) in compared.into_iter().sorted_by_key(|(index, _)| *index) {
+            all.entries.extend(one.entries);
+            all.launches.extend(one.launches);
+            all.launches_before.extend(one.launches_before);
+            // Only rows that both sides have are compared, so none is added or removed.
+            all.diff.changed.extend(one.diff.changed);
+            all.code_files.extend(one.code_files);
+        }
+        all
+    }
+}
+
+impl Comparer<'_, '_> {
+    fn compare(&self, (entry, before): Pair) -> Analysis {
+        let Self { head, base, policy, programs, .. } = *self;
         let mut analysis = Analysis::default();
-        for (entry, before) in candidates {
-            let (mut launches, mut launches_before) = (Vec::new(), Vec::new());
-            let mut compared = Entry { rows: Vec::new(), ..entry.clone() };
-            for (row, old_row) in entry.rows.iter().filter_map(|row| Some((row, same_row(row, before)?))) {
-                let is_deleted =
-                    head.start_files(entry, row).is_empty() && !base.start_files(before, old_row).is_empty();
-                if is_deleted && self.policy.scripts.deletion_retires {
+        let Analysis { launches, launches_before, code_files, diff, .. } = &mut analysis;
+        let mut compared = Entry { rows: Vec::new(), ..entry.clone() };
+        for (row, old_row) in entry.rows.iter().filter_map(|row| Some((row, same_row(row, before)?))) {
+            let is_deleted = head.start_files(entry, row).is_empty() && !base.start_files(before, old_row).is_empty();
+            if is_deleted && policy.scripts.deletion_retires {
+                continue;
+            }
+            if !self.may_read(entry, row) {
+                let [new, old] = [head.launcher_part(entry, row), base.launcher_part(before, old_row)];
+                code_files.extend(new.files.iter().chain(&old.files).cloned());
+                if differences(&[&old], &[&new], programs).is_empty() {
                     continue;
                 }
-                if !self.may_read(entry, row, &readers) {
-                    let [new, old] = [head.launcher_part(entry, row), base.launcher_part(before, old_row)];
-                    files.extend(new.files.iter().chain(&old.files).cloned());
-                    if differences(&[&old], &[&new], &self.programs).is_empty() {
-                        continue;
-                    }
-                }
-                launches.extend(head.read_row(entry, row));
-                launches_before.extend(base.read_row(before, old_row));
-                compared.rows.push(row.clone());
             }
-            files.extend(launches.iter().chain(&launches_before).flat_map(|launch| &launch.files).cloned());
-
-            let known = analysis.diff.changed.len();
-            analysis.diff.add_entry((&compared, &launches), Some((before, &launches_before)), &self.programs);
-            let changed = analysis.diff.changed[known..].iter().map(|(points, _)| &points.row).collect_vec();
-            if !changed.is_empty() {
-                compared.rows.retain(|row| changed.contains(&&row.at));
-                let old_rows =
-                    compared.rows.iter().filter_map(|row| same_row(row, before)).map(|row| &row.at).collect_vec();
-                analysis.launches.extend(launches.into_iter().filter(|launch| changed.contains(&&launch.target.at)));
-                analysis
-                    .launches_before
-                    .extend(launches_before.into_iter().filter(|launch| old_rows.contains(&&launch.target.at)));
-                analysis.entries.push(Affected::indirectly(entry, before));
-            }
+            launches.extend(head.read_row(entry, row));
+            launches_before.extend(base.read_row(before, old_row));
+            compared.rows.push(row.clone());
         }
-        // Rows that were not compared are not removed.
-        analysis.diff.removed.clear();
+        code_files.extend(launches.iter().chain(&*launches_before).flat_map(|launch| &launch.files).cloned());
+        diff.add_entry((&compared, launches), Some((before, launches_before)), programs);
+
+        let changed = diff.changed.iter().map(|(points, _)| &points.row).collect_vec();
+        let changed_rows = compared.rows.iter().filter(|row| changed.contains(&&row.at));
+        let old_rows = changed_rows.filter_map(|row| same_row(row, before)).map(|row| &row.at).collect_vec();
+        launches.retain(|launch| changed.contains(&&launch.target.at));
+        launches_before.retain(|launch| old_rows.contains(&&launch.target.at));
+        analysis.entries.extend((!changed.is_empty()).then(|| Affected::indirectly(entry, before)));
         analysis
     }
 
-    fn may_launch_differently(&self, entry: &Entry, readers: &[&str]) -> bool {
-        let [now, before] = [&self.head, &self.base].map(|side| side.rows.launcher_files(entry));
+    fn may_differ(&self, entry: &Entry) -> bool {
+        let [now, before] = [self.head, self.base].map(|rows| rows.launcher_files(entry));
         let is_python =
             |path: &&str| path.ends_with(".py") && self.policy.paths.launchers.iter().any(|own| path.starts_with(own));
         now != before
-            || now.iter().any(|path| readers.contains(&path.as_str()))
-            || (entry.multinode && readers.iter().any(is_python))
+            || now.iter().any(|path| self.readers.contains(&path.as_str()))
+            || (entry.multinode && self.readers.iter().any(is_python))
+            || entry.rows.iter().any(|row| self.may_read(entry, row))
     }
 
-    fn may_read(&self, entry: &Entry, row: &SearchSpaceRow, readers: &[&str]) -> bool {
+    fn may_read(&self, entry: &Entry, row: &SearchSpaceRow) -> bool {
         let is_named = |path: &&str| row.exports().any(|setting| setting.value.text().contains(file_name(path)));
-        [&self.head, &self.base].iter().any(|side| side.rows.starts_with_any(entry, row, readers))
-            || readers.iter().filter(|path| !path.ends_with(".yaml")).any(is_named)
+        [self.head, self.base].iter().any(|rows| rows.starts_with_any(entry, row, self.readers))
+            || self.readers.iter().filter(|path| !path.ends_with(".yaml")).any(is_named)
     }
 }
 

@@ -134,7 +134,7 @@ impl Analysis {
     }
 }
 
-/// With a stack size for a `second_thread`, the changed files are read there while the launches are read here.
+/// With a stack size for a `second_thread`, the changed files are read there, and so is a share of the launches.
 pub fn analyse(sides: Sides, policy: &Policy, description: &str, second_thread: Option<usize>) -> Analysis {
     let mut analysis = analyse_code(sides, policy, second_thread);
     analysis.effects = baseline::classify(&analysis, sides);
@@ -162,7 +162,7 @@ fn analyse_code(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> 
     thread::scope(|scope| {
         let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, read_changes).ok();
         let helper = second_thread.and_then(spawn);
-        let analysis = reading::read(sides, policy);
+        let analysis = reading::read(sides, policy, second_thread);
         let changed = helper.and_then(|helper| helper.join().ok()).unwrap_or_else(read_changes);
         Analysis { additions: effects::additions(changed, sides, &analysis.launches), ..analysis }
     })

@@ -27,7 +27,7 @@ pub struct Reading<'a> {
     searches: RefCell<Searches>,
 }
 
-pub fn read(sides: Sides, policy: &Policy) -> Analysis {
+pub fn read(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Analysis {
     let paths = &policy.paths;
     let changed = sides.changes.iter().flat_map(Change::paths);
     let (configs, code): (Vec<_>, Vec<_>) = changed.partition(|path| *path == paths.changelog || paths.is_master(path));
@@ -47,7 +47,8 @@ pub fn read(sides: Sides, policy: &Policy) -> Analysis {
         .map(|log| Side { catalog: Catalog::load(log.files(), policy), rows: Rows::new(log, policy, edited.clone()) });
     let reading = Reading { sides, policy, head, base, programs: programs(sides, policy), searches: searches.into() };
     let mut analysis = reading.direct();
-    let mut indirect = reading.indirect(&analysis.entries, &readers, &mut analysis.code_files);
+    let mut indirect = reading.indirect(&analysis.entries, &readers, second_thread);
+    analysis.code_files.append(&mut indirect.code_files);
     if !indirect.entries.is_empty() {
         reading.complete(&mut indirect);
         let is_read = |path: &&&str| indirect.launches.iter().any(|launch| launch.files.contains(**path));
@@ -139,7 +140,7 @@ fn prefetch(sides: Sides, policy: &Policy) {
     sides.head.source.prefetch(&configs.chain(changed).unique().collect_vec());
 }
 
-fn edited_library_functions(sides: Sides, policy: &Policy) -> BTreeSet<String> {
+pub fn edited_library_functions(sides: Sides, policy: &Policy) -> BTreeSet<String> {
     let library = script::library(policy);
     let is_changed = sides.changes.iter().any(|change| change.path == library);
     let texts = is_changed.then(|| [sides.base, sides.head].map(|files| files.read(&library).unwrap_or_default()));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Mismatch;
 use super::srt::Recipe;
 use crate::launch::config::{Entry, SearchSpaceRow};
-use crate::launch::{Engine, Role, Server, Setting};
+use crate::launch::{Engine, Role, Scenario, Server, Setting};
 use crate::syntax::Location;
 
 /// A script does not say how many workers or GPUs it has, and may leave a size unknown.
@@ -135,12 +135,19 @@ impl RoleTopology<'_> {
     }
 
     /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts. A multi-node row that
-    /// states its GPUs may give the tensor size alone, as nothing is then divided by `tp`.
+    /// states its GPUs may give the tensor size alone, as nothing is then divided by `tp`. The same holds for
+    /// fixed-length results of a recipe, whose GPUs srt-slurm counts.
     fn vllm_width(&self) -> Setting {
         let tensor = self.flag("tensor-parallel-size", "1");
         let ranks = times(tensor.clone(), self.flag("data-parallel-size", "1"));
         let states_gpus = !self.worker.is_empty() && self.field("gpus-per-worker", "").value == ranks.value;
-        if states_gpus && self.field("tp", "1").value == tensor.value { tensor } else { ranks }
+        let is_counted = self.recipe.is_some() && !self.worker.is_empty() && self.row.scenario != Scenario::Agentic;
+        let states_none = self.row.fields.get(&format!("{}gpus-per-worker", self.worker)).is_none();
+        if (states_gpus || (is_counted && states_none)) && self.field("tp", "1").value == tensor.value {
+            tensor
+        } else {
+            ranks
+        }
     }
 
     /// SGLang cuts DP attention and context parallelism out of its tensor group. Without DP attention, each

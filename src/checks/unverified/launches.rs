@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::checks::{CheckContext, Finding, code, code_list};
-use crate::launch::diff::{Difference, Part};
+use crate::launch::diff::{Difference, Part, Points};
 use crate::launch::{Launch, Mismatch};
 use crate::syntax::Location;
 use crate::syntax::paths::file_name;
@@ -33,8 +33,11 @@ pub fn findings(context: &CheckContext) -> Vec<Finding> {
 fn unresolved(context: &CheckContext) -> Vec<Finding> {
     let diff = &context.analysis.diff;
     let is_new = |launch: &Launch| {
-        let mut points = diff.added.iter().chain(diff.changed.iter().map(|(points, _)| points));
-        points.any(|points| points.row == launch.target.at)
+        let has_row = |points: &Points| points.row == launch.target.at;
+        let was_unread = |old: &Launch| old.name() == launch.name() && old.unresolved.is_some();
+        let is_changed = diff.changed.iter().any(|(points, _)| has_row(points));
+        diff.added.iter().any(has_row)
+            || (is_changed && !context.analysis.launches_before.iter().any(was_unread))
             || launch.source.as_ref().is_some_and(|path| context.is_changed(path))
     };
     // Check 18 reports what is missing or does not fit, and Check 9 what does not parse.

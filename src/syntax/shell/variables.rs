@@ -100,7 +100,10 @@ impl Interpreter<'_> {
     pub fn put(&mut self, space: Space, name: &str, value: Choice) {
         // Each local variable is put back on return. Building the environment again is the costliest part of a step.
         let is_exported = || !matches!(self.state.names.get(Space::Export, name), Choice::Is(Item::Absent));
-        if self.state.environment.is_some() && (space == Space::Export || is_exported()) && !self.state.names.get(space, name).same(&value) {
+        if self.state.environment.is_some()
+            && (space == Space::Export || is_exported())
+            && !self.state.names.get(space, name).same(&value)
+        {
             self.state.environment = None;
         }
         self.state.names.set(space, name, value);
