@@ -106,6 +106,12 @@ mod tests {
     }
 
     #[test]
+    fn a_downloaded_model_config_warns() {
+        let download = "curl -sL https://example.org/c.json -o $MODEL/config.json";
+        Repo::new().setup(HERON, download).expect(CHECK, Warn, "config.json");
+    }
+
+    #[test]
     fn tuning_and_what_other_checks_judge_do_not_warn() {
         adding("--max-num-seqs 8 --moe-backend triton --tokenizer $MODEL --load-format dummy").expect(CHECK, Pass, "");
         Repo::new().setup(HERON, "export NCCL_MIN_NCHANNELS=8 VLLM_HOST_IP=$(hostname -i)").expect(CHECK, Pass, "");

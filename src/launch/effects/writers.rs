@@ -1,12 +1,12 @@
 //! Commands that write files.
 
+use super::Unknown;
 use super::commands::{Command, texts};
 use super::harmless::HARMLESS;
 use super::opaque_code::downloaded;
 use super::package_paths::{Place, absolute};
 use super::reader::{Fetched, Reader};
 use super::writes::Origin;
-use super::{Unknown, model_overrides};
 use crate::syntax::paths::{file_name, parent};
 use crate::syntax::shell::{Step, Trace, WORKSPACE};
 
@@ -23,13 +23,9 @@ impl Reader<'_> {
                 (Some(text), _) => self.write_text(target, text.text(), step),
                 (None, _) => self.write(target, &words, step),
             }
-            match &redirect.text {
-                // A script that is written here runs somewhere else. Its unknown segments may well not parse.
-                Some(text) if target.ends_with(".sh") => drop(self.script(text.text(), &text.at)),
-                Some(text) if model_overrides::is_model_config(target) => {
-                    self.effects.extend(model_overrides::of_config_edit(text.text(), &step.at));
-                }
-                _ => {}
+            // A script that is written here runs somewhere else. Its unknown segments may well not parse.
+            if let Some(text) = redirect.text.as_ref().filter(|_| target.ends_with(".sh")) {
+                self.script(text.text(), &text.at);
             }
         }
     }

@@ -31,6 +31,9 @@ impl Reader<'_> {
         let Some(written) = self.written.last_mut() else { return };
         written.text = Some(Arc::from(text));
         let path = written.path.clone();
+        if model_overrides::is_model_config(&path) {
+            self.effects.extend(model_overrides::of_config_edit(text, &step.at));
+        }
         if RULES.patterns.hook.is_match(&path) {
             self.written_hook(text, &path, &step.at);
         }
@@ -110,7 +113,9 @@ impl Reader<'_> {
         }
         // Collecting the results copies them.
         let is_own = self.is_own(&from) && !RULES.patterns.result_file.is_match(&from);
-        let needs_text = RULES.patterns.hook.is_match(&path) || Place::of(&path).is_installed();
+        let needs_text = RULES.patterns.hook.is_match(&path)
+            || model_overrides::is_model_config(&path)
+            || Place::of(&path).is_installed();
         match needs_text.then(|| self.contents(source, step)).flatten() {
             Some((text, _)) => self.write_text(&to, &text, step),
             None if file_name(&path) == "*.json" => {}
@@ -149,6 +154,9 @@ impl Reader<'_> {
         self.write_from(Origin::Outside, target, words, step);
         let url = words.iter().find(|word| word.contains("://")).or(words.last()).copied().unwrap_or_default();
         let path = self.resolve(target, step);
+        if model_overrides::is_model_config(&path) {
+            self.unverified(Unknown::Write, &path, &step.at);
+        }
         self.fetched.push(Fetched { path, url: url.to_owned(), revisions: Vec::new(), edited: false });
     }
 }
