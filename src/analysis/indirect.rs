@@ -80,7 +80,7 @@ impl Comparer<'_, '_> {
     fn compare(&self, (entry, before): Pair) -> Analysis {
         let Self { head, base, policy, programs, .. } = *self;
         let mut analysis = Analysis::default();
-        let Analysis { launches, launches_before, code_files, diff, .. } = &mut analysis;
+        let Analysis { entries, launches, launches_before, code_files, diff, .. } = &mut analysis;
         let mut compared = Entry { rows: Vec::new(), ..entry.clone() };
         for (row, old_row) in entry.rows.iter().filter_map(|row| Some((row, same_row(row, before)?))) {
             let is_deleted = head.start_files(entry, row).is_empty() && !base.start_files(before, old_row).is_empty();
@@ -106,7 +106,7 @@ impl Comparer<'_, '_> {
         let old_rows = changed_rows.filter_map(|row| same_row(row, before)).map(|row| &row.at).collect_vec();
         launches.retain(|launch| changed.contains(&&launch.target.at));
         launches_before.retain(|launch| old_rows.contains(&&launch.target.at));
-        analysis.entries.extend((!changed.is_empty()).then(|| Affected::indirectly(entry, before)));
+        entries.extend((!changed.is_empty()).then(|| Affected::indirectly(entry, before)));
         analysis
     }
 

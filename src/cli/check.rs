@@ -37,7 +37,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let bad_date = |text: &String| blocked(format!("--as-of takes a date such as 2026-07-23, not {text:?}"));
         let as_of = args.as_of.as_ref().map(|text| text.parse::<Date>().map_err(|_| bad_date(text))).transpose()?;
         let client = Client::from_env().map_err(blocked)?;
-        let gatherer = Gatherer::new(Sandbox::of_current_exe().map_err(blocked)?);
+        let gatherer = Gatherer::new(Sandbox::of_current_exe().map_err(blocked)?.on_two_threads());
         gather(&gatherer, &client, &pull, as_of).await
     };
     match read.await {
