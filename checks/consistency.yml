@@ -8,3 +8,7 @@ offloading:
   - kv-transfer-config.*offload*
   - kv-transfer-config.*lmcache*
   - kv-transfer-config.*mooncakestore*
+  # srt-slurm's own key, which becomes `kv-transfer-config`.
+  - connector*offload*
+  - connector*lmcache*
+  - connector*mooncakestore*

@@ -91,6 +91,7 @@ constants:
   RANDOM_RANGE_RATIO: "0.8"
   RUN_EVAL: "false"
   EVAL_ONLY: "false"
+  PROFILE: ""
   RESULT_DIR: /workspace/results
   GITHUB_WORKSPACE: /workspace
   HF_HUB_CACHE: /mnt/hf_hub_cache/

@@ -39,4 +39,6 @@ eval-limits: [limit, slice, samples]
 context-length: [max-model-len, context-length, max_seq_len]
 eval-may-differ:
   [max-model-len, context-length, max_seq_len, max_input_len, EVAL_*, SWEBENCH_*, MAX_MODEL_LEN, RUN_EVAL,
-   "*rejection_sample_method", "*synthetic_acceptance*", SYNTHETIC_ACCEPT*, SGLANG_SIMULATE_ACC_*, config, served-model-name]
+   "*rejection_sample_method", "*synthetic_acceptance*", SYNTHETIC_ACCEPT*, SGLANG_SIMULATE_ACC_*, config, served-model-name,
+   # The target model verifies every draft token, so the draft's kernel cannot change an answer.
+   "speculative*attention*backend"]

@@ -57,6 +57,12 @@ fn entry(model: &str, framework: &str, runner: &str, scenario: &str, row: &str) 
     )
 }
 
+impl Default for Repo {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Repo {
     pub fn new() -> Self {
         let fixed = "fixed-seq-len:\n    - isl: 8192\n      osl: 1024";

@@ -19,9 +19,15 @@ pub struct Listing {
 
 pub fn read(files: Files, policy: &Policy, key: &str) -> Listing {
     let catalog = Catalog::load(files, policy);
+    let mut launches = launches_of(catalog.get(key).as_slice(), files, policy);
+    // Otherwise nothing would say why such a launch lists no client.
+    for launch in launches.iter_mut().filter(|launch| launch.unresolved.is_none() && launch.clients.is_empty()) {
+        let refusal = launch.refused_clients.first();
+        launch.unresolved = refusal.map(|at| Problem::new(at.clone(), "the library refuses the client's arguments"));
+    }
     Listing {
         keys: catalog.entries().map(|entry| entry.key.clone()).collect(),
-        launches: launches_of(catalog.get(key).as_slice(), files, policy),
+        launches,
         problems: catalog.problems.clone(),
     }
 }

@@ -22,6 +22,9 @@ pub fn launches_of(entries: &[&Entry], files: Files, policy: &Policy) -> Vec<Lau
 /// A handoff, and the files that it was read from.
 type ReadHandoff = Rc<(Handoff, BTreeSet<String>)>;
 
+/// A config key, and the variables that its launcher starts with.
+type LauncherInputs = (String, Vec<(String, Value)>);
+
 /// Reads rows against the files of one commit.
 pub(crate) struct Rows<'a> {
     log: &'a ReadLog<'a>,
@@ -29,8 +32,7 @@ pub(crate) struct Rows<'a> {
     runners: Rc<Runners>,
     recipes: srt::RecipeReader<'a>,
     pub scripts: ScriptReader<'a>,
-    /// By the values of the variables that the launcher starts with.
-    handoffs: RefCell<HashMap<(String, Vec<(String, Value)>), ReadHandoff>>,
+    handoffs: RefCell<HashMap<LauncherInputs, ReadHandoff>>,
 }
 
 impl<'a> Rows<'a> {

@@ -136,12 +136,13 @@ impl RoleTopology<'_> {
 
     /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts. A multi-node row that
     /// states its GPUs may give the tensor size alone, as nothing is then divided by `tp`. The same holds for
-    /// fixed-length results of a recipe, whose GPUs srt-slurm counts.
+    /// fixed-length results of a disaggregated recipe, whose GPUs srt-slurm counts.
     fn vllm_width(&self) -> Setting {
         let tensor = self.flag("tensor-parallel-size", "1");
         let ranks = times(tensor.clone(), self.flag("data-parallel-size", "1"));
         let states_gpus = !self.worker.is_empty() && self.field("gpus-per-worker", "").value == ranks.value;
-        let is_counted = self.recipe.is_some() && !self.worker.is_empty() && self.row.scenario != Scenario::Agentic;
+        let is_counted =
+            self.recipe.is_some() && self.server.role != Role::Aggregated && self.row.scenario != Scenario::Agentic;
         let states_none = self.row.fields.get(&format!("{}gpus-per-worker", self.worker)).is_none();
         if (states_gpus || (is_counted && states_none)) && self.field("tp", "1").value == tensor.value {
             tensor

@@ -10,15 +10,17 @@ use crate::syntax::Word;
 
 const CONFIRM: &str = "Confirm that only the new points reach the change.";
 
+type Changed = (Points, Vec<Difference>);
+
 /// One finding for each distinct change, with the configs whose existing points it reaches.
 pub(super) fn changed(analysis: &Analysis) -> Vec<Finding> {
     let all = analysis.diff.changed.iter().chain(analysis.indirect.iter().flat_map(|indirect| &indirect.diff.changed));
     let mut groups = indexmap::IndexMap::<_, Vec<_>>::new();
-    for (points, differences) in all {
+    for changed @ (_, differences) in all {
         let is_certain = differences.iter().any(|own| !matches!(own.part, Part::Program | Part::Problem));
-        groups.entry((is_certain, describe(differences))).or_default().push((points, differences));
+        groups.entry((is_certain, describe(differences))).or_default().push(changed);
     }
-    let finding = |((is_certain, change), group): ((bool, String), Vec<(&Points, &Vec<Difference>)>)| {
+    let finding = |((is_certain, change), group): ((bool, String), Vec<&Changed>)| {
         let (configs, (points, differences)) = (code_list(group.iter().map(|(points, _)| &points.config)), group[0]);
         let at = differences.iter().find_map(|own| own.after.as_ref()).map_or(&points.row, |word| &word.at);
         let finding = match is_certain {

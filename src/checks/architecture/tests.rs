@@ -121,9 +121,8 @@ fn only_the_published_size_passes() {
     let fix = launching("tiny", "", &layers(40)).findings[0].fix.clone().unwrap();
     assert!(fix.contains("`published-sizes: {tiny: {num_hidden_layers: <size>}}`"), "{fix}");
     let policy = (".github/signoff-gate.yml", "published-sizes: {tiny: {num_hidden_layers: 40}}\n");
-    let script =
-        format!("HF_OVERRIDES='{{\"num_hidden_layers\": 40}}'\nvllm serve m --hf-overrides \"$HF_OVERRIDES\"\n");
-    let changed = ("benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh", &*script);
+    let script = "HF_OVERRIDES='{\"num_hidden_layers\": 40}'\nvllm serve m --hf-overrides \"$HF_OVERRIDES\"\n";
+    let changed = ("benchmarks/single_node/fixed_seq_len/tiny_fp8_mi355x.sh", script);
     assert_eq!(check(&CheckContext::of_files(&[MASTER, policy], &[changed])).status, Status::Pass);
 }
 

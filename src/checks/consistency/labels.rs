@@ -9,6 +9,7 @@ use crate::analysis::Analysis;
 use crate::checks::image::normal_image;
 use crate::checks::{Finding, Level, code};
 use crate::launch::config::{Entry, SearchSpaceRow};
+use crate::launch::srt::MODEL_MOUNT;
 use crate::launch::{Engine, Launch, Scenario, Setting, flags};
 use crate::policy::rule_data;
 use crate::syntax::paths::file_name;
@@ -24,7 +25,7 @@ struct LabelRules {
 
 pub fn findings(launch: &Launch, entry: &Entry, row: &SearchSpaceRow, analysis: &Analysis) -> Vec<Finding> {
     let mut findings = checkpoints(launch, entry);
-    findings.extend(images(launch, entry));
+    findings.extend(images(launch, entry, row));
     findings.extend(speculation(launch, row, analysis));
     findings.extend(offloading(launch, row));
     findings
@@ -41,6 +42,8 @@ fn checkpoints(launch: &Launch, entry: &Entry) -> Vec<Finding> {
             found.split('/').any(|folder| folder == file_name(&own) || folder.ends_with(&own.replace('/', "--")));
         let level = match flags::is_hub_id(served) {
             _ if own.is_empty() || own == found => return None,
+            // Check 23 reports a launcher that mounts another folder there.
+            _ if served.trim_end_matches('/') == MODEL_MOUNT => return None,
             true => Level::Fail,
             false if is_copy => return None,
             // A folder that is not named like a checkpoint may hold any.
@@ -60,12 +63,15 @@ fn checkpoints(launch: &Launch, entry: &Entry) -> Vec<Finding> {
 }
 
 /// Checks 2 and 6 go by the master config's image. In a recipe, a name without a tag is a cluster's alias for it.
-fn images(launch: &Launch, entry: &Entry) -> Vec<Finding> {
+fn images(launch: &Launch, entry: &Entry, row: &SearchSpaceRow) -> Vec<Finding> {
+    // A row may declare a role's own image, as in `PREFILL_IMAGE`.
+    let of_roles = row.exports().filter(|own| own.name.ends_with("_IMAGE")).collect_vec();
     let is_other = |setting: &&Setting| {
         let image = setting.value.text();
         matches!(setting.name.split('.').collect_vec()[..], ["model", "container"] | ["roles", _, "container"])
             && image.contains(':')
             && normal_image(image) != normal_image(&entry.image)
+            && !(setting.name.starts_with("roles.") && of_roles.iter().any(|own| own.value.text() == image))
     };
     let of_recipe = launch.orchestration.iter().filter(is_other).map(|own| (&own.value, &own.at, "recipe"));
     let of_launcher = launch.substitutes.images.iter().map(|own| (&own.value, &own.at, "launcher"));

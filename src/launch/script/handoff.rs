@@ -9,6 +9,7 @@ use super::variables::{self, unknown};
 use super::{ScriptReader, is_launch_script, names};
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::effects::{self, Effect};
+use crate::launch::srt::MODEL_MOUNT;
 use crate::launch::{Engine, Launch, Setting, Settings, Substitutes, flags, srt};
 use crate::syntax::shell::{self, Options, Repository, Step, Variable};
 use crate::syntax::text::wildcard_match;
@@ -167,5 +168,17 @@ impl Handoff {
         launch.substitutes.scripts.retain(|script| launch.source.as_deref() != Some(script.text()));
         launch.effects.extend(self.effects.iter().cloned());
         launch.problems.extend(self.problems.iter().cloned());
+        // Given a Hub id, srt-slurm mounts nothing and serves that id.
+        let given = self.variables.iter().flat_map(Settings::iter);
+        let mut checkpoints = given.filter(|own| RULES.checkpoint_variables.contains(&own.name));
+        let Some((id, at)) = checkpoints.find_map(|own| Some((own.value.known()?.strip_prefix("hf:")?, &own.at)))
+        else {
+            return;
+        };
+        for server in &mut launch.servers {
+            if server.args.known("model").is_some_and(|path| path.trim_end_matches('/') == MODEL_MOUNT) {
+                server.args.set(Setting::known("model", id, at.clone()));
+            }
+        }
     }
 }

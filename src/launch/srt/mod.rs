@@ -11,6 +11,7 @@ mod variants;
 
 pub use injection::requested_injection;
 pub use locate::{describes, names_recipe};
+pub use recipe::MODEL_MOUNT;
 pub(super) use recipe::Recipe;
 
 use std::cell::RefCell;

@@ -8,7 +8,8 @@ use crate::policy::Policy;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Word};
 
-const MODEL_MOUNT: &str = "/model";
+/// Where srt-slurm mounts a checkpoint that is on the cluster.
+pub const MODEL_MOUNT: &str = "/model";
 /// Keys that name a run or list its points, and so do not change what one point runs.
 const LABELS: [&str; 4] = ["name", "concurrencies", "CONC", "CONC_LIST"];
 
@@ -82,7 +83,11 @@ impl Recipe<'_> {
         let word = |item: &Node| Some(Word::known(item.scalar()?, self.location(item)));
         let extra: Vec<_> = worker.extra_args.map(Node::items).unwrap_or_default().iter().filter_map(word).collect();
         let (extra, unread) = flags::from_argv(engine, &extra);
-        let model = entry.fields.get("model").cloned();
+        // A name without a `/` is the launcher's alias for a folder.
+        let model = entry.fields.get("model").map(|own| match own.value.text().contains('/') {
+            true => own.clone(),
+            false => Setting::known("model", MODEL_MOUNT, own.at.clone()),
+        });
         let own = worker.args.map(|args| flags::from_yaml(engine, args, self.file)).unwrap_or_default();
         // srt-slurm serves the mounted checkpoint, whatever path the role gives.
         let is_mounted = |setting: &Setting| setting.value.text().trim_end_matches('/') == MODEL_MOUNT;
