@@ -42,6 +42,8 @@ pub struct Analysis {
     pub standard_replays: BTreeMap<String, Settings>,
     /// The keys of entries that the pull request removes, or only takes points from. That affects nothing.
     pub reduced: Vec<String>,
+    /// The same entries at the merge base, and at the head if they are still there.
+    pub reduced_entries: Vec<(Entry, Option<Entry>)>,
     /// Every entry at the head. Empty if no config, changelog entry or benchmark file changes.
     pub listed: Vec<Listed>,
     pub changelog: changelog::Change,

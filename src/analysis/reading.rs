@@ -100,12 +100,14 @@ impl Reading<'_> {
 
         let all = head.catalog.entries().collect_vec();
         let both = analysis.launches.iter().chain(&analysis.launches_before);
+        let on_both_sides = |key: &String| Some((base.catalog.get(key)?.clone(), head.catalog.get(key).cloned()));
         let mut analysis = Analysis {
             code_files: both.flat_map(|launch| &launch.files).cloned().collect(),
             listed: all.iter().map(|entry| Listed::of(entry)).collect(),
             siblings: siblings::compare(&analysis.launches, &all, &|some| head.rows.script_launches(some)),
             problems: own_problems(&head.catalog, &changelog, sides),
             entries,
+            reduced_entries: reduced.iter().filter_map(on_both_sides).collect(),
             reduced,
             changelog,
             ..analysis

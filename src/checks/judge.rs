@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::decision::{decide, ignored_override, needs_signoff};
 use super::shared_code::SharedCode;
 use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Override, Signed, Status, Verdict};
-use super::{code, run, template};
+use super::{code, launch_changes, run, template};
 use crate::facts::OverrideRequest;
 use crate::policy::{CHECKS, Check, Needs, Severity};
 use crate::syntax::Problem;
@@ -55,7 +55,8 @@ pub fn lint(context: &CheckContext) -> Verdict {
 fn verdict(context: &CheckContext, decision: Decision, summary: String, checks: Vec<CheckResult>) -> Verdict {
     let facts = &context.facts;
     let bare = Verdict::error(&facts.repository, facts.number, &facts.snapshot.head.commit, summary);
-    Verdict { decision, checks, repository_url: facts.repository_url.clone(), ..bare }
+    let launches = launch_changes(&context.analysis, &context.policy).bounded();
+    Verdict { decision, checks, launches, repository_url: facts.repository_url.clone(), ..bare }
 }
 
 fn checks(context: &CheckContext) -> impl Iterator<Item = &'static Check> {
@@ -121,6 +122,7 @@ fn row(
         evidence: Vec::new(),
         findings: Vec::new(),
         overridden,
+        exceptions: Vec::new(),
     };
     row.show(outcome);
     row

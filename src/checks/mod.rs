@@ -3,6 +3,7 @@
 //! They read no file contents: `analysis` parses those in the limited child process. `clippy.toml` bans the way around.
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
+mod changes;
 mod context;
 mod decision;
 mod judge;
@@ -37,10 +38,11 @@ pub mod template;
 pub mod unverified;
 pub mod workload;
 
+pub use changes::launch_changes;
 pub use context::CheckContext;
 pub use decision::why_ignored;
 pub use judge::{judge, lint};
 pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
-pub use verdict::{CheckResult, Decision, Override, Signed, Verdict};
+pub use verdict::{CheckResult, Decision, Excepted, Override, Signed, Verdict};
 
 crate::policy::define_run!();

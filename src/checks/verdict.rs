@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Status};
+use crate::facts::changes::LaunchChanges;
 use crate::policy::CheckId;
 use crate::syntax::Location;
 
@@ -31,6 +32,9 @@ pub struct Verdict {
     /// The sign-off that was judged. A pass without one needed none, and gets no comment.
     pub signoff: Option<Signed>,
     pub checks: Vec<CheckResult>,
+    /// The keys `configs`, `changes` and `omitted_changes`.
+    #[serde(flatten)]
+    pub launches: LaunchChanges,
     /// Checklist items that no check decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_to_reviewer: Vec<String>,
@@ -62,6 +66,21 @@ pub struct CheckResult {
     pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overridden: Option<Override>,
+    /// The policy's exceptions that excuse a finding here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exceptions: Vec<Excepted>,
+}
+
+/// An entry of the policy's `exceptions`, as it was applied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Excepted {
+    pub config: Option<String>,
+    pub setting: Option<String>,
+    pub until: Option<jiff::civil::Date>,
+    pub reason: String,
+    /// Its line of the policy file, on the default branch.
+    pub at: Location,
+    pub url: String,
 }
 
 /// An admin's exception, which turned a failure into a warning.
@@ -113,6 +132,7 @@ impl Verdict {
             head_sha: head_sha.to_owned(),
             signoff: None,
             checks: Vec::new(),
+            launches: LaunchChanges::default(),
             left_to_reviewer: Vec::new(),
             overrides: BTreeMap::new(),
         }

@@ -27,7 +27,11 @@ pub async fn run(Args { id }: Args) -> anyhow::Result<ExitCode> {
     let inputs = store.inputs(id).await?;
     let Inputs { facts, policy } = inputs.with_context(|| format!("verdict {id} is an error, which has no facts"))?;
     let (context, lacking) = gather::recompute(facts, policy, &Sandbox::of_current_exe()?).await?;
-    let recomputed = checks::judge(&context);
+    let mut recomputed = checks::judge(&context);
+    // Earlier releases stored no launch changes, which decide nothing.
+    if stored.verdict.launches == Default::default() {
+        recomputed.launches = Default::default();
+    }
     if !lacking.is_empty() {
         let (count, names) = (counted(lacking.len(), "file"), plain(&checks::code_list(&lacking)));
         print(&format!("The stored facts lack {count} that this release reads: {names}.\n"))?;
