@@ -90,6 +90,13 @@ reuse:
 pareto:
   min-points: 5
 
+results:
+  max-loss: 0.1
+  max-gain: 2
+  max-failed-requests: 0.05
+  length-tolerance: 0.15
+  task-sizes: {gsm8k: 1319, gpqa_diamond_cot_n_shot: 198, swebench_lite: 300}
+
 hardware:
   established: [h100, h200, b200, b300, gb200, gb300, mi300x, mi325x, mi355x]
   new: [mi455x, vr200, rubin*, tpuv8*]

@@ -34,7 +34,8 @@ pub fn judge(context: &CheckContext) -> Verdict {
     });
     let (decision, summary) = decide(context, is_needed, &rows);
     let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(context) } else { Vec::new() };
-    Verdict { signoff, left_to_reviewer, overrides, ..verdict(context, decision, summary, rows) }
+    let results = super::results::measure(context);
+    Verdict { signoff, results, left_to_reviewer, overrides, ..verdict(context, decision, summary, rows) }
 }
 
 /// The checks that need no GitHub. No sign-off is awaited.

@@ -31,6 +31,7 @@ pub mod image;
 pub mod pareto;
 pub mod policy_file;
 pub mod recipe;
+pub mod results;
 pub mod reuse;
 pub mod siblings;
 pub mod sweep;

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::evals::rows;
-use super::sweep::{judged, scheduled_points, swept_entries};
+use super::results::frontier;
+use super::sweep::{judged, scenario_of, scheduled_points, swept_entries};
 use super::{CheckContext, Finding, Outcome, code};
 use crate::facts::sweep::BenchmarkRow;
 use crate::launch::Scenario;
@@ -66,23 +67,15 @@ impl Curve {
     }
 
     fn of_result(row: &BenchmarkRow) -> Self {
-        let scenario = row.lengths().map_or(Scenario::Agentic, |(isl, osl)| Scenario::FixedLength { isl, osl });
+        let scenario = scenario_of(row);
         let identity = [&row.infmax_model_prefix, &row.precision, &hardware_of(&row.hw.to_lowercase()), &row.framework];
         Self::new(identity, scenario, row.spec_decoding.as_deref().unwrap_or("none"))
     }
 
     /// How many distinct results no other beats in both latency and throughput.
     fn frontier(&self, results: &[BenchmarkRow]) -> usize {
-        let points = results.iter().filter(|row| Self::of_result(row) == *self).filter_map(|row| {
-            let latency = if self.scenario == Scenario::Agentic { row.p90_e2el() } else { row.median_e2el };
-            latency.zip(row.tput_per_gpu()).filter(|(latency, _)| *latency > 0.0)
-        });
-        let quickest_first =
-            points.sorted_by(|left, right| left.0.total_cmp(&right.0).then(right.1.total_cmp(&left.1)));
-        let records = quickest_first
-            .map(|(_, throughput)| throughput)
-            .coalesce(|best, next| if next > best { Err((best, next)) } else { Ok(best) });
-        records.count()
+        let own = results.iter().filter(|row| Self::of_result(row) == *self).map(BenchmarkRow::metrics).collect_vec();
+        frontier(&own).len()
     }
 
     fn name(&self) -> String {

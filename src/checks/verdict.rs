@@ -35,6 +35,9 @@ pub struct Verdict {
     /// The keys `configs`, `changes` and `omitted_changes`.
     #[serde(flatten)]
     pub launches: LaunchChanges,
+    /// What the judged run measured, beside what was last published.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<super::results::ConfigResults>,
     /// Checklist items that no check decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_to_reviewer: Vec<String>,
@@ -133,6 +136,7 @@ impl Verdict {
             signoff: None,
             checks: Vec::new(),
             launches: LaunchChanges::default(),
+            results: Vec::new(),
             left_to_reviewer: Vec::new(),
             overrides: BTreeMap::new(),
         }

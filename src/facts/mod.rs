@@ -1,5 +1,6 @@
 //! Everything that a verdict depends on, as plain data. It is stored with the verdict, so later releases must read it.
 
+mod baselines;
 pub mod changes;
 pub mod checklist;
 pub mod command;

@@ -13,6 +13,8 @@ pub struct EvalRow {
     pub framework: String,
     pub precision: String,
     pub task: String,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    pub spec_decoding: Option<String>,
     #[serde(deserialize_with = "if_readable")]
     pub tp: Option<u64>,
     #[serde(deserialize_with = "if_readable")]
@@ -73,11 +75,57 @@ pub struct BenchmarkRow {
     #[serde(deserialize_with = "as_text")]
     pub kv_offload_backend: Option<String>,
     tput_per_gpu: Option<f64>,
-    pub median_e2el: Option<f64>,
+    median_e2el: Option<f64>,
     p90_e2el: Option<f64>,
     /// Where agentic runs put their measurements.
     #[serde(deserialize_with = "if_readable")]
     request_metrics: Option<RequestMetrics>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    is_multinode: Option<bool>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    median_ttft: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    p90_ttft: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    median_intvty: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    p90_intvty: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    input_tput_per_gpu: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    output_tput_per_gpu: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    num_prefill_gpu: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    num_decode_gpu: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    num_requests_total: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    num_requests_successful: Option<f64>,
+    #[serde(deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    request_accounting: Option<RequestAccounting>,
+}
+
+/// What a point is compared by. Times are seconds: the 90th percentile for agentic runs, and otherwise the median.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metrics {
+    /// Input and output tokens a second.
+    pub throughput_per_gpu: Option<f64>,
+    /// Output tokens a second for one user.
+    pub interactivity: Option<f64>,
+    pub latency: Option<f64>,
+    pub time_to_first_token: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct RequestAccounting {
+    records_warmup_dropped: f64,
+    records_error_dropped: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,14 +134,17 @@ struct RequestMetrics {
     throughput: Throughput,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Latency {
     e2el: Percentiles,
+    ttft: Percentiles,
+    intvty: Percentiles,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Percentiles {
-    p90: f64,
+    p90: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,6 +155,13 @@ struct Throughput {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Rates {
     total_tput_tps: f64,
+}
+
+impl Metrics {
+    /// Latency and throughput, which place a point on its curve.
+    pub fn position(&self) -> Option<(f64, f64)> {
+        self.latency.filter(|latency| *latency > 0.0).zip(self.throughput_per_gpu)
+    }
 }
 
 impl BenchmarkRow {
@@ -140,12 +198,37 @@ impl BenchmarkRow {
         numbers.chain(texts).collect()
     }
 
-    pub fn tput_per_gpu(&self) -> Option<f64> {
-        self.tput_per_gpu.or_else(|| Some(self.request_metrics.as_ref()?.throughput.per_gpu.total_tput_tps))
+    pub fn metrics(&self) -> Metrics {
+        let nested = self.request_metrics.as_ref();
+        let throughput_per_gpu = self.tput_per_gpu.or(nested.map(|it| it.throughput.per_gpu.total_tput_tps));
+        let p90 = nested.map(|it| it.latency.clone()).unwrap_or_default();
+        let (interactivity, latency, time_to_first_token) = match self.lengths() {
+            Some(_) => (self.median_intvty, self.median_e2el, self.median_ttft),
+            None => {
+                (self.p90_intvty.or(p90.intvty.p90), self.p90_e2el.or(p90.e2el.p90), self.p90_ttft.or(p90.ttft.p90))
+            }
+        };
+        Metrics { throughput_per_gpu, interactivity, latency, time_to_first_token }
     }
 
-    pub fn p90_e2el(&self) -> Option<f64> {
-        self.p90_e2el.or_else(|| Some(self.request_metrics.as_ref()?.latency.e2el.p90))
+    /// Input tokens for each output token. On several nodes, each rate is divided by the GPUs of its own role.
+    pub fn input_per_output(&self) -> Option<f64> {
+        let (input, output) = (self.input_tput_per_gpu?, self.output_tput_per_gpu?);
+        let gpus = match (self.num_prefill_gpu, self.num_decode_gpu) {
+            (Some(prefill), Some(decode)) if decode > 0.0 => prefill / decode,
+            (None, _) if self.is_multinode == Some(true) => return None,
+            _ => 1.0,
+        };
+        Some(input * gpus / output)
+    }
+
+    /// The share of requests that failed. The total also counts the warm-up.
+    pub fn failed_share(&self) -> Option<f64> {
+        let (total, successful) = (self.num_requests_total?, self.num_requests_successful?);
+        let dropped = self.request_accounting.clone().unwrap_or_default();
+        let failed = (total - successful - dropped.records_warmup_dropped)
+            .max(dropped.records_error_dropped.min(total - successful));
+        (failed + successful > 0.0).then(|| failed / (failed + successful))
     }
 }
 
@@ -177,7 +260,7 @@ mod tests {
     fn agentic_measurements_are_nested_and_survive_storage() {
         let metrics = json!({"latency": {"e2el": {"p90": 2.5}}, "throughput": {"per_gpu": {"total_tput_tps": 70}}});
         let row: BenchmarkRow = from_value(json!({"request_metrics": metrics})).unwrap();
-        assert_eq!((row.p90_e2el(), row.tput_per_gpu()), (Some(2.5), Some(70.0)));
+        assert_eq!(row.metrics().position(), Some((2.5, 70.0)));
         assert_eq!(from_value::<BenchmarkRow>(to_value(&row).unwrap()).unwrap(), row);
     }
 }

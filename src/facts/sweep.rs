@@ -6,13 +6,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::CommitSha;
-pub use super::results::{BenchmarkRow, EvalRow};
+pub use super::baselines::{Baselines, Published, PublishedRun};
+pub use super::results::{BenchmarkRow, EvalRow, Metrics};
 use crate::policy::Lanes;
 use crate::syntax::text::wildcard_match;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sweeps {
-    /// The run that Checks 1, 2 and 17 examine.
+    /// The run that Checks 1, 2, 17 and 24 examine.
     pub judged: Option<Sweep>,
     /// The newest finished run that ran anything. Read only if the policy wants links to it.
     pub last_finished: Option<u64>,
@@ -29,6 +30,8 @@ pub struct Sweeps {
     /// Whether GitHub has deleted a run that we once saw.
     #[serde(default)]
     pub has_deleted_runs: bool,
+    #[serde(default)]
+    pub baselines: Baselines,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,6 +127,12 @@ pub enum Results<Row> {
     Expired,
     Unreadable(String),
     Rows(Vec<Row>),
+}
+
+impl<Row> Results<Row> {
+    pub fn rows(&self) -> &[Row] {
+        if let Self::Rows(rows) = self { rows } else { &[] }
+    }
 }
 
 impl Sweep {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::try_join;
+use tokio_util::sync::CancellationToken;
 
 use super::interdiff::{self, Purpose};
 use super::repository::Repository;
@@ -27,6 +28,8 @@ pub struct GatherContext<'a> {
     pub commits: &'a [CommitSha],
     /// The runs of its branch, newest first.
     pub runs: &'a [Run],
+    /// Fires when a sweep with results is found. Only then are the published ones worth reading.
+    pub has_results: CancellationToken,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

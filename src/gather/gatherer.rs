@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use tokio::sync::oneshot;
 
+use super::baselines::{self, BaselineCache, ResultStore};
 use super::cache::ByteCache;
 use super::context::{AnalysisKey, CachedAnalysis, GatherContext};
 use super::interdiff::Purpose;
@@ -44,6 +45,7 @@ pub struct Gatherer {
     pub(super) analyses: ByteCache<(AnalysisKey, String), CachedAnalysis>,
     pub(super) differences: ByteCache<(AnalysisKey, CommitSha, Purpose), Vec<String>>,
     pub(super) runs: RunCache,
+    pub(super) baselines: BaselineCache,
 }
 
 #[derive(Default)]
@@ -95,11 +97,13 @@ impl Gatherer {
             analyses: ByteCache::new(24, analysis_bytes),
             differences: ByteCache::new(2, |files| 128 * files.len()),
             runs: RunCache::default(),
+            baselines: BaselineCache::default(),
         }
     }
 
-    /// Also caches git objects in `store`.
-    pub fn with_store(mut self, store: impl ObjectStore + 'static) -> Self {
+    /// Also caches git objects, and keeps published results, in `store`.
+    pub fn with_store(mut self, store: impl ObjectStore + ResultStore + Clone + 'static) -> Self {
+        self.baselines.store = Some(Box::new(store.clone()));
         self.objects.store = Some(Box::new(store));
         self
     }
@@ -225,24 +229,33 @@ impl Gatherer {
             snapshot: &snapshot,
             commits,
             runs: &runs.runs,
+            has_results: Default::default(),
         };
         context.require_current_layout()?;
 
         let is_swept = policy.profile != Profile::Generic && context.touches_benchmarks();
-        let (cached, signed, mut sweeps) = try_join!(
-            context
-                .analysis(&info.description)
-                .inspect_ok(|cached| drop(analysed.send((cached.analysis.clone(), rules.policy.clone()))))
-                .boxed(),
-            signoffs::read(&context, &options.history, comments, &authored).boxed(),
-            async { if is_swept { sweeps::read(&context, reuse.as_ref()).await } else { Ok(Sweeps::default()) } }
-                .boxed(),
-        )?;
+        let rest = async {
+            try_join!(
+                context
+                    .analysis(&info.description)
+                    .inspect_ok(|cached| drop(analysed.send((cached.analysis.clone(), rules.policy.clone()))))
+                    .boxed(),
+                signoffs::read(&context, &options.history, comments, &authored).boxed(),
+                async { if is_swept { sweeps::read(&context, reuse.as_ref()).await } else { Ok(Sweeps::default()) } }
+                    .boxed(),
+            )
+        };
+        let has_rows =
+            |(_, _, sweeps): &(_, _, Sweeps)| sweeps.judged.iter().any(|it| !it.benchmarks.rows().is_empty());
+        let ((cached, signed, mut sweeps), mut baselines) =
+            baselines::read_beside(&context, rest.boxed(), has_rows).boxed().await?;
 
         // Only the analysis shows that a launch reads a file outside the usual folders.
         if !is_swept && cached.analysis.affects_benchmarks() {
             sweeps = sweeps::read(&context, reuse.as_ref()).await?;
         }
+        baselines.keep_models(&cached.analysis.entries.iter().map(|it| it.entry.model_prefix.as_str()).collect_vec());
+        sweeps.baselines = baselines;
         sweeps.has_deleted_runs = runs.has_deleted;
         if let Some(signoff) = signed.signoffs.first() {
             sweeps.bad_links = sweeps::bad_links(&context, &signoff.body, sweeps.judged.as_ref().map(|sweep| sweep.id));

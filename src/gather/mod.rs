@@ -7,6 +7,7 @@ pub mod sandbox;
 pub mod upstream;
 
 mod artifacts;
+mod baselines;
 mod comments;
 mod context;
 mod failure;
@@ -14,6 +15,7 @@ mod fallback_policy;
 mod gatherer;
 mod head_timeline;
 mod interdiff;
+mod published_run;
 mod recompute;
 mod repository;
 mod rules;
@@ -21,6 +23,7 @@ mod runs;
 mod signoffs;
 mod sweeps;
 
+pub use baselines::{KeptRun, ResultStore};
 use context::GatherContext;
 pub use failure::{Cause, Failure};
 pub use gatherer::{Gathered, Gatherer, Options};

@@ -14,7 +14,7 @@ use super::cache::ByteCache;
 use super::repository::Repository;
 use crate::facts::RepoName;
 use crate::facts::job_name::JobIdentity;
-use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind};
+use crate::facts::sweep::{BenchmarkRow, Conclusion, EvalRow, Job, JobKind, Results};
 use crate::github::reads::{self, Artifact, PullInfo, Run};
 use crate::policy::Policy;
 
@@ -74,8 +74,8 @@ pub struct RunCache {
     finished_jobs: ByteCache<RunState, Vec<reads::Job>>,
     /// Only empty lists of runs that ran nothing stay here. Other artifacts expire, or may be listed late.
     no_artifacts: ByteCache<RunState, Vec<Artifact>>,
-    pub evals: Artifacts<EvalRow>,
-    pub benchmarks: Artifacts<BenchmarkRow>,
+    evals: Artifacts<EvalRow>,
+    benchmarks: Artifacts<BenchmarkRow>,
 }
 
 impl Default for RunCache {
@@ -111,6 +111,29 @@ impl RunCache {
             self.no_artifacts.forget(&key);
         }
         Ok((jobs?, artifacts?))
+    }
+
+    /// The eval and benchmark rows in a run's artifacts.
+    pub async fn results(
+        &self,
+        repository: Repository<'_>,
+        artifacts: &[Artifact],
+        policy: &Policy,
+        ran_agentic: bool,
+    ) -> Result<(Results<EvalRow>, Results<BenchmarkRow>), Cause> {
+        let benchmarks = async {
+            let collected = self.benchmarks.list(repository, artifacts, &policy.sweep.results).await?;
+            // The collector is skipped in a sweep that has only agentic points.
+            let is_agentic = |row: &BenchmarkRow| row.lengths().is_none();
+            let mut rows = match &collected {
+                Results::Rows(rows) if ran_agentic && !rows.iter().any(is_agentic) => rows.clone(),
+                Results::Missing if ran_agentic => Vec::new(),
+                _ => return Ok(collected),
+            };
+            rows.extend(self.benchmarks.singles(repository, artifacts, &policy.sweep.agentic_results).await?);
+            Ok(if rows.is_empty() { collected } else { Results::Rows(rows) })
+        };
+        futures::try_join!(self.evals.list(repository, artifacts, &policy.evals.results), benchmarks)
     }
 
     /// The newest attempt of each benchmark and eval job of a run, unless that was skipped.

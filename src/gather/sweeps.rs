@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use futures::future::try_join_all;
-use futures::try_join;
 use itertools::Itertools;
 
 use super::interdiff::Purpose;
@@ -11,7 +10,7 @@ use super::runs::linked_runs;
 use super::{Cause, GatherContext};
 use crate::analysis::Analysis;
 use crate::facts::ownership::is_doc;
-use crate::facts::sweep::{BenchmarkRow, Conclusion, JobKind, Results, RunProblem, Sweep, Sweeps, Unpublishable, lane};
+use crate::facts::sweep::{Conclusion, JobKind, RunProblem, Sweep, Sweeps, Unpublishable, lane};
 use crate::facts::{CommitSha, Reuse, Tree};
 use crate::github::reads::{Artifact, Run};
 use crate::launch::config::Entry;
@@ -188,7 +187,11 @@ async fn candidate(context: &GatherContext<'_>, run: &Run) -> Result<Candidate, 
         jobs,
         ..Sweep::default()
     };
-    Ok(Candidate { sweep, has_results: artifacts.iter().any(|it| !it.expired && is_result(it)), artifacts })
+    let has_results = artifacts.iter().any(|it| !it.expired && is_result(it));
+    if has_results {
+        context.has_results.cancel();
+    }
+    Ok(Candidate { sweep, has_results, artifacts })
 }
 
 async fn with_freshness(context: &GatherContext<'_>, mut candidate: Candidate) -> Result<Candidate, Cause> {
@@ -204,21 +207,8 @@ async fn with_results(context: &GatherContext<'_>, candidate: Candidate) -> Resu
     if sweep.is_running() {
         return Ok(sweep);
     }
-    let benchmarks = async {
-        let collected = gatherer.runs.benchmarks.list(*repository, &artifacts, &policy.sweep.results).await?;
-        // The collector is skipped in a sweep that has only agentic points.
-        let is_agentic = |row: &BenchmarkRow| row.lengths().is_none();
-        let ran_agentic = sweep.ran(JobKind::Benchmark).any(|job| lane(&job.name).ends_with("agentic"));
-        let mut rows = match &collected {
-            Results::Rows(rows) if ran_agentic && !rows.iter().any(is_agentic) => rows.clone(),
-            Results::Missing if ran_agentic => Vec::new(),
-            _ => return Ok(collected),
-        };
-        rows.extend(gatherer.runs.benchmarks.singles(*repository, &artifacts, &policy.sweep.agentic_results).await?);
-        Ok(if rows.is_empty() { collected } else { Results::Rows(rows) })
-    };
-    let results = try_join!(gatherer.runs.evals.list(*repository, &artifacts, &policy.evals.results), benchmarks)?;
-    (sweep.evals, sweep.benchmarks) = results;
+    let ran_agentic = sweep.ran(JobKind::Benchmark).any(|job| lane(&job.name).ends_with("agentic"));
+    (sweep.evals, sweep.benchmarks) = gatherer.runs.results(*repository, &artifacts, policy, ran_agentic).await?;
     Ok(sweep)
 }
 

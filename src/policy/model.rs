@@ -49,6 +49,8 @@ pub struct Policy {
     pub reuse: super::ReuseSettings,
     /// The Pareto frontier check.
     pub pareto: super::ParetoSettings,
+    /// When a sweep's results are worth a warning.
+    pub results: super::ResultSettings,
     /// GPU SKUs, such as `mi355x`.
     pub hardware: Hardware,
     /// For each framework, the Docker Hub owners whose images it may run.

@@ -132,6 +132,7 @@ registry! {
     21 PolicyFile("policy-file", policy_file) { name: "policy file", profiles: ANYWHERE }
     22 Workload("workload", workload) { name: "workload" }
     23 Unverified("unverified", unverified) { name: "unverified changes", severity: Severity::Warn }
+    24 Results("results", results) { name: "results", severity: Severity::Warn, needs: Needs::GitHub }
 }
 
 const fn at(key: &'static str, paths: fn(&Paths) -> Vec<String>) -> Option<RuleFile> {

@@ -115,6 +115,21 @@ pub struct ParetoSettings {
     pub min_points: usize,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub struct ResultSettings {
+    /// How much worse than the published result a point may be: 0.1 is 10%.
+    pub max_loss: f64,
+    /// How many times as good as the published result a point may be.
+    pub max_gain: f64,
+    /// The share of a point's requests that may fail.
+    pub max_failed_requests: f64,
+    /// How far the ratio of input to output throughput may be from that of the lengths: 0.15 is 15%.
+    pub length_tolerance: f64,
+    /// The number of samples in each eval task.
+    pub task_sizes: std::collections::BTreeMap<String, u64>,
+}
+
 impl JobNames {
     /// How job names spell a framework.
     pub fn framework<'a>(&'a self, name: &'a str) -> &'a str {
@@ -136,6 +151,14 @@ pub(super) fn errors(policy: &super::Policy) -> Vec<ValueError> {
     let rules = [
         ("signoff.opening", !policy.signoff.opening.trim().contains('\n'), "must be one line"),
         ("evals.default-threshold", (0.0..=1.0).contains(&policy.evals.default_threshold), "must be between 0 and 1"),
+        ("results.max-loss", (0.0..=1.0).contains(&policy.results.max_loss), "must be between 0 and 1"),
+        ("results.max-gain", policy.results.max_gain >= 1.0, "must be at least 1"),
+        (
+            "results.max-failed-requests",
+            (0.0..=1.0).contains(&policy.results.max_failed_requests),
+            "must be between 0 and 1",
+        ),
+        ("results.length-tolerance", policy.results.length_tolerance >= 0.0, "must not be negative"),
         ("reuse.command", is_command(&policy.reuse.command), one_word),
         ("reuse.pin-commands", policy.reuse.pin_commands.iter().all(is_command), one_word),
     ];

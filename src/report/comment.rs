@@ -62,7 +62,7 @@ fn compose(verdict: &Verdict, banner: &str, change: &str, public_url: Option<&st
     let head = format!("{MARKER} sha={} -->\n{banner}{heading}\n{lead}", verdict.head_sha);
     let render = |detail| {
         let rows = verdict.checks.iter().map(|row| show_row(row, verdict, detail, public_url)).join("\n");
-        [&head, change, rows.trim_end(), &footer(verdict, public_url)]
+        [&head, change, &super::results::results(verdict), rows.trim_end(), &footer(verdict, public_url)]
             .into_iter()
             .filter(|part| !part.is_empty())
             .join("\n\n")

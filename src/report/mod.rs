@@ -6,6 +6,7 @@ pub mod guides;
 pub mod markdown;
 mod message;
 pub mod replies;
+mod results;
 mod terminal;
 
 pub use annotations::annotations;

@@ -17,6 +17,7 @@ const FILES: &[(&str, &str)] = files![
     "sqlite/0003_views.sql",
     "shared/0004_limits.sql",
     "shared/0005_runs.sql",
+    "shared/0007_published_runs.sql",
 ];
 
 pub(super) fn for_backend(backend: Backend) -> Vec<Migration> {

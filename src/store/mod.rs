@@ -13,6 +13,7 @@ mod migrations;
 mod observations;
 mod pool;
 mod published;
+mod published_runs;
 mod pulls;
 mod queue;
 mod sessions;

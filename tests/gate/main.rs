@@ -22,6 +22,7 @@ mod pages;
 mod policy_command;
 mod queue_states;
 mod recipes;
+mod results;
 mod server;
 mod simulation;
 mod snapshots;

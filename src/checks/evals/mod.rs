@@ -10,7 +10,8 @@ use super::sweep::{advice, evaluated_entries, judged, with_run};
 use super::{CheckContext, Finding, Level, Outcome, Status, code, code_list};
 use crate::facts::sweep::{JobKind, Results, Sweep};
 use crate::syntax::text::counted;
-use scores::{Identity, Scored};
+pub(super) use scores::Identity;
+use scores::Scored;
 
 pub use scores::{Score, scores};
 

@@ -17,7 +17,7 @@ const UNKNOWN: &str = "unknown";
 
 /// Model prefix, precision, hardware and framework, in lower case. `None` matches anything.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity([Option<String>; 4]);
+pub struct Identity([Option<String>; 4]);
 
 pub(super) struct Scored<'a> {
     pub row: &'a EvalRow,
@@ -58,6 +58,10 @@ impl Identity {
         Self::new([&entry.model_prefix, &entry.precision, &entry.hardware, &entry.framework])
     }
 
+    pub fn of_row(row: &EvalRow) -> Self {
+        Self::new([&row.model_prefix, &row.precision, &hardware_of(&row.hw.to_lowercase()), &row.framework])
+    }
+
     pub fn of_target(target: &Target) -> Self {
         Self::new([&target.model_prefix, &target.precision, &target.hardware, &target.framework])
     }
@@ -88,8 +92,7 @@ impl fmt::Display for Identity {
 impl<'a> Scored<'a> {
     /// A row that does not name its model must meet the highest threshold of those that it could belong to.
     pub fn new(row: &'a EvalRow, affected: &[Identity], thresholds: &Thresholds, policy: &Policy) -> Self {
-        let hardware = hardware_of(&row.hw.to_lowercase());
-        let stated = Identity::new([&row.model_prefix, &row.precision, &hardware, &row.framework]);
+        let stated = Identity::of_row(row);
         let candidates = affected.iter().filter(|config| stated.matches(config)).collect_vec();
         let of_model = |model: &str| thresholds.get(model, &row.task).unwrap_or(policy.evals.default_threshold);
         let highest = candidates.iter().filter_map(|config| config.model()).map(of_model).reduce(f64::max);

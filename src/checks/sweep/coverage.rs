@@ -142,7 +142,7 @@ fn trimmed(points: &[(&Point, Evidence)], grammar: &JobNames) -> Option<Finding>
 }
 
 /// A point as its job's name would describe it.
-fn label(point: &Point, grammar: &JobNames) -> String {
+pub fn label(point: &Point, grammar: &JobNames) -> String {
     let set = |key: &str| point.field(key).filter(|value| default_of(key) != Some(value));
     let sizes = |role: &str| {
         let sizes = grammar.sizes.iter().sorted_by_key(|(key, _)| *key != "tp");

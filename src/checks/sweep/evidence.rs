@@ -6,11 +6,12 @@
 use itertools::Itertools;
 
 use crate::facts::job_name::JobName;
-use crate::facts::sweep::{BenchmarkRow, JobKind, Results, Sweep};
+use crate::facts::sweep::{BenchmarkRow, JobKind, Sweep};
 use crate::launch::Scenario;
 use crate::launch::config::{Entry, SearchSpaceRow, default_of, hardware_of};
 use crate::policy::JobNames;
 
+#[derive(Clone, Copy)]
 pub struct Point<'a> {
     pub entry: &'a Entry,
     pub row: &'a SearchSpaceRow,
@@ -29,13 +30,12 @@ pub enum Evidence {
 }
 
 pub fn evidence(points: &[Point], sweep: &Sweep, grammar: &JobNames) -> Vec<Evidence> {
-    let rows = if let Results::Rows(rows) = &sweep.benchmarks { rows.as_slice() } else { &[] };
+    let rows = sweep.benchmarks.rows();
     let names = sweep.ran(JobKind::Benchmark).map(|job| JobName::parse(&job.name, grammar)).collect_vec();
     let by_name = of_names(points, &names, grammar);
     let mut unused = rows.iter().map(|row| (row, row.point_fields())).collect_vec();
     let mut take_row = |point: &Point| {
-        let found =
-            unused.iter().position(|(row, fields)| point.has_identity_of(row) && point.has_shape_of(row, fields));
+        let found = unused.iter().position(|(row, fields)| point.fits(row, fields));
         found.map(|index| unused.swap_remove(index)).is_some() && names.iter().any(|name| point.may_be_in(name))
     };
     let by_row = points.iter().map(&mut take_row).collect_vec();
@@ -49,6 +49,16 @@ pub fn evidence(points: &[Point], sweep: &Sweep, grammar: &JobNames) -> Vec<Evid
         }
     };
     points.iter().zip(by_row).zip(by_name).map(decide).collect()
+}
+
+/// What the job names alone show.
+pub fn job_evidence(points: &[Point], sweep: &Sweep, grammar: &JobNames) -> Vec<Evidence> {
+    let names = sweep.ran(JobKind::Benchmark).map(|job| JobName::parse(&job.name, grammar)).collect_vec();
+    of_names(points, &names, grammar)
+}
+
+pub fn scenario_of(row: &BenchmarkRow) -> Scenario {
+    row.lengths().map_or(Scenario::Agentic, |(isl, osl)| Scenario::FixedLength { isl, osl })
 }
 
 fn of_names(points: &[Point], names: &[JobName], grammar: &JobNames) -> Vec<Evidence> {
@@ -94,8 +104,13 @@ impl Point<'_> {
         is_compared && self.field(key).is_some_and(|own| !own.eq_ignore_ascii_case(value))
     }
 
+    /// Whether `row`, with these [`BenchmarkRow::point_fields`], can be this point's result.
+    pub fn fits(&self, row: &BenchmarkRow, fields: &[(&str, String)]) -> bool {
+        self.has_identity_of(row) && self.has_shape_of(row, fields)
+    }
+
     fn has_scenario_of(&self, row: &BenchmarkRow) -> bool {
-        self.row.scenario == row.lengths().map_or(Scenario::Agentic, |(isl, osl)| Scenario::FixedLength { isl, osl })
+        self.row.scenario == scenario_of(row)
     }
 
     fn has_identity_of(&self, row: &BenchmarkRow) -> bool {

@@ -17,6 +17,8 @@ use crate::facts::ownership::{is_doc, is_under};
 use crate::facts::sweep::{Conclusion, JobKind, RunProblem, Sweep};
 use crate::syntax::text::{counted, short_sha};
 
+pub use coverage::label;
+pub use evidence::{Evidence, Point, job_evidence, scenario_of};
 pub use schedule::{evaluated_entries, scheduled_points, swept_entries};
 
 pub const NO_BENCHMARK: &str = "no benchmark is affected";

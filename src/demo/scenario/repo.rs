@@ -182,6 +182,16 @@ impl Repo {
         self.open("Add Kestrel FP8 on MI355X with vLLM", self.submission())
     }
 
+    /// Opens a change to the bundled submission, which must have been merged. Only for the flat layout.
+    pub fn open_retuning(&self) -> Pull {
+        let title = "Raise the batch size of Kestrel on MI355X";
+        let script = self.file(fixtures::SCRIPT).replace("--max-num-seqs ", "--max-num-seqs 1");
+        let added = self.submission().remove(fixtures::CHANGELOG).flatten().unwrap_or_default();
+        let (old, new) = added.split_at(self.file(fixtures::CHANGELOG).len());
+        let changelog = old.to_owned() + &new.replace("Add Kestrel FP8 on MI355X with vLLM", title);
+        self.open(title, edits([(fixtures::SCRIPT, script), (fixtures::CHANGELOG, changelog)]))
+    }
+
     /// The edits of the bundled submission, as the next pull request.
     pub fn submission(&self) -> Edits {
         let link = self.with(|repository| render::web_url(repository, &format!("/pull/{}", next_number(repository))));

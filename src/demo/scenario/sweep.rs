@@ -23,6 +23,15 @@ impl Pull {
 
     /// A sweep that is changed before anyone sees it. Its first job is a benchmark, and its first artifact the evals.
     pub fn sweep_with(&self, adjust: impl FnOnce(&mut Run)) -> u64 {
+        self.run_sweep(1.0, adjust)
+    }
+
+    /// A green sweep that is `gain` times as fast as the usual one.
+    pub fn sweep_gaining(&self, gain: f64) -> u64 {
+        self.run_sweep(gain, |_| ())
+    }
+
+    fn run_sweep(&self, gain: f64, adjust: impl FnOnce(&mut Run)) -> u64 {
         let points =
             self.repo.with(|repository| selected_points(repository, &repository.pulls[&self.number], self.repo.layout));
         let evaluated = points.iter().rev().unique_by(|point| point["key"].as_str()).collect_vec();
@@ -37,7 +46,11 @@ impl Pull {
                 "agg_eval_all.json",
                 &rows(evaluated.into_iter().map(eval_row).collect()),
             ),
-            Artifact::of_file("results_bmk", "agg_bmk.json", &rows(points.iter().map(benchmark_row).collect())),
+            Artifact::of_file(
+                "results_bmk",
+                "agg_bmk.json",
+                &rows(points.iter().map(|point| benchmark_row(point, gain)).collect()),
+            ),
         ];
         self.repo.github.act(|world| {
             let now = action_time(world);
@@ -163,15 +176,17 @@ fn eval_row(point: &Value) -> Value {
 }
 
 /// More concurrency gives more throughput and more latency, so every point is on the frontier.
-fn benchmark_row(point: &Value) -> Value {
+fn benchmark_row(point: &Value, gain: f64) -> Value {
     let concurrency = point["conc"].as_f64().unwrap_or(1.0);
-    let latency = 10.0 + concurrency / 5.0;
+    let latency = (10.0 + concurrency / 5.0) / gain;
     let measures = json!({
         "infmax_model_prefix": point["model-prefix"],
         "hw": point["runner"],
         "image": point["image"],
         "tput_per_gpu": 1000.0 * concurrency / latency,
         "median_e2el": latency,
+        "median_ttft": latency / 20.0,
+        "median_intvty": 1024.0 / latency,
         "p90_e2el": 1.25 * latency,
     });
     render::merged(result_row(point), measures)

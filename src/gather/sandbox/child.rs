@@ -70,6 +70,10 @@ fn work() -> anyhow::Result<()> {
                 let catalog = Catalog::load(Files { tree: &tree, source: &parent }, &policy);
                 send(&Report::Done(keys.iter().filter_map(|key| catalog.get(key)).collect::<Vec<_>>()))?;
             }
+            Job::ReadPublications { trees, policy, pull } => {
+                let files = trees.each_ref().map(|tree| Files { tree, source: &parent });
+                send(&Report::Done(launch::config::publications::read(files, &policy, pull)))?;
+            }
             Job::FindRemovals { trees, policy, paths } => {
                 let files = trees.each_ref().map(|tree| Files { tree, source: &parent });
                 send(&Report::Done(launch::removals::only_removals(files, &policy, paths)))?;

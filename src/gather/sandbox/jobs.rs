@@ -8,6 +8,7 @@ use super::{BlobFetch, LimitExceeded, Sandbox};
 use crate::analysis::Analysis;
 use crate::facts::{BlobId, Blobs, Snapshot, Tree};
 use crate::launch::config::Entry;
+use crate::launch::config::publications::Publications;
 use crate::launch::listing::Listing;
 use crate::policy::Policy;
 use crate::recipe::Library;
@@ -100,6 +101,23 @@ impl Sandbox {
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Vec<String>> {
         let job = Job::FindRemovals { trees, policy: Box::new(policy.clone()), paths };
+        Ok(self.run(&job, &mut Blobs::new(), source).await?.unwrap_or_default())
+    }
+
+    /// None, if the child hits a limit.
+    pub async fn read_publications(
+        &self,
+        snapshot: &Snapshot,
+        policy: &Policy,
+        pull: u64,
+        source: &dyn BlobFetch,
+    ) -> anyhow::Result<Publications> {
+        let is_read = |path: &str| path == policy.paths.changelog || policy.paths.is_master(path);
+        let trees = [&snapshot.main, &snapshot.base, &snapshot.head].map(|side| {
+            let files = side.tree.files.iter().filter(|(path, _)| is_read(path));
+            Tree { files: files.map(|(path, id)| (path.clone(), id.clone())).collect(), ..Tree::default() }
+        });
+        let job = Job::ReadPublications { trees, policy: Box::new(policy.clone()), pull };
         Ok(self.run(&job, &mut Blobs::new(), source).await?.unwrap_or_default())
     }
 

@@ -30,6 +30,12 @@ pub enum Job {
         policy: Box<Policy>,
         keys: Vec<String>,
     },
+    /// The trees are those of main, the merge base and the head.
+    ReadPublications {
+        trees: [Tree; 3],
+        policy: Box<Policy>,
+        pull: u64,
+    },
     FindRemovals {
         trees: [Arc<Tree>; 4],
         policy: Box<Policy>,

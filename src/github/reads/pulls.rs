@@ -30,6 +30,8 @@ pub struct PullInfo {
     pub draft: bool,
     pub open: bool,
     pub merged_at: Option<Timestamp>,
+    /// The commit that it was merged as. Until then, GitHub's test merge.
+    pub merge_commit: Option<CommitSha>,
     pub updated_at: Option<Timestamp>,
 }
 
@@ -42,6 +44,7 @@ struct Reply {
     state: String,
     draft: Option<bool>,
     merged_at: Option<Timestamp>,
+    merge_commit_sha: Option<CommitSha>,
     updated_at: Option<Timestamp>,
     labels: Option<Vec<Label>>,
     head: Branch<Option<Repository>>,
@@ -90,6 +93,7 @@ impl From<Reply> for PullInfo {
             draft: reply.draft.unwrap_or(false),
             open: reply.state == "open",
             merged_at: reply.merged_at,
+            merge_commit: reply.merge_commit_sha,
             updated_at: reply.updated_at,
         }
     }

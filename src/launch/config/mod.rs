@@ -3,6 +3,7 @@
 mod catalog;
 pub mod changelog;
 mod entry;
+pub mod publications;
 #[cfg(test)]
 mod tests;
 
