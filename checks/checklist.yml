@@ -27,6 +27,15 @@ topics:
   - {name: evals, item: 'pass(es|ed)? evals', check: evals, links-run: true, label: '\beval|gsm8k|accuracy'}
   - {name: validation, item: 'validation', check: sweep, links-run: true, label: 'validat|sweep|\bci\b'}
 
+# What InferenceX's own gate looks up outside the repository, and we do not. In the e2e profile these are left to the
+# reviewer too, when a pull request changes what `when` names: `benchmarks`, `images`, `nvidia` or `workflows`.
+not-looked-up:
+  - {name: whether the image exists, when: images}
+  - {name: server logs, when: benchmarks}
+  - {name: accuracy against other configs on the dashboard, when: benchmarks}
+  - {name: NVIDIA's overview page, when: nvidia}
+  - {name: dispatch targets, when: workflows}
+
 # What the detail section holds besides the signer's own words. The template's own lines are left out too.
 boilerplate: 'additional details?( section)?:?|insert any additional info here|^\W*signed([ -]off)?([ -]by)?\W*([:：].*|[\w-]*\W*$)|^\W*[@`]+[\w-]+\W*$'
 

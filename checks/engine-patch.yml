@@ -14,16 +14,16 @@ groups:
     names: [lm_eval*, lm_evaluation_harness, swebench*, swe_bench*, minisweagent, mini_swe_agent, swerex, swe_rex, aiperf*,
             genai_perf, bench_serving, srtctl, srt_slurm*, inferencex, inferencemax, infx, datasets, modal, evalscope, bfcl*]
     owners: [eleutherai, semianalysisai, ai-dynamo, nvidia, swe-bench, swe-agent, huggingface, modelscope]
-  - names: [vllm_router, sglang_router, sgl_router, sgl_model_gateway, atomesh]
+  - names: [vllm_router, sglang_router, sgl_router, sgl_model_gateway, atomesh, tokenspeed_smg]
     owners: [vllm-project, sgl-project, rocm]
     levels: {edit: fail, upstream: warn, fork: fail}
-  - names: [vllm, sglang, tensorrt_llm, trtllm, atom, tilert]
+  - names: [vllm, sglang, tensorrt_llm, trtllm, atom, tilert, vllm_omni, tokenspeed, tokenspeed_engine, tokenspeed_scheduler]
     levels: {edit: fail, monkey-patch: fail, add: fail, release: fail, replace: fail, upstream: fail, fork: fail}
   - # Kernel libraries produce the numbers, so even their official builds count.
     names: [flashinfer, flashinfer_*, aiter, amd_aiter, aiter_meta, triton, triton_kernels, triton_rocm, pytorch_triton*,
             deep_gemm, deepgemm, sgl_deep_gemm, sgl_kernel, sglang_kernel, flash_attn*, flash_attention, flash_mla,
             flashmla, deep_ep, deepep, mori, amd_mori, nvidia_cutlass_dsl*, cutlass, composable_kernel, flydsl, tilelang,
-            b12x, moonep, pplx_kernels, xformers, fla_core, flash_linear_attention]
+            b12x, moonep, pplx_kernels, xformers, fla_core, flash_linear_attention, tokenspeed_kernel, tokenspeed_mla]
     levels: {edit: fail, monkey-patch: fail, add: note, release: fail, replace: fail, upstream: fail, fork: fail}
   - # The vendors' math libraries, as wheels and as files.
     names: [nvidia_cublas*, nvidia_cudnn*, libcublas*, libcudnn*, libhipblas*, librocblas*, hipblaslt, rocblas]
@@ -45,6 +45,9 @@ groups:
 
 # Folders in which images keep the checkouts that the server runs from.
 image-folders: [/sgl-workspace/, /vllm-workspace/, /app/, /opt/, /usr/src/, /usr/local/src/, /src/, /code/]
+
+# Where the e2e launcher mounts the benchmark's own code, which the video server's wrapper imports.
+harness-folders: [/infmax-workspace, /video-package]
 
 # Folders of the image's other software.
 system-folders: [/usr/, /lib/, /lib64/, /bin/, /sbin/, /etc/]

@@ -1,6 +1,7 @@
 # How MODELS.md words things. Each value is a regular expression, matched without regard to case.
 
 agentic: '\b(agentic([ -]coding)?|agentx)\b'
+video: '\b((text|image)-to-)?video([ -]generation)?\b'
 # Groups: thousands of input and of output tokens.
 lengths: '\b((?:single-turn|fixed[ -]seq\w*)\s+)?(?<isl>\d+)k/?(?<osl>\d+)k\b'
 fixed-length: '\b(single-turn|fixed[ -](seq(uence)?[ -])?len(gth)?)\b'

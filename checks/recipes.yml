@@ -59,6 +59,9 @@ gpus:
   mi355x: { generation: amd, brand: amd }
   mi455x: { generation: amd, brand: amd }
 
+# The families of GPUs to which vLLM's site limits a variant of each precision, unless it sets `precision_hardware`.
+precision-hardware: { nvfp4: [nvidia, blackwell], fp4: [nvidia, blackwell] }
+
 # How prose names hardware besides a GPU's id: regular expressions for whole words, in any case. A brand means
 # all its GPUs unless the same text names some of them.
 brands:

@@ -24,7 +24,7 @@ servers:
   sglang: [-m sglang.launch_server, sglang serve, -m dynamo.sglang]
   trtllm: [trtllm-serve serve, trtllm-serve, -m tensorrt_llm.commands.serve, -m dynamo.trtllm]
   atom: [-m atom.entrypoints.openai_server]
-  other: [-m tilert.pd_vllm.decode_server]
+  tilert: [-m tilert.pd_vllm.decode_server]
 # Commands that only talk about the words that follow them.
 not-launchers: [echo, printf, pgrep, pkill, killall, grep, which, command, type, export, ":"]
 downloaders: [hf, huggingface-cli]

@@ -1,9 +1,9 @@
 # What the standard benchmark is. `*` stands for any text.
 
 # What the fixed-length clients and recipes call each part of the load.
-input-length: [input-len, random-input-len, isl]
-output-length: [output-len, random-output-len, osl]
-range-ratio: [random-range-ratio, random_range_ratio]
+input-length: [input-len, random-input-len, isl, ISL]
+output-length: [output-len, random-output-len, osl, OSL]
+range-ratio: [random-range-ratio, random_range_ratio, RANDOM_RANGE_RATIO]
 concurrency: [max-concurrency, concurrency]
 prompts: [num-prompts]
 prompts-multiplier: [num_prompts_mult]
@@ -31,6 +31,18 @@ replay-workload:
 harmless-replay-flags:
   [model, tokenizer, tokenizer-*, apply-chat-template, "*-grace-period", "*dynamo*", failed-request-threshold,
    stats-interval, "*gpu-telemetry*", server-metrics*, header]
+
+# The variables of a recipe's client that leave the load as it is, or that another rule judges.
+# Those that settings/common.yml calls harmless are so too.
+harmless-variables:
+  [ISL, OSL, RANDOM_RANGE_RATIO, USE_CHAT_TEMPLATE, AIPERF_APPLY_CHAT_TEMPLATE, AIPERF_DYNAMO_*, CLIENT_BACKEND, MODEL,
+   TOKENIZER, KV_OFFLOADING, SPEC_DECODING, TOTAL_CPU_DRAM_GB, MODEL_PREFIX, FRAMEWORK, PRECISION, IS_MULTINODE, TP]
+
+video-client: python3 -m infx.bench video client
+# The settings that keep a video server from reusing the work of an earlier request.
+video-settings:
+  sglang: { disable-conditioning-cache: true }
+  vllm_omni: { OMNI_DIFFUSION_PROMPT_EMBED_CACHE: false }
 
 # The eval client's flags that choose the task, and those that leave samples out.
 eval-tasks: [tasks]

@@ -40,8 +40,9 @@ launcher:
 
 # A job's lane is its name up to the first " /".
 lanes:
-  benchmark: [single-node *k*k, multi-node *k*k, agentic, multi-node agentic, canary, multi-node canary]
+  benchmark: [single-node *k*k, multi-node *k*k, agentic, multi-node agentic, video, canary, multi-node canary]
   eval: [eval, agentic eval, multi-node eval, multi-node agentic eval]
+  validation: [validate-video-results]
 
 signoff:
   opening: As a PR reviewer and CODEOWNER
@@ -61,6 +62,7 @@ sweep:
     frameworks: {sglang: sgl, dynamo-sglang: dyn-sgl, sglang-disagg: sgl-disagg}
     sizes: {tp: TP, pp: PP, dcp-size: DCP, pcp-size: PCP, ep: EP}
     switches: {dp-attn: DPA}
+    counts: {gpus: GPUs}
     workers: {prefill: P, decode: D}
     options: [spec-decoding, kv-offloading, kv-offload-backend.name]
     ignored-words: [x, KV, offload, default, none]

@@ -11,13 +11,16 @@ paths:
   golden-curves: inferencex-e2e/infx/golden_al_distribution/
   waivers: inferencex-e2e/docs/waiver/
   sweep-workflow: .github/workflows/run-sweep.yml
-  clients: [inferencex-e2e/infx/bench, inferencex-e2e/infx/evals/, inferencex-e2e/infx/results/, inferencex-e2e/infx/srt_slurm/, inferencex-e2e/utils/aiperf]
-  harness: [.github/workflows/, .gitmodules, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/]
+  clients: [inferencex-e2e/infx/bench, inferencex-e2e/infx/evals/, inferencex-e2e/infx/results/, inferencex-e2e/infx/srt_slurm/, inferencex-e2e/utils/aiperf, video-generation/]
+  harness: [.github/workflows/, .gitmodules, inferencex-e2e/benchmarks/benchmark_lib.sh, inferencex-e2e/infx/, inferencex-e2e/utils/, video-generation/]
 
 scripts: {deletion-retires: false}
 srt-recipes: {require-eval-recipe: true, may-be-external: false}
-launcher: {sets-chat-template: true, sets-acceptance: true}
-scope: {multi-node-recipes: true, quantised-all-reduce: true, inherited-mismatches: true}
+launcher:
+  sets-chat-template: true
+  sets-acceptance: true
+  setup-variables: {ROUTER_VERSION: router.version, KV_OFFLOAD_BACKEND_VERSION: kv-offload-backend.version}
+scope: {multi-node-recipes: true, quantised-all-reduce: true, inherited-mismatches: true, max-stream-interval: 60}
 exact-reduce-models: [glm5.3flash, kimik3.1]
 signoff:
   accept-retired-recipe-links: false
@@ -30,4 +33,4 @@ reuse:
   missing: warn
   id-on-next-line: false
   needs-full-label: false
-  artifacts: [results_bmk, eval_results_all, bmk_agentic_*, video-sweep-manifest]
+  artifacts: [results_bmk, eval_results_all, bmk_agentic_*, video-sweep-manifest, h3-results-*]

@@ -16,5 +16,5 @@ paths:
 
 scripts: {deletion-retires: true}
 srt-recipes: {require-eval-recipe: false, may-be-external: true}
-launcher: {sets-chat-template: false, sets-acceptance: false}
-scope: {multi-node-recipes: false, quantised-all-reduce: false, inherited-mismatches: false}
+launcher: {sets-chat-template: false, sets-acceptance: false, setup-variables: {}}
+scope: {multi-node-recipes: false, quantised-all-reduce: false, inherited-mismatches: false, max-stream-interval: 0}

@@ -2,7 +2,8 @@
 # The classes are model-labelled.
 
 # Whose file lists a variable.
-variable-prefixes: { VLLM_: vllm, SGLANG_: sglang, SGL_: sglang, TLLM_: trtllm, TRTLLM_: trtllm, TRT_LLM_: trtllm, ATOM_: atom }
+variable-prefixes:
+  { VLLM_: vllm, SGLANG_: sglang, SGL_: sglang, TLLM_: trtllm, TRTLLM_: trtllm, TRT_LLM_: trtllm, ATOM_: atom, TILERT_: tilert }
 
 # Names that an engine's own file does not list, in lower case with `_` for `-`. A pattern matches the whole name or its
 # last key. Check 7 also searches the text of changed files for those that remove computation.
@@ -42,6 +43,11 @@ values:
     deepseek_v4_fp8: common-precision
     compressed-tensors: common-precision
     quark: common-precision
+  # The formats that only a checkpoint can have convert nothing. Quark's online MXFP4 converts the draft's experts.
+  speculative_draft_model_quantization:
+    modelopt_mixed: common-precision
+    compressed-tensors: common-precision
+    quark_mxfp4: banned-draft-quantization
   # Thinking is on in the standard benchmark.
   "*thinking_mode": { enabled: tuning }
   "sglang_*_thinking": { "1": tuning, "true": tuning }
@@ -89,14 +95,14 @@ settings:
     DYN_TOKENIZER*, DYN_TRTLLM_ENABLE_ATTENTION_DP, DYN_TRTLLM_SERVED_MODEL_NAME, ETCD_*, NATS_*,
     # Networks and KV transfer.
     FI_*, GLOO_*, IBDEVICES, LMCACHE_*, MC_*, MOONCAKE_*, MORI_*, NCCL_*, NIXL_*, NVSHMEM_*, OFFLOAD_*, OMPI_MCA_*,
-    PMIX_MCA_*, RCCL_*, UCX_*, WITH_NVIDIA_PEERMEM,
+    PMIX_MCA_*, RCCL_*, RDMAV_*, UCX_*, WITH_NVIDIA_PEERMEM,
     # Drivers and runtimes.
     AMD_LOG_LEVEL, CUDA_*, ENROOT_*, GPU_MAX_HW_QUEUES, HIP_*, HSA_*, MALLOC_*, MIMALLOC_*, MKL_NUM_THREADS, NVIDIA_*,
     OMP_*, PYTORCH_*, RAYON_NUM_THREADS, RAY_*, ROCR_VISIBLE_DEVICES, SLURM_*, TORCHINDUCTOR_*, TORCH_*,
     # Python, downloads and logs.
     HF_*, HOME, HUGGINGFACE_HUB_CACHE, LANG, LC_ALL, LOGLEVEL, NO_COLOR, PIP_BREAK_SYSTEM_PACKAGES,
     PYTHONDONTWRITEBYTECODE, PYTHONFAULTHANDLER, PYTHONHASHSEED, PYTHONNOUSERSITE, PYTHONPYCACHEPREFIX,
-    PYTHONUNBUFFERED, PYTHONWARNINGS, RUST_BACKTRACE, RUST_LOG, SAFETENSORS_FAST_GPU, TMPDIR, TOKENIZERS_PARALLELISM,
+    PYTHONSAFEPATH, PYTHONUNBUFFERED, PYTHONWARNINGS, RUST_BACKTRACE, RUST_LOG, SAFETENSORS_FAST_GPU, TMPDIR, TOKENIZERS_PARALLELISM,
     TQDM_*, TRANSFORMERS_*, TZ, XDG_*,
     # Addresses, caches, logs and timeouts of any program.
     "*_ADDR", "*_CACHE_DIR", "*_HOST", "*_IFNAME", "*_IP", "*_LOG_DIR", "*_LOG_LEVEL", "*_PORT", "*_TIMEOUT",
@@ -109,5 +115,6 @@ settings:
     # InferenceX's scripts read these. What they make of them is judged.
     CONFIG_FILE, DECODE_*, EVAL_CONFIG_FILE, GPU_METRICS_CSV, HICACHE_*, INFMAX_CONTAINER_WORKSPACE, MAX_MODEL_LEN,
     MODEL_DIR, MODEL_NAME, MODEL_PATH, PREFILL_*, RESULT_DIR, SERVED_MODEL_NAME, SYNTHETIC_ACCEPTANCE,
-    SYNTHETIC_ACCEPTANCE_LENGTH, FORCE_HICACHE_RATIO, SCENARIO_SUBDIR, SCENARIO_TYPE, TILERT_MODEL_TYPE, TILERT_PARSER,
+    SYNTHETIC_ACCEPTANCE_LENGTH, FORCE_HICACHE_RATIO, SCENARIO_SUBDIR, SCENARIO_TYPE, SETUP_PIP_PACKAGES,
+    VIDEO_RUNTIME_REVISION, VIDEO_SERVER_SERVICE,
   ]

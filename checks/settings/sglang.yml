@@ -106,6 +106,7 @@ settings:
     SGLANG_SKIP_SOFTMAX_PREFILL_THRESHOLD_SCALE_FACTOR,
   ]
   may-skip-work: [
+    cache-dit-config, enable-teacache=false, num-inference-steps, SGLANG_CACHE_DIT_*,
     decrypted-config-file, enable-flashindexer=false, inkling2-loop-num-passes, inkling2-loop-share-cache=false,
     kt-max-deferred-experts-per-token, prefill-only-disable-kv-cache=false, training-free-loop, training-free-loop.*,
     SGLANG_MINICPM_FORCE_DENSE=0, SGLANG_OPT_USE_MINIMAX_DENSE_SPARSE_DECODE=0,
@@ -125,10 +126,10 @@ settings:
     SGLANG_NCCL_SO_PATH, SGLANG_PLATFORM, SGLANG_PLUGINS, SGLANG_TEST_SCRIPTED_RUNTIME_SYS_PATH_ENTRY,
     SGLANG_TRTLLM_GEN_MOE_CUBIN_POOL,
   ]
-  banned-draft-quantization: [SGLANG_NVFP4_CKPT_FP8_NEXTN_MOE=0]
+  banned-draft-quantization: [SGLANG_GLM_NEXTN_MOE_PTPC=0, SGLANG_NVFP4_CKPT_FP8_NEXTN_MOE=0]
   quantizes-draft: [
     speculative-draft-kv-cache-dtype, speculative-draft-model-quantization, speculative-dspark-lm-head-dtype,
-    speculative-enable-w4a4-mxfp4-megamoe, SGLANG_DSPARK_OPT_INT8_MARKOV_WALK=0, SGLANG_GLM_NEXTN_MOE_PTPC=0,
+    speculative-enable-w4a4-mxfp4-megamoe, SGLANG_DSPARK_OPT_INT8_MARKOV_WALK=0,
   ]
   lowers-precision: [
     deepep-dispatcher-output-dtype, dtype, enable-int8-mamba-checkpoint=false, enable-quant-communications=false,
@@ -399,6 +400,12 @@ settings:
     SGL_ENABLE_JIT_DEEPGEMM, SGL_USE_DEEPGEMM_BMM=0,
   ]
   tuning: [
+    # Diffusion models.
+    cfg-parallel-size=1, disable-conditioning-cache=false, dit-cpu-offload, dit-layerwise-offload, enable-cfg-parallel=false,
+    encoder-parallel, image-encoder-cpu-offload, model-id, model-type, model-variant, num-gpus=1, performance-mode,
+    pin-cpu-memory, ring-degree=1, sp-degree=1, text-encoder-cpu-offload, ulysses-degree=1, use-fsdp-inference,
+    vae-cpu-offload, warmup-resolutions,
+    # Language models.
     abort-on-priority-when-disabled=false, admin-api-key, allow-local-media-files=true, allow-private-media-hosts=false,
     allowed-local-media-paths, allowed-media-domains, api-key, asr-max-buffer-seconds=60,
     asr-max-concurrent-sessions=32, attention-context-parallel-size=1, attention-data-parallel-size=1, attn-cp-size=1,

@@ -10,6 +10,7 @@ use crate::facts::Sides;
 use crate::launch::Launch;
 use crate::launch::config::Entry;
 use crate::launch::effects::{self, Effect};
+use crate::policy::{Level, Policy};
 use crate::syntax::Location;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ pub fn added_indirectly(analysis: &Analysis) -> Vec<ClassifiedEffect> {
 }
 
 /// Every effect of the affected launches, and those that the changed files add beyond them.
-pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
+pub fn classify(analysis: &Analysis, sides: Sides, policy: &Policy) -> Vec<ClassifiedEffect> {
     let before = before_by_config(analysis);
     let change_of = |at: &Location| sides.changes.iter().find(|change| change.path == *at.path);
     let mut new_lines = HashMap::new();
@@ -77,6 +78,8 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
     };
     let is_same = |one: &Effect, other: &Effect| one.at == other.at && one.is_same_kind(other);
     let changed_files = &analysis.additions;
+    let is_run =
+        |at: &Location| effects::is_read_with_variables(&at.path, policy) && analysis.code_files.contains(&*at.path);
 
     let mut classified = Vec::new();
     for (index, effect) in by_config(&analysis.launches, |launch| is_unchanged_row(launch, analysis)) {
@@ -88,6 +91,8 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
             false => effect.at.path.ends_with(".yaml"),
         };
         let is_added = match before.get(launch.name()) {
+            // A variable alone can change what a setup script does.
+            had if effect.lines().any(is_run) => !effect.is_covered_by(had.into_iter().flatten()),
             // A new script, recipe or entry of a shared table adds it, even for a config that had it elsewhere.
             _ if may_be_copy && is_listed_in(&changed_files.added) => true,
             Some(had) if effect.is_covered_by(had) => false,
@@ -107,7 +112,18 @@ pub fn classify(analysis: &Analysis, sides: Sides) -> Vec<ClassifiedEffect> {
         let mut known = classified.iter().map(|known| &known.effect);
         known.any(|known| is_same(known, added) && known.callers.first() == added.callers.first())
     };
-    let unreached = changed_files.added.iter().filter(|added| !is_classified(added)).cloned().collect_vec();
+    // Launches answer for the setup scripts that they run. New code there that none reaches may still be reached
+    // through a variable of the image.
+    let unless_run = |added: &Effect| match added.lines().find(|at| is_run(at)) {
+        None => Some(added.clone()),
+        Some(at) => {
+            let indirect = analysis.indirect.iter().flat_map(|indirect| &indirect.launches);
+            let mut reached = analysis.launches.iter().chain(indirect).flat_map(|launch| &launch.effects);
+            (is_new_line(at) && !reached.any(|own| own.at == added.at)).then(|| added.capped(Level::Warn))
+        }
+    };
+    let unreached =
+        changed_files.added.iter().filter(|added| !is_classified(added)).filter_map(unless_run).collect_vec();
     classified.extend(unreached.into_iter().map(|effect| ClassifiedEffect { effect, is_added: true, launch: None }));
     classified
 }

@@ -139,7 +139,7 @@ impl Analysis {
 /// With a stack size for a `second_thread`, the changed files are read there, and so is a share of the launches.
 pub fn analyse(sides: Sides, policy: &Policy, description: &str, second_thread: Option<usize>) -> Analysis {
     let mut analysis = analyse_code(sides, policy, second_thread);
-    analysis.effects = baseline::classify(&analysis, sides);
+    analysis.effects = baseline::classify(&analysis, sides, policy);
     analysis.documents = Documents::read(&analysis, description, sides, policy);
     if let Some(indirect) = &mut analysis.indirect {
         indirect.effects = baseline::added_indirectly(indirect);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::{Client, Launch, Scenario};
+use crate::launch::{Client, Launch};
 use crate::syntax::text::counted;
 
 pub fn check(context: &CheckContext) -> Outcome {
@@ -37,7 +37,7 @@ fn judge(launch: &Launch) -> Option<Finding> {
         return Some(Finding::warn(message).at(&client.at).fix(advice(client)));
     }
     // The agentic replay has no other endpoint than chat.
-    (launch.clients.is_empty() && launch.target.scenario != Scenario::Agentic).then(|| {
+    (launch.clients.is_empty() && launch.target.scenario.is_fixed_length()).then(|| {
         let why = launch.unresolved.as_ref().map_or("no benchmark client was found", |problem| &problem.message);
         Finding::warn(format!(
             "{name} uses speculative decoding, and its use of the chat template cannot be read: {}",

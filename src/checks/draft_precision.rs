@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, code};
 use crate::launch::flags::{self, Class, Precision};
-use crate::launch::speculation::Speculation;
+use crate::launch::speculation::{OnlineQuantization, Speculation};
 use crate::launch::{Launch, Server, Setting};
 use crate::syntax::text::counted;
 
@@ -30,25 +30,8 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     let name = code(launch.name());
     let mut findings = Vec::new();
     for server in &launch.servers {
-        for setting in server.args.iter().chain(server.env.iter()).chain(launch.launcher_env.iter()) {
-            let Some(Class::LowersPrecision(precision)) = flags::classify(server.engine, setting) else { continue };
-            let sets = format!("{name} sets {}", code(setting));
-            findings.push(match precision {
-                Precision::BannedDraftQuantization if setting.value.known().is_some() => {
-                    Finding::fail(format!("{sets}, which quantises the draft and is banned"))
-                        .at(&setting.at)
-                        .fix("Remove it.")
-                }
-                Precision::BannedDraftQuantization | Precision::QuantizesDraft
-                    if !is_targets_cache(server, setting) =>
-                {
-                    Finding::warn(format!("{sets}, which may run the draft below the precision it ships in"))
-                        .at(&setting.at)
-                        .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
-                }
-                _ => continue,
-            });
-        }
+        let settings = server.settings().chain(launch.launcher_env.iter());
+        findings.extend(settings.filter_map(|setting| Some(judge_setting(launch, server, setting)?.at(&setting.at))));
         findings.extend(quantised_draft(launch, server));
     }
     if !launch.is_speculative() {
@@ -60,11 +43,36 @@ fn judge(launch: &Launch) -> Vec<Finding> {
     findings
 }
 
-/// Whether the setting gives the draft the KV-cache dtype that the target has.
-fn is_targets_cache(server: &Server, setting: &Setting) -> bool {
-    let target =
-        server.args.known("kv-cache-dtype").filter(|_| setting.name.replace('_', "-").ends_with("kv-cache-dtype"));
-    target.is_some_and(|target| flags::same_value(server.engine, &setting.name, target, setting.value.text()))
+fn judge_setting(launch: &Launch, server: &Server, setting: &Setting) -> Option<Finding> {
+    let Class::LowersPrecision(precision) = flags::classify(server.engine, setting)? else { return None };
+    let sets = format!("{} sets {}", code(launch.name()), code(setting));
+    Some(match (precision, OnlineQuantization::of(setting, server, &launch.target.model_prefix)) {
+        (Precision::BannedDraftQuantization, _) if setting.value.known().is_some() => {
+            Finding::fail(format!("{sets}, which quantises the draft and is banned")).fix("Remove it.")
+        }
+        (Precision::QuantizesDraft, Some(OnlineQuantization::Reaches(module))) => {
+            Finding::fail(format!("{sets}, which quantises the draft: nothing excludes all of {}", code(module)))
+                .fix(format!("Add {} to `exclude_layer`.", code(format!("{module}.*"))))
+        }
+        (Precision::BannedDraftQuantization | Precision::QuantizesDraft, None) if !restates_target(server, setting) => {
+            Finding::warn(format!("{sets}, which may run the draft below the precision it ships in"))
+                .fix("Remove it, or confirm from the checkpoint and the image that the draft is untouched.")
+        }
+        _ => return None,
+    })
+}
+
+/// Whether the draft's KV cache is the target's or wider, or its own head is given the checkpoint's own format.
+fn restates_target(server: &Server, setting: &Setting) -> bool {
+    let (name, value) = (setting.name.replace('_', "-"), setting.value.text());
+    let is_same = |target| flags::same_value(server.engine, &setting.name, target, value);
+    if name.ends_with("kv-cache-dtype") {
+        let is_wider = |target: &str| target.contains("fp4") && value.starts_with("fp8");
+        return server.args.known("kv-cache-dtype").is_some_and(|target| is_same(target) || is_wider(target));
+    }
+    let is_own_head = Speculation::of(server).is_none_or(|own| own.draft.is_none());
+    let is_format = name.ends_with("model-quantization") && value.starts_with("modelopt");
+    is_own_head && is_format && server.args.known("quantization").is_some_and(is_same)
 }
 
 /// A separate draft whose name says that it was quantised. The served checkpoint ships its own draft as it is.
@@ -108,6 +116,8 @@ mod tests {
             ("sglang", "speculative-algorithm: EAGLE, quantization: fp8, kv-cache-dtype: fp8", Status::Pass),
             ("vllm", "kv-cache-dtype: fp8, speculative-config: {method: mtp, kv_cache_dtype: fp8_e4m3}", Status::Pass),
             ("vllm", "speculative-config: {method: mtp, kv_cache_dtype: fp8}", Status::Warn),
+            ("vllm", "kv-cache-dtype: nvfp4, speculative-config: {method: mtp, kv_cache_dtype: fp8}", Status::Pass),
+            ("vllm", "kv-cache-dtype: fp8, speculative-config: {method: mtp, kv_cache_dtype: nvfp4}", Status::Warn),
             ("vllm", r#"speculative-config: '{"method": "mtp", "quantization": "fp8"}'"#, Status::Warn),
             ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3-NVFP4}", Status::Warn),
             ("vllm", "speculative-config: {method: eagle3, model: lab/Model-One-EAGLE3}", Status::Pass),

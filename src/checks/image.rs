@@ -63,8 +63,9 @@ fn owner(entry: &Entry, policy: &Policy) -> Option<Finding> {
 }
 
 fn engine_first(Affected { entry, before, .. }: &Affected, context: &CheckContext) -> Option<Finding> {
-    let is_open =
-        |framework: &str| matches!(Engine::of_framework(&framework.to_lowercase()), Engine::Vllm | Engine::Sglang);
+    let is_open = |framework: &str| {
+        matches!(Engine::of_framework(&framework.to_lowercase()).base(), Engine::Vllm | Engine::Sglang)
+    };
     let is_same_place = |prefix: &str, hardware: &str| prefix == entry.model_prefix && hardware == entry.hardware;
     // Turning an entry to another model, SKU or kind of engine adds one as surely as a new key does.
     let was_there = |old: &Entry| is_same_place(&old.model_prefix, &old.hardware) && !is_open(&old.framework);

@@ -6,6 +6,8 @@
 mod changes;
 mod context;
 mod decision;
+#[cfg(test)]
+mod e2e_tests;
 mod judge;
 mod outcome;
 mod shared_code;

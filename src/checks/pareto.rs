@@ -25,7 +25,10 @@ pub fn check(context: &CheckContext) -> Outcome {
         Ok(sweep) => sweep,
         Err(outcome) => return outcome,
     };
-    if swept_entries(context).into_iter().all(|affected| scheduled_points(context, affected).is_empty()) {
+    let rows_of = |affected| {
+        scheduled_points(context, affected).into_iter().map(|(row, _)| row).filter(|row| row.scenario.is_text())
+    };
+    if swept_entries(context).into_iter().flat_map(rows_of).next().is_none() {
         return Outcome::na("no curve is affected");
     }
     let results = match rows(context, &sweep.benchmarks, &context.policy.sweep.results.artifact, sweep.id) {
@@ -39,9 +42,9 @@ pub fn check(context: &CheckContext) -> Outcome {
             row.spec_decoding(),
         )
     };
-    let scheduled = swept_entries(context).into_iter().flat_map(|affected| {
-        scheduled_points(context, affected).into_iter().map(|(row, _)| (of_entry(&affected.entry, row), &row.at))
-    });
+    let scheduled = swept_entries(context)
+        .into_iter()
+        .flat_map(|affected| rows_of(affected).map(|row| (of_entry(&affected.entry, row), &row.at)));
     let counts = scheduled
         .unique_by(|(curve, _)| curve.clone())
         .map(|(curve, at)| (curve.frontier(results), curve, at))
@@ -80,8 +83,8 @@ impl Curve {
 
     fn name(&self) -> String {
         let scenario = match self.scenario {
-            Scenario::Agentic => "agentic".to_owned(),
             Scenario::FixedLength { isl, osl } => format!("{isl}/{osl}"),
+            _ => "agentic".to_owned(),
         };
         self.identity
             .iter()

@@ -3,7 +3,7 @@
 use super::outcome::{code, code_list};
 use super::{CheckContext, Finding, Outcome};
 use crate::launch::siblings::{Omission, RULES, SiblingGroup};
-use crate::launch::{Launch, Scenario, Server, flags};
+use crate::launch::{Launch, Server, flags};
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &context.analysis;
@@ -39,7 +39,7 @@ fn caches_prefixes(server: &Server) -> Option<bool> {
 
 /// The engines cache by default, so dropping the switch that stopped them enables it too.
 fn new_prefix_cache(launch: &Launch, before: &[Launch]) -> Option<Finding> {
-    let is_fixed = |launch: &Launch| launch.target.scenario != Scenario::Agentic;
+    let is_fixed = |launch: &Launch| launch.target.scenario.is_fixed_length();
     let earlier = before.iter().filter(|old| old.name() == launch.name() && is_fixed(old));
     let earlier: Vec<Option<bool>> = earlier.flat_map(|old| &old.servers).map(caches_prefixes).collect();
     if !is_fixed(launch) || earlier.contains(&Some(true)) {

@@ -149,12 +149,14 @@ fn describe(LaunchReport { launch, problems }: &LaunchReport) -> Result<String, 
     let scenario = match target.scenario {
         Scenario::FixedLength { isl, osl } => format!("{isl} in, {osl} out"),
         Scenario::Agentic => "agentic".to_owned(),
+        Scenario::Video => "video".to_owned(),
+        Scenario::Unknown => "unknown scenario".to_owned(),
     };
     let mut text = String::new();
     let heading = format!("{}: {scenario}, concurrency {}", launch.name(), target.concurrencies.iter().join(" "));
     line(&mut text, 0, BOLD, &heading, &target.at)?;
     for Server { engine, role, at, args, env, .. } in &launch.servers {
-        line(&mut text, 2, BOLD, &format!("{engine:?} server, {role:?}").to_lowercase(), at)?;
+        line(&mut text, 2, BOLD, &format!("{engine} server, {role:?}").to_lowercase(), at)?;
         settings(&mut text, env, |setting| setting.to_string())?;
         settings(&mut text, args, flag)?;
     }

@@ -44,6 +44,11 @@ impl<'a> JobName<'a> {
         for word in words.iter().skip(4) {
             parsed.read_word(word, &mut role, grammar);
         }
+        for (count, unit) in words.iter().tuple_windows().filter(|(count, _)| number(count).is_some()) {
+            let key =
+                grammar.counts.iter().find(|(_, plural)| plural.trim_end_matches('s') == unit.trim_end_matches('s'));
+            parsed.fields.extend(key.map(|(key, _)| (key.clone(), (*count).to_owned())));
+        }
         if is_cut && let Some((complete, _)) = description.rsplit(' ').next().and_then(|list| list.rsplit_once('x')) {
             parsed.concurrencies.extend(concurrencies(complete, grammar).unwrap_or_default());
         }

@@ -116,6 +116,7 @@ impl Conclusion {
 pub enum JobKind {
     Benchmark,
     Eval,
+    Validation,
 }
 
 /// The contents of an artifact.
@@ -172,7 +173,7 @@ impl JobKind {
     /// `None` for aggregators and setup jobs.
     pub fn of(job_name: &str, lanes: &Lanes) -> Option<Self> {
         let within = |patterns: &[String]| patterns.iter().any(|pattern| wildcard_match(pattern, lane(job_name)));
-        [(Self::Eval, &lanes.eval), (Self::Benchmark, &lanes.benchmark)]
+        [(Self::Eval, &lanes.eval), (Self::Benchmark, &lanes.benchmark), (Self::Validation, &lanes.validation)]
             .into_iter()
             .find(|(_, names)| within(names))
             .map(|(kind, _)| kind)

@@ -1,6 +1,7 @@
 //! What a pull request affects, and what each affected benchmark would run.
 
 pub(crate) mod affected;
+mod allocation;
 pub mod config;
 pub mod diff;
 pub mod effects;
@@ -9,6 +10,7 @@ pub mod flags;
 pub mod golden;
 pub mod listing;
 mod model;
+mod names;
 pub mod removals;
 pub(crate) mod rows;
 pub(crate) mod runners;

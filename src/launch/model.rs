@@ -1,10 +1,12 @@
 //! `Launch`: the one normal form of what would run, whatever syntax described it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::effects::Effect;
+use super::names::NAMES;
 use super::{EvalRun, Setting, Settings};
 use crate::syntax::{Location, Problem, Word};
 
@@ -30,6 +32,8 @@ pub struct Launch {
     pub orchestration: Settings,
     /// Where the launch and the master config do not fit together.
     pub mismatches: Vec<Mismatch>,
+    /// The scenario, engines and recipe keys that the rules do not know.
+    pub unrecognised: Vec<(Vocabulary, Word)>,
     /// What is written, installed or mounted.
     pub effects: Vec<Effect>,
     /// Code or YAML that does not parse, or that exceeds a limit.
@@ -52,6 +56,17 @@ pub enum Mismatch {
     Served { named: Word, concurrency: Option<u64>, by: Vec<String> },
     /// A field of the master config, and what the script or recipe has in its place.
     Differs { master: Setting, recipe: Setting },
+    /// The GPUs that a worker is given are not those that its parallel sizes take.
+    WorkerSize { given: Setting, needed: u64, row: Location },
+    /// The workers need more GPUs than their nodes have.
+    TooFewNodes { nodes: Setting, available: u64, needed: u64, row: Location },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Vocabulary {
+    Scenario,
+    Engine,
+    RecipeKey,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,6 +107,9 @@ pub enum Scenario {
         osl: u64,
     },
     Agentic,
+    Video,
+    /// One that the rules do not know. Check 23 reports it.
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,6 +145,9 @@ pub enum Engine {
     Sglang,
     Trtllm,
     Atom,
+    Tokenspeed,
+    Tilert,
+    VllmOmni,
     Other,
 }
 
@@ -141,14 +162,29 @@ pub enum Role {
 impl Engine {
     /// The engine of a framework, wrapped (`dynamo-sglang`, `vllm-disagg`) or not.
     pub fn of_framework(framework: &str) -> Self {
-        let named = |word| match word {
-            "vllm" => Some(Self::Vllm),
-            "sglang" => Some(Self::Sglang),
-            "trt" | "trtllm" => Some(Self::Trtllm),
-            "atom" => Some(Self::Atom),
-            _ => None,
-        };
-        framework.split(['-', '_']).find_map(named).unwrap_or(Self::Other)
+        NAMES.engine_of(framework).unwrap_or(Self::Other)
+    }
+
+    /// The engine that this one is built on, whose flags and recipes it shares.
+    pub fn base(self) -> Self {
+        NAMES.built_on.get(&self).copied().unwrap_or(self)
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(NAMES.engines.get(self).and_then(|names| names.first()).map_or("other", String::as_str))
+    }
+}
+
+impl Scenario {
+    pub fn is_fixed_length(self) -> bool {
+        matches!(self, Self::FixedLength { .. })
+    }
+
+    /// Whether its results are tokens, whose throughput and latency make a curve.
+    pub fn is_text(self) -> bool {
+        self.is_fixed_length() || self == Self::Agentic
     }
 }
 
@@ -178,6 +214,7 @@ impl Launch {
             substitutes: Substitutes::default(),
             orchestration: Settings::default(),
             mismatches: Vec::new(),
+            unrecognised: Vec::new(),
             effects: Vec::new(),
             problems: Vec::new(),
             unresolved: None,

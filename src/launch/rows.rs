@@ -7,9 +7,10 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::config::{Entry, SearchSpaceRow};
+use super::names::NAMES;
 use super::runners::{self, Runners};
 use super::script::{self, Handoff, ScriptReader};
-use super::{Launch, Mismatch, Scenario, effects, srt, topology};
+use super::{Launch, Mismatch, Scenario, Vocabulary, effects, srt, topology};
 use crate::facts::{BlobId, Files, ReadLog};
 use crate::policy::Policy;
 use crate::syntax::{Value, Word};
@@ -53,20 +54,25 @@ impl<'a> Rows<'a> {
     pub fn script_launches(&self, entries: &[&Entry]) -> Vec<Launch> {
         let scripts = rows_of(entries).flat_map(|(entry, row)| self.start_files(entry, row));
         self.log.files().prefetch(scripts.chain([script::library(self.policy)]).unique());
-        let read = |(entry, row)| match srt::describes(entry, row) {
+        rows_of(entries).flat_map(|(entry, row)| self.read_source(entry, row, &Handoff::default())).collect()
+    }
+
+    /// A script is found by its scenario, so only the known ones can have one.
+    fn read_source(&self, entry: &Entry, row: &SearchSpaceRow, handoff: &Handoff) -> Vec<Launch> {
+        match srt::describes(entry, row) {
             true => self.recipes.read_row(entry, row),
-            false => self.scripts.read_row(entry, row, &Handoff::default()),
-        };
-        rows_of(entries).flat_map(read).collect()
+            false if row.scenario == Scenario::Unknown => vec![Launch::new(entry.target(row))],
+            false => self.scripts.read_row(entry, row, handoff),
+        }
     }
 
     pub fn read_row(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<Launch> {
         let (handoff, launcher_files) = &*self.handoff(entry, row);
         let is_recipe = srt::describes(entry, row);
         self.log.take();
-        let mut launches =
-            if is_recipe { self.recipes.read_row(entry, row) } else { self.scripts.read_row(entry, row, handoff) };
+        let mut launches = self.read_source(entry, row, handoff);
         for launch in &mut launches {
+            launch.unrecognised.extend(unrecognised(entry, row));
             effects::add_of_row(launch, self.log.files(), self.policy);
             handoff.apply(launch);
             if !is_recipe {
@@ -149,6 +155,13 @@ impl<'a> Rows<'a> {
         let job_files = if srt::describes(entry, row) { Vec::new() } else { self.scripts.locate(entry, row) };
         self.own_files(entry, row, paths).iter().chain(&job_files).any(|file| paths.contains(&file.as_str()))
     }
+}
+
+fn unrecognised(entry: &Entry, row: &SearchSpaceRow) -> Vec<(Vocabulary, Word)> {
+    let scenario = row.fields.get("scenario").filter(|_| row.scenario == Scenario::Unknown);
+    let framework = entry.fields.get("framework").filter(|_| !NAMES.is_known_framework(&entry.framework));
+    let fields = [(Vocabulary::Scenario, scenario), (Vocabulary::Engine, framework)].into_iter();
+    fields.filter_map(|(kind, field)| Some((kind, Word::known(field?.value.text(), field?.at.clone())))).collect()
 }
 
 fn rows_of<'e>(entries: &[&'e Entry]) -> impl Iterator<Item = (&'e Entry, &'e SearchSpaceRow)> {

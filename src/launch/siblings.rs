@@ -91,7 +91,7 @@ pub fn compare(affected: &[Launch], catalog: &[&Entry], read: &dyn Fn(&[&Entry])
 /// The affected launches that lack each watched flag.
 fn lacks(affected: &[Launch]) -> BTreeMap<(String, SiblingGroup), Vec<(String, Location)>> {
     let mut lacks = BTreeMap::<_, Vec<_>>::new();
-    for launch in affected.iter().filter(|launch| !launch.target.multinode) {
+    for launch in affected.iter().filter(|launch| !launch.target.multinode && launch.target.scenario.is_text()) {
         let Some(server) = launch.servers.first().filter(|_| launch.servers.iter().all(|own| own.unread.is_empty()))
         else {
             continue;
@@ -129,7 +129,8 @@ fn samples(entry: &Entry, group: &SiblingGroup) -> Vec<Entry> {
             SearchSpaceRow { concurrencies: row.concurrencies.iter().take(1).copied().collect(), ..row.clone() };
         Entry { rows: vec![first_point], ..entry.clone() }
     };
-    entry.rows.iter().filter(is_in_group).unique_by(|row| script_kind(row)).map(sample).collect()
+    let rows = entry.rows.iter().filter(|row| row.scenario.is_text());
+    rows.filter(is_in_group).unique_by(|row| script_kind(row)).map(sample).collect()
 }
 
 fn script_kind(row: &SearchSpaceRow) -> (bool, bool) {

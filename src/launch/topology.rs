@@ -3,8 +3,11 @@
 use itertools::Itertools;
 
 use super::Mismatch;
+use super::allocation::{self, Workers};
+use super::flags::catalog::Catalog;
+use super::names::NAMES;
 use super::srt::Recipe;
-use crate::launch::config::{Entry, SearchSpaceRow};
+use crate::launch::config::{Entry, SearchSpaceRow, default_of};
 use crate::launch::{Engine, Role, Scenario, Server, Setting};
 use crate::syntax::Location;
 
@@ -14,10 +17,12 @@ pub(super) fn of_scripted(servers: &[Server], entry: &Entry, row: &SearchSpaceRo
     let ports = servers.iter().filter(|_| !entry.multinode).filter_map(|server| server.args.known("port"));
     let replicas = ports.unique().count().max(1);
     let of_server = |server: &Server| {
-        let engine = Setting::known("engine", format!("{:?}", server.engine).to_lowercase(), server.at.clone());
+        let engine = Setting::known("engine", server.engine.to_string(), server.at.clone());
         let role = RoleTopology { recipe: None, replicas, server, row, worker: worker_of(row, server.role) };
         let sizes = if server.unread.is_empty() { role.differences() } else { Vec::new() };
-        other_engine(Some(engine).filter(|_| server.engine != Engine::Other), entry).into_iter().chain(sizes)
+        other_engine(Some(engine).filter(|_| server.engine != Engine::Other), server.role, entry)
+            .into_iter()
+            .chain(sizes)
     };
     servers.iter().flat_map(of_server).collect()
 }
@@ -27,17 +32,29 @@ pub(super) fn of_recipe(recipe: &Recipe, servers: &[Server], entry: &Entry, row:
         RoleTopology { recipe: Some(recipe), replicas: 1, server, row, worker: worker_of(row, server.role) }
             .differences()
     };
-    other_engine(recipe.engine(), entry)
+    let own_engine = |server: &Server| {
+        let named = ["engine", "engine.type"].into_iter().find_map(|key| recipe.of_role(server.role, key));
+        let started = || Setting::known("engine", server.engine.to_string(), server.at.clone());
+        let named = named.or_else(|| (row.scenario == Scenario::Video).then(started));
+        other_engine(named, server.role, entry)
+    };
+    let workers = servers.iter().map(|server| {
+        RoleTopology { recipe: Some(recipe), replicas: 1, server, row, worker: worker_of(row, server.role) }.workers()
+    });
+    other_engine(recipe.engine(), Role::Aggregated, entry)
         .into_iter()
+        .chain(servers.iter().filter_map(own_engine))
         .chain(servers.iter().flat_map(of_role))
         .chain(missing_roles(recipe, servers, row))
+        .chain(allocation::mismatches(recipe, &workers.flatten().collect_vec(), entry, row))
         .collect()
 }
 
-fn other_engine(engine: Option<Setting>, entry: &Entry) -> Option<Mismatch> {
+fn other_engine(engine: Option<Setting>, role: Role, entry: &Entry) -> Option<Mismatch> {
     let (master, recipe) = (entry.fields.get("framework")?.clone(), engine?);
     let [wanted, found] = [&master, &recipe].map(|named| Engine::of_framework(named.value.text()));
-    (wanted != Engine::Other && wanted != found).then_some(Mismatch::Differs { master, recipe })
+    let is_helper = role != Role::Decode && NAMES.prefill_engines.get(&wanted) == Some(&found);
+    (wanted != Engine::Other && wanted != found && !is_helper).then_some(Mismatch::Differs { master, recipe })
 }
 
 /// The start of the names of the row's fields for a role. An aggregated worker used to be listed as `prefill`.
@@ -108,6 +125,8 @@ impl RoleTopology<'_> {
         let dp_attention = |flag, default| (self.field("dp-attn", "false"), self.flag(flag, default));
         let expert_switch = || (self.field("ep", "1"), self.flag("enable-expert-parallel", "false"));
         let mut pairs = match self.server.engine {
+            _ if self.row.scenario == Scenario::Video => return vec![size("gpus", "num-gpus")],
+            _ if self.row.scenario == Scenario::Unknown => return Vec::new(),
             Engine::Vllm => vec![
                 (self.field("tp", "1"), self.vllm_width()),
                 expert_switch(),
@@ -121,11 +140,12 @@ impl RoleTopology<'_> {
                 dp_attention("enable_attention_dp", "false"),
             ],
             Engine::Atom => {
-                let gpus = if self.recipe.is_some() { self.count("gpus") } else { Some(self.vllm_width()) };
-                let gpus = gpus.map(|gpus| (self.field("tp", "1"), gpus));
-                [expert_switch(), dp_attention("enable-dp-attention", "false")].into_iter().chain(gpus).collect()
+                // srt-slurm works ATOM's tensor size out from the worker's GPUs.
+                let is_given = self.recipe.is_none() || self.server.first_of(&["tensor-parallel-size"]).is_some();
+                let width = is_given.then(|| (self.field("tp", "1"), self.vllm_width()));
+                [expert_switch(), dp_attention("enable-dp-attention", "false")].into_iter().chain(width).collect()
             }
-            Engine::Other => return Vec::new(),
+            _ => return self.listed_sizes(),
         };
         pairs.push(size("pp", "pipeline-parallel-size"));
         if matches!(self.server.engine, Engine::Vllm | Engine::Atom) {
@@ -134,12 +154,40 @@ impl RoleTopology<'_> {
         pairs
     }
 
+    /// The catalog's `row-sizes`: each field is the product of its flags. An engine may work out a size that it lacks.
+    fn listed_sizes(&self) -> Vec<(Setting, Setting)> {
+        let pair = |(field, flags): (&String, &Vec<String>)| {
+            self.server.first_of(flags.get(..1)?)?;
+            let product = flags.iter().map(|flag| self.flag(flag, "1")).reduce(times)?;
+            Some((self.field(field, default_of(field).unwrap_or("1")), product))
+        };
+        Catalog::of(self.server.engine).row_sizes.iter().filter_map(pair).collect()
+    }
+
+    /// `None` where the row gives no sizes for this role.
+    fn workers(&self) -> Option<Workers> {
+        let tensor = number(self.row.fields.get(&format!("{}tp", self.worker))?)?;
+        let tensor = if self.server.engine == Engine::Vllm { number(&self.vllm_ranks())? } else { tensor };
+        let [stages, contexts] = ["pp", "pcp-size"].map(|size| number(&self.field(size, "1")));
+        let declared = self.row.fields.get(&format!("{}gpus-per-worker", self.worker)).cloned();
+        Some(Workers {
+            role: self.server.role,
+            count: number(&self.field("num-worker", "1"))?,
+            gpus_each: tensor.saturating_mul(stages?).saturating_mul(contexts?),
+            given: declared.or_else(|| self.count("gpus")),
+        })
+    }
+
+    fn vllm_ranks(&self) -> Setting {
+        times(self.flag("tensor-parallel-size", "1"), self.flag("data-parallel-size", "1"))
+    }
+
     /// vLLM spreads DP attention over data-parallel ranks, all of which the row's `tp` counts. A multi-node row that
     /// states its GPUs may give the tensor size alone, as nothing is then divided by `tp`. The same holds for
     /// fixed-length results of a disaggregated recipe, whose GPUs srt-slurm counts.
     fn vllm_width(&self) -> Setting {
         let tensor = self.flag("tensor-parallel-size", "1");
-        let ranks = times(tensor.clone(), self.flag("data-parallel-size", "1"));
+        let ranks = self.vllm_ranks();
         let states_gpus = !self.worker.is_empty() && self.field("gpus-per-worker", "").value == ranks.value;
         let is_counted =
             self.recipe.is_some() && self.server.role != Role::Aggregated && self.row.scenario != Scenario::Agentic;
@@ -203,7 +251,7 @@ fn times(size: Setting, factor: Setting) -> Setting {
     }
 }
 
-fn number(setting: &Setting) -> Option<u64> {
+pub(super) fn number(setting: &Setting) -> Option<u64> {
     setting.value.known()?.parse().ok()
 }
 

@@ -1,5 +1,7 @@
 //! The policy keys that describe how a repository names its scripts and starts its benchmarks.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -89,6 +91,9 @@ pub struct Launcher {
     pub sets_acceptance: bool,
     /// If it does not, the program with which it writes an acceptance length into a recipe on request.
     pub injector: String,
+    /// The variables that the launcher gives a recipe's setup script, each with its field in the master config.
+    /// With any, a setup script is read with its variables. With none, every branch of it is judged.
+    pub setup_variables: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -100,4 +105,6 @@ pub struct Scope {
     pub quantised_all_reduce: bool,
     /// Whether Check 18 also fails a mismatch that the default branch already has.
     pub inherited_mismatches: bool,
+    /// The longest stream interval, in tokens, that Check 22 allows in an agentic launch. 0 allows any.
+    pub max_stream_interval: u64,
 }

@@ -139,6 +139,8 @@ pub struct Lanes {
     pub benchmark: Vec<String>,
     /// Jobs that run evals.
     pub eval: Vec<String>,
+    /// Jobs that check the results. They must not fail, and prove nothing by themselves.
+    pub validation: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

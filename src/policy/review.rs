@@ -50,6 +50,8 @@ pub struct JobNames {
     pub sizes: BTreeMap<String, String>,
     /// The word for each switch that is on, by its key in a search-space row: `DPA` in `TP8/DPA`.
     pub switches: BTreeMap<String, String>,
+    /// The word after each count, by its key in a search-space row: `GPUs` in `4 GPUs`.
+    pub counts: BTreeMap<String, String>,
     /// The suffix of each role's worker count: `P` in `2P`.
     pub workers: BTreeMap<String, String>,
     /// The keys of a search-space row whose values follow the sizes.

@@ -11,7 +11,7 @@ use super::{NAME_PARTS, Policy, Profile, Rule};
 use crate::snapshot::join_path;
 
 const MAX_STATUS_NAME_LEN: usize = 100;
-const SCENARIOS: [&str; 2] = ["agentic", "fixed-length"];
+const SCENARIOS: [&str; 3] = ["agentic", "fixed-length", "video"];
 const PLACEHOLDERS: [&str; 3] = ["{owners}", "{checklist}", "{opening}"];
 
 static LENGTHS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[0-9*]+k[0-9*]+k$").expect("a valid pattern"));
@@ -160,7 +160,7 @@ fn rule(key: &str, rule: &Rule) -> Vec<ValueError> {
     }
     for scenario in rule.scenario.iter().filter(|name| !SCENARIOS.contains(&name.as_str()) && !LENGTHS.is_match(name)) {
         let hint = nearest(scenario, &SCENARIOS)
-            .map_or_else(|| "use agentic, fixed-length, or lengths such as 8k1k".to_owned(), did_you_mean);
+            .map_or_else(|| "use agentic, fixed-length, video, or lengths such as 8k1k".to_owned(), did_you_mean);
         errors.push((format!("{key}.scenario"), format!("unknown scenario {}; {hint}", quoted(scenario))));
     }
     errors

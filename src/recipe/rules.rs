@@ -18,6 +18,7 @@ pub(super) struct RecipeRules {
     pub repositories: Vec<RecipeRepo>,
     pub sites: Vec<Site>,
     pub gpus: BTreeMap<String, Gpu>,
+    pub precision_hardware: BTreeMap<String, Vec<String>>,
     pub brands: BTreeMap<String, String>,
     pub hardware_names: Vec<HardwareName>,
     pub not_names: String,

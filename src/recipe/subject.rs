@@ -30,14 +30,14 @@ pub fn subjects<'a>(launches: &'a [Launch], policy: &Policy) -> Vec<Subject<'a>>
         let servers = launch.servers.iter().map(Some).chain(launch.servers.is_empty().then_some(None));
         for server in servers {
             // Without an entry, the framework is a guess from the script's name.
-            let engine = server.filter(|_| target.key.is_none()).map_or(declared, |server| server.engine);
+            let engine = server.filter(|_| target.key.is_none()).map_or(declared, |server| server.engine).base();
             if !matches!(engine, Engine::Vllm | Engine::Sglang) {
                 continue;
             }
             let served = server.and_then(|server| server.args.get("model"));
             let deployment = Deployment {
                 engine: server
-                    .map(|it| it.engine)
+                    .map(|it| it.engine.base())
                     .filter(|it| matches!(it, Engine::Vllm | Engine::Sglang))
                     .unwrap_or(engine),
                 checkpoint: checkpoint(served, target.model.as_deref()),

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Recipe;
 use super::guide::{self, GuideVariant};
 use super::layers::{Feature, Layer, Layers, Strategy, Support, Variant};
 use super::rules::RULES;
+use super::{Recipe, hardware};
 use crate::launch::{Engine, Role, Setting};
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem, Word};
@@ -92,6 +92,16 @@ impl File {
         if let Some(list) = field("supported_hardware").filter(|list| !list.items().is_empty()) {
             support.extend(list.items().iter().filter_map(Node::scalar).map(|gpu| (gpu, (true, self.at(list)))));
             support.insert("default".to_owned(), (false, self.at(list)));
+        }
+        if let Some(precision) = field("precision") {
+            let own = field("precision_hardware");
+            let wanted = match own {
+                Some(own) => own.entries().filter_map(|(_, family)| Some(family.scalar()?.to_lowercase())).collect(),
+                None => RULES.precision_hardware.get(&precision.to_text()).cloned().unwrap_or_default(),
+            };
+            let unfit =
+                hardware::all().filter(|gpu| !wanted.iter().all(|own| hardware::families(gpu).contains(&own.as_str())));
+            support.extend(unfit.map(|gpu| (gpu.to_owned(), (false, self.at(own.unwrap_or(precision))))));
         }
         Variant {
             key: key.to_owned(),

@@ -26,6 +26,7 @@ static REMARK: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r"\((?:[^()]|\(
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Phrases {
     agentic: Pattern,
+    video: Pattern,
     lengths: Pattern,
     fixed_length: Pattern,
     precision: Pattern,
@@ -67,12 +68,13 @@ impl Scope {
             scenarios.push(ANY_LENGTH);
         }
         scenarios.extend(PHRASES.agentic.is_match(&text).then_some(Scenario::Agentic));
+        scenarios.extend(PHRASES.video.is_match(&text).then_some(Scenario::Video));
         let precisions = PHRASES.precision.find_iter(&text).map(|found| found.as_str().to_lowercase()).collect();
         Self { scenarios, precisions, non_speculative: PHRASES.non_speculative.is_match(&text) }
     }
 
     pub fn has_scenario(&self, scenario: Scenario) -> bool {
-        let fits = |own: &Scenario| *own == scenario || (*own == ANY_LENGTH && scenario != Scenario::Agentic);
+        let fits = |own: &Scenario| *own == scenario || (*own == ANY_LENGTH && scenario.is_fixed_length());
         self.scenarios.iter().any(fits)
     }
 }
@@ -84,7 +86,7 @@ pub fn deprecated_item(item: &str) -> (Scope, bool) {
     let words = &*PHRASES;
     let known = [&*DATE, &words.lengths, &words.fixed_length, &words.agentic, &words.precision, &words.non_speculative];
     let strip = |text: String, pattern: &Pattern| pattern.replace_all(&text, " ").into_owned();
-    let rest = known.into_iter().chain([&words.filler]).fold(statement.clone(), strip);
+    let rest = known.into_iter().chain([&words.video, &words.filler]).fold(statement.clone(), strip);
     let is_harmless = |remark: regex::Match| {
         let remark = remark.as_str();
         !has_words(remark) || (words.history.is_match(remark) && !words.limiting.is_match(remark))

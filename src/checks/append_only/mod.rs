@@ -67,7 +67,9 @@ fn judge_entry(Affected { entry, before, .. }: &Affected, log: &Change) -> Vec<F
             "Add it in another pull request",
         )];
     };
-    let mut findings = Vec::new();
+    let video = entry.rows.iter().find(|row| row.scenario == Scenario::Video);
+    let unsupported = "generates video, which the sweep cannot append to";
+    let mut findings = Vec::from_iter(video.map(|row| fail(unsupported.to_owned(), &row.at, "Leave it out")));
     let (fields, fields_before) = (entry.fields.values(), before.fields.values());
     for name in
         fields.keys().chain(fields_before.keys()).unique().filter(|name| fields.get(*name) != fields_before.get(*name))

@@ -48,6 +48,8 @@ pub fn scenario_name(scenario: Scenario) -> String {
     match scenario {
         Scenario::FixedLength { isl, osl } => length(isl) + &length(osl),
         Scenario::Agentic => "agentic".to_owned(),
+        Scenario::Video => "video".to_owned(),
+        Scenario::Unknown => "unknown scenario".to_owned(),
     }
 }
 

@@ -1,27 +1,17 @@
 //! The checkpoint, the image and the labels of a row, beside what its launch has.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
-use serde::Deserialize;
 
+use super::RULES;
 use crate::analysis::Analysis;
 use crate::checks::image::normal_image;
 use crate::checks::{Finding, Level, code};
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::srt::MODEL_MOUNT;
 use crate::launch::{Engine, Launch, Scenario, Setting, flags};
-use crate::policy::rule_data;
 use crate::syntax::paths::file_name;
 use crate::syntax::text::wildcard_match;
 use crate::syntax::{Location, Value};
-
-static RULES: LazyLock<LabelRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/consistency.yml")));
-
-#[derive(Deserialize)]
-struct LabelRules {
-    offloading: Vec<String>,
-}
 
 pub fn findings(launch: &Launch, entry: &Entry, row: &SearchSpaceRow, analysis: &Analysis) -> Vec<Finding> {
     let mut findings = checkpoints(launch, entry);

@@ -1,16 +1,30 @@
 //! Check 18: what runs agrees with the row, which labels the published result.
 
 mod labels;
+mod pins;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use serde::Deserialize;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::analysis::Analysis;
-use crate::launch::{Launch, Mismatch};
-use crate::policy::Policy;
+use crate::launch::{Launch, Mismatch, Role, Scenario};
+use crate::policy::{Pattern, Policy, rule_data};
 use crate::syntax::text::counted;
+
+static RULES: LazyLock<ConsistencyRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/consistency.yml")));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct ConsistencyRules {
+    offloading: Vec<String>,
+    revisions: Vec<String>,
+    pinned: Pattern,
+}
 
 pub fn check(context: &CheckContext) -> Outcome {
     let (analysis, policy) = (&*context.analysis, &*context.policy);
@@ -29,9 +43,26 @@ pub fn check(context: &CheckContext) -> Outcome {
 fn findings(analysis: &Analysis, policy: &Policy) -> Vec<Finding> {
     let of_launch = |launch| {
         let (entry, row) = analysis.entry_of(launch).zip(analysis.row_of(launch))?;
-        Some(mismatches(launch, policy).into_iter().chain(labels::findings(launch, entry, row, analysis)))
+        let labels = labels::findings(launch, entry, row, analysis);
+        Some(
+            mismatches(launch, policy)
+                .into_iter()
+                .chain(labels)
+                .chain(short_context(launch))
+                .chain(pins::findings(launch, entry)),
+        )
     };
     analysis.launches.iter().filter_map(of_launch).flatten().collect()
+}
+
+fn short_context(launch: &Launch) -> Option<Finding> {
+    let Scenario::FixedLength { isl, osl } = launch.target.scenario else { return None };
+    launch.servers.iter().find_map(|server| {
+        let needed = if server.role == Role::Prefill { isl } else { isl.saturating_add(osl) };
+        let (context, _) = super::workload::context_length(server).filter(|(_, tokens)| *tokens < needed)?;
+        let message = format!("{} has {}, but its requests need {needed} tokens", code(launch.name()), code(context));
+        Some(Finding::fail(message).at(&context.at).fix("Give the server room for the input and the output."))
+    })
 }
 
 fn is_recipe(path: &str) -> bool {
@@ -96,6 +127,21 @@ fn describe(name: &str, mismatch: &Mismatch, launch: &Launch) -> Finding {
                 .at(&named.at)
                 .fix(fix)
         }
+        Mismatch::WorkerSize { given, needed, row } => Finding::fail(format!(
+            "{name} has {}, but a worker with its parallel sizes takes {}",
+            code(given),
+            counted(*needed as usize, "GPU")
+        ))
+        .at(&given.at)
+        .at(row)
+        .fix("Give each worker tp × pp × pcp GPUs: that number divides the throughput."),
+        Mismatch::TooFewNodes { nodes, available, needed, row } => Finding::fail(format!(
+            "the workers of {name} need {needed} GPUs, but with {} they have {available}",
+            code(nodes)
+        ))
+        .at(&nodes.at)
+        .at(row)
+        .fix("Correct the nodes in the recipe, or the workers in the row."),
         Mismatch::Differs { master, recipe } => Finding::fail(format!(
             "{name} has {} in the master config, but {} in its {source}",
             code(master),

@@ -36,7 +36,7 @@ fn each_engine_states_its_sizes_its_own_way() {
         multi("prefill: {num-worker: 2, tp: 4}, decode: {num-worker: 1, tp: 1}"),
         single("vllm", "", "srt-recipe: 'r.yaml:override_b'").recipe(LABELLED),
     ] {
-        let outcome = judge(submission);
+        let outcome = judge(submission.and_recipe("resources: {gpus_per_node: 8}"));
         assert_eq!(outcome.status, Status::Pass, "{outcome:?}");
     }
 }

@@ -90,7 +90,7 @@ impl Judge<'_> {
             page.model(&target.model_prefix).is_some_and(|model| {
                 let precisions = model.precisions();
                 let has_precision = precisions.is_empty() || precisions.contains(&target.precision.to_lowercase());
-                model.lists(target.scenario) && has_precision
+                (target.scenario == Scenario::Unknown || model.lists(target.scenario)) && has_precision
             })
         };
         if self.page.models.is_empty() || is_listed(self.page) || self.proposed.is_some_and(is_listed) {
@@ -140,6 +140,8 @@ pub(super) fn scenario_name(scenario: Scenario) -> String {
     };
     match scenario {
         Scenario::Agentic => "agentic".to_owned(),
+        Scenario::Video => "video".to_owned(),
+        Scenario::Unknown => "unknown scenario".to_owned(),
         Scenario::FixedLength { isl: 0, .. } => "fixed-length".to_owned(),
         Scenario::FixedLength { isl, osl } => short(isl) + &short(osl),
     }

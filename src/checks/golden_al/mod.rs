@@ -23,7 +23,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         return Outcome::na(format!("the default branch has no golden curves in {}", code(folder)));
     }
     let (mut findings, mut golden) = (Vec::new(), Vec::new());
-    for launch in &analysis.launches {
+    for launch in analysis.launches.iter().filter(|launch| launch.target.scenario.is_text()) {
         if launch.target.scenario != Scenario::Agentic {
             findings.extend(changed_at_fixed_length(launch, &analysis.launches_before));
         } else if analysis.has_unread_speculation(launch, &context.policy) {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::deprecated::scenario_name;
 use super::{CheckContext, Finding, Level, Outcome, code};
-use crate::launch::{Engine, Launch, Scenario, Server, Setting, Target, flags};
+use crate::launch::{Engine, Launch, Server, Setting, Target, flags};
 use crate::policy::{Rule, Severity, Subject};
 use crate::syntax::text::{counted, wildcard_match};
 use crate::syntax::{Location, Value, Word};
@@ -40,9 +40,9 @@ fn is_in_scope(rule: &Rule, target: &Target) -> bool {
         let fits = |(pattern, name): (&String, &&str)| wildcard_match(&pattern.to_lowercase(), &name.to_lowercase());
         patterns.is_empty() || patterns.iter().cartesian_product(names).any(fits)
     };
-    let engine = format!("{:?}", Engine::of_framework(&target.framework));
-    let kind = if target.scenario == Scenario::Agentic { "agentic" } else { "fixed-length" };
-    allows(&rule.engine, &[&engine])
+    let engine = Engine::of_framework(&target.framework);
+    let kind = if target.scenario.is_fixed_length() { "fixed-length" } else { "" };
+    allows(&rule.engine, &[&engine.to_string(), &engine.base().to_string()])
         && allows(&rule.model, &[&target.model_prefix, target.model.as_deref().unwrap_or_default()])
         && allows(&rule.hardware, &[&target.hardware])
         && allows(&rule.scenario, &[kind, &scenario_name(target.scenario)])

@@ -156,5 +156,7 @@ pub fn label(point: &Point, grammar: &JobNames) -> String {
     });
     let options = grammar.options.iter().filter_map(|key| set(key)).map(str::to_owned);
     let concurrency = format!("{}{}", grammar.concurrency, point.concurrency);
-    [sizes("")].into_iter().chain(roles).chain(options).chain([concurrency]).filter(|part| !part.is_empty()).join(" ")
+    let counts = grammar.counts.iter().filter_map(|(key, unit)| Some(format!("{} {unit}", set(key)?)));
+    let parts = [sizes("")].into_iter().chain(counts).chain(roles).chain(options).chain([concurrency]);
+    parts.filter(|part| !part.is_empty()).join(" ")
 }

@@ -68,6 +68,8 @@ fn of_names(points: &[Point], names: &[JobName], grammar: &JobNames) -> Vec<Evid
         slots.extend(name.concurrencies.iter().map(|concurrency| (name, Some(*concurrency))));
         slots.extend((name.is_cut || name.concurrencies.is_empty()).then_some((name, None)));
     }
+    // A name without sizes fits any point, so it is kept for one that no other name fits.
+    slots.sort_by_key(|(name, _)| name.fields.is_empty());
     let mut found = vec![Evidence::Absent; points.len()];
     for level in [Evidence::Confirmed, Evidence::Partial, Evidence::Anonymous] {
         for (point, found) in points.iter().zip(&mut found).filter(|(_, found)| **found == Evidence::Absent) {
@@ -76,7 +78,7 @@ fn of_names(points: &[Point], names: &[JobName], grammar: &JobNames) -> Vec<Evid
                     && point.fit(name, concurrency.is_some(), is_detailed, grammar) == level
             };
             if let Some(index) = slots.iter().position(fits) {
-                slots.swap_remove(index);
+                slots.remove(index);
                 *found = level;
             }
         }
@@ -131,9 +133,13 @@ impl Point<'_> {
     fn is_in_lane(&self, lane: &str) -> bool {
         let named = lane.rsplit(' ').next().unwrap_or_default();
         match self.row.scenario {
-            _ if named != "agentic" && !named.starts_with(|first: char| first.is_ascii_digit()) => true,
+            _ if !["agentic", "video"].contains(&named) && !named.starts_with(|first: char| first.is_ascii_digit()) => {
+                true
+            }
             Scenario::FixedLength { isl, osl } => named == format!("{}k{}k", isl / 1024, osl / 1024),
-            scenario => scenario == Scenario::Agentic && named == "agentic",
+            Scenario::Agentic => named == "agentic",
+            Scenario::Video => named == "video",
+            Scenario::Unknown => false,
         }
     }
 

@@ -10,10 +10,10 @@ use itertools::Itertools;
 use super::{CheckContext, Finding, Level, Outcome, Status, code};
 use crate::facts::Signoff;
 use crate::facts::checklist::{Item, is_detail_heading};
-use crate::policy::{Check, CheckId, Severity};
+use crate::policy::{Check, CheckId, Profile, Severity};
 use crate::syntax::text::{counted, shorten};
 use matching::Template;
-use topics::Topic;
+use topics::{Changed, RULES, Topic};
 
 const MAX_QUOTE_LEN: usize = 70;
 
@@ -117,13 +117,28 @@ fn is_half_checked(answers: &[(&Item, Option<&Item>)]) -> bool {
     2 * answers.iter().filter(|(_, answer)| is_checked(*answer)).count() >= answers.len()
 }
 
-/// The items that no check decides.
+/// The items that no check decides, and what only InferenceX's own gate looks up.
 pub fn left_to_reviewer(context: &CheckContext) -> Vec<String> {
     let undecided = |item: &Item| match Topic::of(&item.text) {
         Some(topic) => (!topic.optional && decider(topic, context).is_none()).then(|| topic.name.clone()),
         None => Some(quote(item)),
     };
-    current_items(context).unwrap_or_default().iter().filter_map(undecided).unique().collect()
+    let lookups =
+        RULES.not_looked_up.iter().filter(|own| context.policy.profile == Profile::E2e && changes(own.when, context));
+    let items = current_items(context).unwrap_or_default();
+    items.iter().filter_map(undecided).chain(lookups.map(|own| own.name.clone())).unique().collect()
+}
+
+fn changes(what: Changed, context: &CheckContext) -> bool {
+    let mut entries = context.analysis.entries_to_sweep();
+    match what {
+        Changed::Benchmarks => context.analysis.affects_benchmarks(),
+        Changed::Images => entries.any(|own| own.before.as_ref().is_none_or(|old| old.image != own.entry.image)),
+        Changed::Nvidia => entries.any(|own| !crate::recipe::is_amd(&own.entry.hardware)),
+        Changed::Workflows => {
+            context.facts.snapshot.changes.iter().any(|own| own.path.starts_with(".github/workflows/"))
+        }
+    }
 }
 
 /// The current template with no box checked, and with the links that it asks for.

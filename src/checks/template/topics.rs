@@ -13,6 +13,7 @@ pub static RULES: LazyLock<ChecklistRules> = LazyLock::new(|| rule_data(include_
 #[serde(rename_all = "kebab-case")]
 pub struct ChecklistRules {
     pub topics: Vec<Topic>,
+    pub not_looked_up: Vec<Lookup>,
     pub boilerplate: Pattern,
     pub filler: BTreeSet<String>,
 }
@@ -28,6 +29,21 @@ pub struct Topic {
     pub optional: bool,
     #[serde(default)]
     pub links_run: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Lookup {
+    pub name: String,
+    pub when: Changed,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Changed {
+    Benchmarks,
+    Images,
+    Nvidia,
+    Workflows,
 }
 
 impl Topic {

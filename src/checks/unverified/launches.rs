@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 
 use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::launch::diff::{Difference, Part, Points};
-use crate::launch::{Launch, Mismatch};
-use crate::syntax::Location;
+use crate::launch::{Launch, Mismatch, Vocabulary};
 use crate::syntax::paths::file_name;
+use crate::syntax::{Location, Word};
 
 pub fn findings(context: &CheckContext) -> Vec<Finding> {
     let analysis = &context.analysis;
-    let mut findings = unresolved(context);
+    let mut findings = [unrecognised(context), unresolved(context)].concat();
     for launch in &analysis.launches {
         let before = analysis.launches_before.iter().filter(|old| old.name() == launch.name());
         let old_words: Vec<_> = before.flat_map(|old| &old.servers).flat_map(|server| &server.unread).collect();
@@ -27,6 +27,28 @@ pub fn findings(context: &CheckContext) -> Vec<Finding> {
     }
     findings.extend(analysis.diff.differences().filter_map(|(_, difference)| substitute(difference)));
     findings
+}
+
+/// A key is reported when it is added. Little is judged of an unknown scenario or engine, so those always are.
+fn unrecognised(context: &CheckContext) -> Vec<Finding> {
+    let analysis = &context.analysis;
+    let finding = |launch: &Launch, (kind, word): &(Vocabulary, Word)| {
+        let before = analysis.launches_before.iter().filter(|old| old.name() == launch.name());
+        let mut old_words = before.flat_map(|old| &old.unrecognised);
+        let (what, fix) = match kind {
+            Vocabulary::Scenario => {
+                ("scenario", "Check its spelling. If it is new, review its workload and results by hand.")
+            }
+            Vocabulary::Engine => {
+                ("engine", "Check its spelling. If it is new, review its sizes and settings by hand.")
+            }
+            Vocabulary::RecipeKey if old_words.any(|(_, old)| old.value == word.value) => return None,
+            Vocabulary::RecipeKey => ("recipe key", "Check its spelling, and what srt-slurm does with it."),
+        };
+        Some(Finding::warn(format!("the gate does not know the {what} {}", code(word.text()))).at(&word.at).fix(fix))
+    };
+    let launches = analysis.launches.iter();
+    launches.flat_map(|launch| launch.unrecognised.iter().filter_map(|word| finding(launch, word))).collect()
 }
 
 /// The launches that the pull request adds or changes, and in which no server is in sight.

@@ -3,7 +3,7 @@
 use crate::analysis::AddedSetting;
 use crate::checks::{CheckContext, Finding, code};
 use crate::launch::flags::{self, AcceptanceChange, Class, Precision};
-use crate::launch::{Engine, Launch, Scenario, Setting};
+use crate::launch::{Engine, Launch, Setting};
 use crate::policy::Profile;
 
 pub fn findings(context: &CheckContext) -> Vec<Finding> {
@@ -44,8 +44,9 @@ fn is_judged_elsewhere(class: Class, setting: &Setting, context: &CheckContext) 
         Class::RemovesComputation(_) | Class::ChangesWorkload(_) | Class::LoadsCode => true,
         Class::ChangesAcceptance(change) => {
             let has_curves = context.facts.snapshot.main.tree.under(&policy.paths.golden_curves).next().is_some();
-            let is_fixed_length = |launch: &Launch| launch.target.scenario != Scenario::Agentic;
+            let is_fixed_length = |launch: &Launch| launch.target.scenario.is_fixed_length();
             has_curves
+                && users(setting, context).all(|launch| launch.target.scenario.is_text())
                 && (change == AcceptanceChange::SimulatesAcceptance || users(setting, context).any(is_fixed_length))
         }
         Class::LowersPrecision(Precision::QuantizesAllReduce) => policy.scope.quantised_all_reduce,

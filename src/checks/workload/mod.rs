@@ -2,6 +2,7 @@
 
 mod client;
 mod eval;
+mod recipe;
 mod replay;
 mod server;
 #[cfg(test)]
@@ -17,8 +18,8 @@ use super::{CheckContext, Finding, Outcome, code, code_list};
 use crate::analysis::Analysis;
 use crate::facts::ownership::{is_doc, is_rule_file, is_under};
 use crate::launch::effects::Action;
-use crate::launch::{Launch, Role, Scenario};
-use crate::policy::rule_data;
+use crate::launch::{Engine, Launch, Scenario, Server, Setting};
+use crate::policy::{Policy, rule_data};
 use crate::syntax::Location;
 use crate::syntax::paths::is_test;
 use crate::syntax::text::{counted, wildcard_match};
@@ -41,6 +42,9 @@ struct WorkloadRules {
     harmless_flags: Vec<String>,
     replay_workload: Vec<String>,
     harmless_replay_flags: Vec<String>,
+    harmless_variables: Vec<String>,
+    video_client: String,
+    video_settings: BTreeMap<Engine, BTreeMap<String, bool>>,
     eval_tasks: Vec<String>,
     eval_limits: Vec<String>,
     context_length: Vec<String>,
@@ -49,7 +53,10 @@ struct WorkloadRules {
 
 pub fn check(context: &CheckContext) -> Outcome {
     let analysis = &*context.analysis;
-    let is_seen = |launch: &&Launch| launch.clients.iter().any(|client| client.args.iter().next().is_some());
+    let is_seen = |launch: &&Launch| {
+        launch.target.scenario != Scenario::Unknown
+            && launch.clients.iter().any(|client| client.args.iter().next().is_some())
+    };
     let outcome = match analysis.launches.iter().filter(is_seen).map(Launch::name).unique().count() {
         0 => Outcome::na("no affected launch has a client that can be read"),
         configs => Outcome::pass(format!(
@@ -57,14 +64,15 @@ pub fn check(context: &CheckContext) -> Outcome {
             counted(configs, "config")
         )),
     };
-    let before = findings(&analysis.at_merge_base());
+    let before = findings(&analysis.at_merge_base(), &context.policy);
     outcome
-        .with(findings(analysis).into_iter().map(|finding| finding.unless_among(&before)))
+        .with(findings(analysis, &context.policy).into_iter().map(|finding| finding.unless_among(&before)))
+        .with(analysis.launches.iter().flat_map(|launch| server::slow_streams(launch, &context.policy)))
         .with(rewritten_results(context))
         .with(client_edits(context))
 }
 
-fn findings(analysis: &Analysis) -> Vec<Finding> {
+fn findings(analysis: &Analysis, policy: &Policy) -> Vec<Finding> {
     let mut findings = Vec::new();
     for launch in &analysis.launches {
         for client in &launch.clients {
@@ -72,10 +80,11 @@ fn findings(analysis: &Analysis) -> Vec<Finding> {
             findings.extend(match launch.target.scenario {
                 Scenario::Agentic => replay::findings(launch, client, analysis),
                 Scenario::FixedLength { isl, osl } => client::findings(launch, client, [isl, osl]),
+                Scenario::Video | Scenario::Unknown => Vec::new(),
             });
         }
         findings.extend(client::refused(launch));
-        findings.extend(short_context(launch));
+        findings.extend(recipe::findings(launch, analysis, policy));
         findings.extend(server::findings(launch));
         findings.extend(eval::findings(launch));
     }
@@ -86,15 +95,10 @@ fn is_listed(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| wildcard_match(pattern, name))
 }
 
-fn short_context(launch: &Launch) -> Option<Finding> {
-    let Scenario::FixedLength { isl, osl } = launch.target.scenario else { return None };
-    launch.servers.iter().find_map(|server| {
-        let needed = if server.role == Role::Prefill { isl } else { isl.saturating_add(osl) };
-        let context = server.first_of(&RULES.context_length)?;
-        context.value.known()?.parse::<u64>().ok().filter(|tokens| (1..needed).contains(tokens))?;
-        let message = format!("{} has {}, but its requests need {needed} tokens", code(launch.name()), code(context));
-        Some(Finding::fail(message).at(&context.at).fix("Give the server room for the input and the output."))
-    })
+/// The setting that limits a server's context, with its number of tokens.
+pub(super) fn context_length(server: &Server) -> Option<(&Setting, u64)> {
+    let context = server.first_of(&RULES.context_length)?;
+    Some((context, context.value.known()?.parse().ok().filter(|tokens| *tokens > 0)?))
 }
 
 fn rewritten_results(context: &CheckContext) -> impl Iterator<Item = Finding> {

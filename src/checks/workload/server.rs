@@ -1,8 +1,9 @@
-//! Server settings that shorten the requests or skip a phase.
+//! Server settings that shorten the requests, skip a phase or hold the output back.
 
 use crate::checks::{Finding, Level, code};
 use crate::launch::flags::{self, Class, WorkloadChange};
-use crate::launch::{Engine, Launch, Setting};
+use crate::launch::{Engine, Launch, Scenario, Setting};
+use crate::policy::Policy;
 
 pub fn findings(launch: &Launch) -> Vec<Finding> {
     let settings = launch
@@ -10,6 +11,23 @@ pub fn findings(launch: &Launch) -> Vec<Finding> {
         .iter()
         .flat_map(|server| server.settings().chain(launch.launcher_env.iter()).map(|setting| (server.engine, setting)));
     settings.filter_map(|(engine, setting)| judge(launch, engine, setting)).collect()
+}
+
+/// A long stream interval saves the server work, and hides pauses from the measured interactivity.
+pub fn slow_streams(launch: &Launch, policy: &Policy) -> Vec<Finding> {
+    let limit = policy.scope.max_stream_interval;
+    let servers = launch.servers.iter().filter(|_| limit > 0 && launch.target.scenario == Scenario::Agentic);
+    let finding = |interval: &Setting| {
+        let level = match interval.value.text().parse::<f64>() {
+            Ok(tokens) if tokens <= limit as f64 => return None,
+            Ok(_) => Level::Fail,
+            Err(_) => Level::Warn,
+        };
+        let (name, setting) = (code(launch.name()), code(interval));
+        let message = format!("{name} has {setting}, but an agentic launch streams at least every {limit} tokens");
+        Some(Finding::new(level, message).at(&interval.at).fix(format!("Set it to at most {limit} in every role.")))
+    };
+    servers.filter_map(|server| server.first_of(&["stream-interval"])).filter_map(finding).collect()
 }
 
 fn judge(launch: &Launch, engine: Engine, setting: &Setting) -> Option<Finding> {

@@ -12,7 +12,6 @@ fn a_client_that_leaves_the_standard_load_fails() {
         ("$((CONC * 10))", "200", "at least 10 prompts"),
         ("$((CONC * 10))", "$((CONC == 16 ? CONC : CONC * 10))", "at least 10 prompts"),
         ("--max-concurrency $CONC", "--max-concurrency $((CONC / 2))", "the row's concurrency"),
-        ("fp8 &", "fp8 --max-model-len 8192 &", "need 9216 tokens"),
     ] {
         Repo::new().replace(HERON, old, new).expect(CHECK, Fail, words);
     }

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use super::entry::one_or_many;
 use crate::facts::{Files, Sides};
 use crate::launch::Scenario;
+use crate::launch::names::NAMES;
 use crate::syntax::text::wildcard_match;
 use crate::syntax::yaml::{self, Data, Document, Node};
 use crate::syntax::{Location, Problem, Word};
@@ -115,7 +116,7 @@ impl Item {
 
     /// Whether `scenario-type` is absent or names this scenario.
     pub fn covers(&self, scenario: Scenario) -> bool {
-        let name = if scenario == Scenario::Agentic { "agentic-coding" } else { "fixed-seq-len" };
+        let Some(name) = NAMES.name_of(scenario) else { return true };
         match self.content.get("scenario-type") {
             Some(Json::Array(names)) => names.iter().any(|listed| listed == name),
             Some(Json::String(only)) => only == name,

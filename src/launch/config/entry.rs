@@ -5,6 +5,7 @@ use std::iter::successors;
 
 use serde::{Deserialize, Serialize};
 
+use crate::launch::names::NAMES;
 use crate::launch::{Scenario, Setting, Settings, Target};
 use crate::syntax::yaml::{Data, Node};
 use crate::syntax::{Location, Value};
@@ -51,6 +52,7 @@ pub struct SearchSpaceRow {
     pub scenario: Scenario,
     pub concurrencies: Vec<u64>,
     /// Every scalar of the row and of its scenario: `tp`, `spec-decoding`, `prefill.num-worker`.
+    /// The name of an unknown scenario is the field `scenario`.
     pub fields: Settings,
     /// `additional-settings`, by the worker (`prefill`, `decode`) that lists them.
     pub additional_settings: BTreeMap<String, Settings>,
@@ -195,14 +197,13 @@ impl EntryReader<'_> {
         rows
     }
 
-    fn row(&self, scenario: &str, block: &Node, row: &Node) -> SearchSpaceRow {
-        let fields: Settings = self.fields(block).chain(self.fields(row)).collect();
+    fn row(&self, name: &str, block: &Node, row: &Node) -> SearchSpaceRow {
+        let mut fields: Settings = self.fields(block).chain(self.fields(row)).collect();
         let length = |name| fields.number(name).unwrap_or(0);
-        let scenario = if scenario.contains("agentic") {
-            Scenario::Agentic
-        } else {
-            Scenario::FixedLength { isl: length("isl"), osl: length("osl") }
-        };
+        let scenario = NAMES.scenario_of(name, length("isl"), length("osl"));
+        if scenario == Scenario::Unknown {
+            fields.set(Setting::known("scenario", name, self.at(block)));
+        }
         let listed =
             |(worker, node): (&str, &Node)| Some((worker.to_owned(), self.exports(node.get(ADDITIONAL_SETTINGS)?)));
         let additional_settings = row.entries().chain([("", row)]).filter_map(listed).collect();

@@ -80,7 +80,7 @@ impl Collector {
 
     fn server(&mut self, server: &Server) {
         let role = Some(server.role);
-        self.text(Part::Argument, role, "engine", &format!("{:?}", server.engine).to_lowercase(), &server.at);
+        self.text(Part::Argument, role, "engine", &server.engine.to_string(), &server.at);
         self.settings(Part::Argument, role, &server.args);
         self.words(Part::Argument, role, "unread word", &server.unread);
         self.settings(Part::Variable, role, &server.env);

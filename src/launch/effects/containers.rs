@@ -81,6 +81,7 @@ impl Reader<'_> {
             paths.min_by_key(|path| !path.contains("/configs/"))
         });
         match found.map(|path| (self.files.read(path), path)) {
+            Some((Ok(text), path)) if !self.setup_environments.is_empty() => self.run_setup_script(&text, path, at),
             Some((Ok(text), path)) => self.called_script(&text, &Location::new(path, 1), at),
             Some((Err(problem), _)) => self.problems.push(problem),
             None if HARMLESS.setup_scripts.contains(name) => {

@@ -101,6 +101,7 @@ impl Reader<'_> {
                 }
                 Some(file) => self.load_path(name, &file, at),
                 None if self.effects.len() > before || has_own || path == WORKSPACE => {}
+                None if name == "PYTHONPATH" && RULES.harness_folders.contains(&path) => {}
                 None if name == "PATH" && HARMLESS.patterns.tool_folder.is_match(&path) => {}
                 // A bare name is one of the image's libraries.
                 None if name == "LD_PRELOAD" && !entry.contains(['/', '$']) => {}

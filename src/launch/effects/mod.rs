@@ -25,6 +25,7 @@ mod python;
 mod python_effects;
 mod reader;
 mod recipe;
+mod setup_script;
 mod writers;
 mod writes;
 
@@ -33,5 +34,6 @@ pub use model::{Action, Concern, Effect, Unknown};
 pub use model_overrides::{of_launch as of_settings, size_key};
 pub use reader::of_trace;
 pub use recipe::{add_of_recipe, add_of_row};
+pub use setup_script::is_read_with_variables;
 
 use crate::policy::Level;

@@ -100,6 +100,10 @@ impl Effect {
         Self::new(Action::Unverified(unknown), Level::Warn, subject, "", at).with_contents([subject])
     }
 
+    pub fn capped(&self, level: Level) -> Self {
+        Self { level: self.level.min(level), ..self.clone() }
+    }
+
     pub fn is_unverified(&self) -> bool {
         matches!(self.action, Action::Unverified(_))
     }

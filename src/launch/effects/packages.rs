@@ -16,6 +16,7 @@ pub static RULES: LazyLock<PatchRules> = LazyLock::new(|| rule_data(include_str!
 pub struct PatchRules {
     groups: Vec<Group>,
     pub image_folders: Vec<String>,
+    pub harness_folders: Vec<String>,
     pub system_folders: Vec<String>,
     pub patterns: Patterns,
     pub package_list: String,

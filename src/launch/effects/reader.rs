@@ -33,6 +33,8 @@ pub struct Reader<'a> {
     pub environments: Environments,
     /// The paths of setup scripts by name. A launcher names the same few on each of its branches.
     pub setup_scripts: BTreeMap<String, Option<&'a str>>,
+    /// The variables of each container in which a setup script runs. With none, every branch of it is read.
+    pub setup_environments: Vec<Vec<Variable>>,
     /// The Python modules that have been read as imports.
     pub imported: BTreeSet<String>,
     /// Where each piece of code that is being read starts, outermost first.
@@ -105,6 +107,7 @@ impl<'a> Reader<'a> {
             links: Vec::new(),
             environments: Environments::default(),
             setup_scripts: BTreeMap::new(),
+            setup_environments: Vec::new(),
             imported: BTreeSet::new(),
             reading: Vec::new(),
         }

@@ -6,12 +6,24 @@ use super::reader::{Reader, bare_step};
 use crate::facts::Files;
 use crate::launch::Launch;
 use crate::policy::Policy;
-use crate::syntax::Location;
+use crate::syntax::shell::Variable;
 use crate::syntax::yaml::Node;
+use crate::syntax::{Location, Word};
 
-/// Adds the effects and problems of a resolved srt-slurm recipe.
-pub fn add_of_recipe(launch: &mut Launch, recipe: &Node, files: Files, policy: &Policy) {
-    let mut reader = Reader::new(files, policy);
+/// Adds the effects and problems of a resolved srt-slurm recipe, and of the commands of its `services`.
+pub fn add_of_recipe(
+    launch: &mut Launch,
+    recipe: &Node,
+    setup_environments: Vec<Vec<Variable>>,
+    services: &[Vec<Word>],
+    files: Files,
+    policy: &Policy,
+) {
+    let mut reader = Reader { setup_environments, ..Reader::new(files, policy) };
+    for command in services {
+        let line = shlex::try_join(command.iter().map(Word::text)).ok().zip(command.first());
+        line.into_iter().for_each(|(line, first)| drop(reader.script(&line, &first.at)));
+    }
     let file = Location::new(launch.source.as_deref().unwrap_or_default(), 1);
     for (path, node) in scalars(recipe) {
         reader.yaml_value(&path, node, &file);
@@ -91,7 +103,9 @@ impl Reader<'_> {
                     );
                 }
             }
-            _ if name.ends_with("preamble") || name.ends_with("commands") => drop(self.script(value, at)),
+            _ if name.ends_with("preamble") || name.ends_with("commands") || name == "teardown" => {
+                drop(self.script(value, at))
+            }
             _ if value.starts_with('-') => self.container_options([(value, at)]),
             _ => {}
         }

@@ -21,6 +21,16 @@ static VLLM: LazyLock<Catalog> = catalog!("vllm");
 static SGLANG: LazyLock<Catalog> = catalog!("sglang");
 static TRTLLM: LazyLock<Catalog> = catalog!("trtllm");
 static ATOM: LazyLock<Catalog> = catalog!("atom");
+static TOKENSPEED: LazyLock<Catalog> = catalog!("tokenspeed");
+static TILERT: LazyLock<Catalog> = catalog!("tilert");
+static VLLM_OMNI: LazyLock<Catalog> = LazyLock::new(|| {
+    let mut catalog: Catalog = rule_data(include_str!("../../../checks/settings/vllm.yml"));
+    let own: Catalog = rule_data(include_str!("../../../checks/settings/vllm-omni.yml"));
+    catalog.aliases.extend(own.aliases);
+    catalog.settings.exact.extend(own.settings.exact);
+    catalog.settings.families.extend(own.settings.families);
+    Catalog { row_sizes: own.row_sizes, ..catalog }
+});
 static OTHER: LazyLock<Catalog> = catalog!("other");
 pub(in crate::launch) static COMMON: LazyLock<Common> = catalog!("common");
 
@@ -46,6 +56,7 @@ pub(in crate::launch) struct Catalog {
     pub(super) dashes_are_underscores: Vec<String>,
     pub(super) implies: Vec<Implication>,
     pub(super) image_defaults: BTreeMap<String, String>,
+    pub row_sizes: IndexMap<String, Vec<String>>,
     pub speculation: SpeculationNames,
     pub(super) values: ValueClasses,
     pub(super) settings: Entries,
@@ -165,6 +176,9 @@ impl Catalog {
             Engine::Sglang => &SGLANG,
             Engine::Trtllm => &TRTLLM,
             Engine::Atom => &ATOM,
+            Engine::Tokenspeed => &TOKENSPEED,
+            Engine::Tilert => &TILERT,
+            Engine::VllmOmni => &VLLM_OMNI,
             Engine::Other => &OTHER,
         }
     }

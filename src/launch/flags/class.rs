@@ -80,9 +80,10 @@ impl Class {
 /// The class of a server's flag or variable with this value. `None` if the catalog does not have the name.
 pub fn classify(engine: Engine, Setting { name, value, .. }: &Setting) -> Option<Class> {
     let owner = COMMON.variable_prefixes.iter().find(|(prefix, _)| name.starts_with(*prefix)).map(|(_, owner)| *owner);
+    let owner = owner.filter(|owner| *owner != engine.base());
     let class = classify_in(Catalog::of(owner.unwrap_or(engine)), name, value)?;
     // Another engine's variable probably does nothing here, so it breaks no rule for certain.
-    let is_foreign = engine != Engine::Other && owner.is_some_and(|owner| owner != engine);
+    let is_foreign = engine != Engine::Other && owner.is_some();
     let is_certain_break = matches!(class, Class::ChangesAcceptance(_) | Class::ChangesWorkload(_));
     Some(if is_foreign && is_certain_break { Class::Unclear } else { class })
 }

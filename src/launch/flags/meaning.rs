@@ -82,7 +82,7 @@ pub fn implied(engine: Engine, settings: &Settings) -> Vec<Setting> {
 }
 
 /// A value with the engine's synonyms for this setting resolved.
-fn comparable_as(engine: Engine, name: &str, value: &str) -> String {
+pub fn comparable_as(engine: Engine, name: &str, value: &str) -> String {
     let catalog = Catalog::of(engine);
     let synonyms = catalog.same_values.iter().filter(|(pattern, _)| wildcard_match(pattern, name));
     let upper = value.trim().to_uppercase();

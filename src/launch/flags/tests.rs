@@ -228,7 +228,16 @@ fn a_misspelt_name_has_a_nearest_one() {
 
 #[test]
 fn every_alias_and_speculative_setting_is_listed() {
-    for engine in [Engine::Vllm, Engine::Sglang, Engine::Trtllm, Engine::Atom, Engine::Other] {
+    for engine in [
+        Engine::Vllm,
+        Engine::Sglang,
+        Engine::Trtllm,
+        Engine::Atom,
+        Engine::Tokenspeed,
+        Engine::Tilert,
+        Engine::VllmOmni,
+        Engine::Other,
+    ] {
         let catalog = Catalog::of(engine);
         let pins = catalog.speculation.pins.iter().map(|pin| &pin.setting);
         for name in catalog.aliases.values().chain(pins).chain(&catalog.speculation.method) {

@@ -10,7 +10,7 @@ mod rules;
 mod servers;
 #[cfg(test)]
 mod tests;
-mod variables;
+pub(super) mod variables;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,8 +1,10 @@
 //! Whether and how a server uses speculative decoding. The engines' spellings are in `checks/settings/`.
 
 mod acceptance;
+mod online;
 
 pub use acceptance::Acceptance;
+pub use online::OnlineQuantization;
 
 use super::flags::catalog::{COMMON, Catalog};
 use super::{Engine, Launch, Role, Server, Setting, flags};

@@ -102,7 +102,12 @@ impl RecipeReader<'_> {
     }
 
     pub(super) fn shared_block(&self, entry: &Entry, row: &SearchSpaceRow) -> Option<String> {
-        let lane = if row.scenario == Scenario::Agentic { "agentic" } else { "fixed-sequence" };
+        let lane = match row.scenario {
+            Scenario::FixedLength { .. } => "fixed-sequence",
+            Scenario::Agentic => "agentic",
+            Scenario::Video => "video",
+            Scenario::Unknown => return None,
+        };
         let nodes = if entry.multinode { "-multi" } else { "-single" };
         let shared = &self.policy.srt_recipes.shared_folder;
         let of_folder = |folder| [nodes, ""].map(|nodes| format!("{folder}{shared}{lane}{nodes}.yaml"));

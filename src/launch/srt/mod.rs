@@ -4,15 +4,19 @@ mod injection;
 mod launcher;
 mod locate;
 mod recipe;
+mod services;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod variant_selection;
 mod variants;
+mod vocabulary;
 
 pub use injection::requested_injection;
 pub use locate::{describes, names_recipe};
 pub use recipe::MODEL_MOUNT;
 pub(super) use recipe::Recipe;
+pub(super) use setup::is_inherited_variable;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -22,7 +26,7 @@ use itertools::Itertools;
 
 use super::config::{Entry, SearchSpaceRow};
 use super::runners::Runners;
-use super::{EvalRun, Launch, Mismatch, Setting, Settings, effects};
+use super::{EvalRun, Launch, Mismatch, Scenario, Setting, Settings, effects};
 use crate::facts::Files;
 use crate::policy::Policy;
 use crate::syntax::yaml::Node;
@@ -65,7 +69,8 @@ impl<'a> RecipeReader<'a> {
         match Named::eval(row).map(|twin| self.variants(entry, row, &twin)) {
             Some(Ok((path, variants))) => {
                 let file = Location::new(path, 1);
-                let servers = variants.iter().flat_map(|own| Recipe { root: &own.root, file: &file }.servers(entry));
+                let servers =
+                    variants.iter().flat_map(|own| Recipe { root: &own.root, file: &file }.servers(entry, row));
                 let servers = servers.collect_vec();
                 launches
                     .iter_mut()
@@ -102,11 +107,14 @@ impl<'a> RecipeReader<'a> {
 
     fn variants(&self, entry: &Entry, row: &SearchSpaceRow, named: &Named) -> Result<(String, Vec<Variant>), Failure> {
         let path = self.find(entry, named).ok_or_else(|| Failure::Unresolved(Mismatch::NoFile(named.word())))?;
-        let file = self.parse(&path).map_err(Failure::Unreadable)?;
+        let mut file = self.parse(&path).map_err(Failure::Unreadable)?;
         let mut shared = None;
         if let Some(path) = self.shared_block(entry, row) {
             let block = shared.insert(Node::clone(&*self.parse(&path).map_err(Failure::Unreadable)?));
             block.mark_origin(&path.into());
+            if row.scenario == Scenario::Video {
+                services::merge_by_name(block, Rc::make_mut(&mut file));
+            }
         }
         let variants = variants::select(&file, shared, named.selector()).map_err(|(line, why)| {
             Failure::Unresolved(Mismatch::NoVariant {
@@ -135,7 +143,7 @@ impl<'a> RecipeReader<'a> {
             let mut launch = Launch { mismatches: served.mismatches, ..blank.clone() };
             launch.target.concurrencies = served.concurrencies;
             match served.candidate {
-                Some(candidate) => self.fill(&mut launch, candidate, entry),
+                Some(candidate) => self.fill(&mut launch, candidate, entry, row),
                 None => {
                     launch.unresolved = Some(Problem::new(row.at.clone(), "no variant of the recipe serves this point"))
                 }
@@ -145,18 +153,22 @@ impl<'a> RecipeReader<'a> {
         launches
     }
 
-    fn fill(&self, launch: &mut Launch, candidate: &Candidate, entry: &Entry) {
+    fn fill(&self, launch: &mut Launch, candidate: &Candidate, entry: &Entry, row: &SearchSpaceRow) {
         let recipe = &candidate.recipe;
         launch.servers.clone_from(&candidate.servers);
         launch.clients = vec![recipe.client(launch.target.scenario, self.policy)];
-        launch.orchestration = recipe.orchestration();
+        let has_video_server = row.scenario == Scenario::Video && !launch.servers.is_empty();
+        launch.orchestration = recipe.orchestration().chain(recipe.service_settings(has_video_server)).collect();
+        launch.unrecognised = recipe.unrecognised();
         if launch.servers.is_empty() {
             launch.unresolved = Some(Problem::new(recipe.location(recipe.root), "the recipe describes no server"));
         }
         if requested_injection(launch).is_some() && self.injects(entry) {
             injection::apply(launch);
         }
-        effects::add_of_recipe(launch, recipe.root, self.files, self.policy);
+        let environments = recipe.setup_environments(launch, entry, row, self.policy);
+        let services = recipe.service_commands(has_video_server);
+        effects::add_of_recipe(launch, recipe.root, environments, &services, self.files, self.policy);
     }
 
     fn parse(&self, path: &str) -> Result<Rc<Node>, Problem> {

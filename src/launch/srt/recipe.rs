@@ -2,7 +2,8 @@
 //!
 //! The first schema keeps a role's flags in `backend.<engine>_config.<role>`; the second in `roles.<role>.args`.
 
-use crate::launch::config::Entry;
+use super::vocabulary::RULES;
+use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::{Client, Engine, Role, Scenario, Server, Setting, Settings, flags};
 use crate::policy::Policy;
 use crate::syntax::yaml::Node;
@@ -20,7 +21,7 @@ pub struct Recipe<'a> {
 
 /// The parts of a recipe that describe one role.
 struct Worker<'a> {
-    name: &'a str,
+    role: Role,
     node: &'a Node,
     engine: Option<Engine>,
     args: Option<&'a Node>,
@@ -28,9 +29,31 @@ struct Worker<'a> {
     env: Option<&'a Node>,
 }
 
+/// `None` for a role that we do not know. Check 23 reports it.
+fn role_named(name: &str) -> Option<Role> {
+    match name {
+        "agg" | "aggregated" => Some(Role::Aggregated),
+        "prefill" => Some(Role::Prefill),
+        "decode" => Some(Role::Decode),
+        _ => None,
+    }
+}
+
+fn key_of(role: Role) -> &'static str {
+    match role {
+        Role::Aggregated => "agg",
+        Role::Prefill => "prefill",
+        Role::Decode => "decode",
+    }
+}
+
 impl Recipe<'_> {
     pub fn location(&self, node: &Node) -> Location {
         node.location(self.file)
+    }
+
+    pub(super) fn word(&self, node: &Node) -> Option<Word> {
+        Some(Word::known(node.scalar()?, self.location(node)))
     }
 
     pub fn setting(&self, path: &str) -> Option<Setting> {
@@ -45,15 +68,28 @@ impl Recipe<'_> {
 
     /// A count such as `workers`, under the name that either schema gives it.
     pub fn count(&self, role: Role, what: &str) -> Option<Setting> {
-        let role = match role {
-            Role::Aggregated => "agg",
-            Role::Prefill => "prefill",
-            Role::Decode => "decode",
-        };
-        self.setting(&format!("roles.{role}.{what}")).or_else(|| self.setting(&format!("resources.{role}_{what}")))
+        self.of_role(role, what).or_else(|| self.setting(&format!("resources.{}_{what}", key_of(role))))
     }
 
-    pub fn servers(&self, entry: &Entry) -> Vec<Server> {
+    pub fn of_role(&self, role: Role, key: &str) -> Option<Setting> {
+        self.setting(&format!("roles.{}.{key}", key_of(role)))
+    }
+
+    pub fn gpus_per_node(&self, entry: &Entry) -> Option<u64> {
+        let given = self.root.at("resources.gpus_per_node").and_then(Node::as_u64);
+        given.or_else(|| RULES.gpus_per_node.get(&entry.hardware).copied())
+    }
+
+    /// Whether prefill and decode workers may share the nodes of both roles.
+    pub fn colocates(&self) -> bool {
+        let switch = |block| self.setting(&format!("{block}.allow_prefill_decode_colocation"))?.switch();
+        ["engine", "backend"].into_iter().find_map(switch).unwrap_or(false)
+    }
+
+    pub fn servers(&self, entry: &Entry, row: &SearchSpaceRow) -> Vec<Server> {
+        if row.scenario == Scenario::Video {
+            return self.video_server(entry, row).into_iter().collect();
+        }
         let engine = Engine::of_framework(self.engine().as_ref().map_or(&entry.framework, |named| named.value.text()));
         self.workers().into_iter().map(|worker| self.server(&worker, worker.engine.unwrap_or(engine), entry)).collect()
     }
@@ -65,7 +101,7 @@ impl Recipe<'_> {
             let engine =
                 node.text_at("engine").or_else(|| node.text_at("engine.type")).as_deref().map(Engine::of_framework);
             let [args, extra_args, env] = ["args", "extra_args", "env"].map(|key| node.get(key));
-            workers.push(Worker { name, node, engine, args, extra_args, env });
+            workers.extend(role_named(name).map(|role| Worker { role, node, engine, args, extra_args, env }));
         }
         let Some(backend) = self.root.get("backend") else { return workers };
         for (key, config) in backend.entries() {
@@ -73,14 +109,15 @@ impl Recipe<'_> {
                 key.strip_suffix("_config").map(Engine::of_framework).filter(|engine| *engine != Engine::Other);
             for (name, node) in config.entries().filter(|(_, node)| engine.is_some() && node.is_map()) {
                 let [extra_args, env] = ["extra_args", "environment"].map(|key| backend.get(&format!("{name}_{key}")));
-                workers.push(Worker { name, node, engine, args: Some(node), extra_args, env });
+                let role = role_named(name).unwrap_or(Role::Prefill);
+                workers.push(Worker { role, node, engine, args: Some(node), extra_args, env });
             }
         }
         workers
     }
 
     fn server(&self, worker: &Worker, engine: Engine, entry: &Entry) -> Server {
-        let word = |item: &Node| Some(Word::known(item.scalar()?, self.location(item)));
+        let word = |item| self.word(item);
         let extra: Vec<_> = worker.extra_args.map(Node::items).unwrap_or_default().iter().filter_map(word).collect();
         let (extra, unread) = flags::from_argv(engine, &extra);
         // A name without a `/` is the launcher's alias for a folder.
@@ -96,11 +133,7 @@ impl Recipe<'_> {
         let env = [store_env, worker.env, self.root.get("environment")].into_iter().flatten();
         let mut server = Server {
             engine,
-            role: match worker.name {
-                "agg" | "aggregated" => Role::Aggregated,
-                "decode" => Role::Decode,
-                _ => Role::Prefill,
-            },
+            role: worker.role,
             at: self.location(worker.node),
             args: model.iter().chain(own).chain(extra.iter()).cloned().collect(),
             env: env.flat_map(|map| self.leaves(map, &[])).collect(),
@@ -135,17 +168,18 @@ impl Recipe<'_> {
         Client::new(switch.map_or_else(|| self.location(benchmark), |switch| switch.at.clone()), args, chat_template)
     }
 
-    pub fn orchestration(&self) -> Settings {
+    pub fn orchestration(&self) -> impl Iterator<Item = Setting> {
         let is_elsewhere = |setting: &Setting| match setting.name.split('.').collect::<Vec<_>>()[..] {
-            ["name"] | ["benchmark" | "environment", ..] | ["roles", _, "args" | "env" | "extra_args", ..] => true,
+            ["name" | "services"] | ["benchmark" | "environment", ..] => true,
+            ["roles", name, "args" | "env" | "extra_args", ..] => role_named(name).is_some(),
             ["backend", key, ..] if key.ends_with("_environment") => true,
             ["backend", key, ..] => key.ends_with("_config") && Engine::of_framework(key) != Engine::Other,
             _ => false,
         };
-        self.leaves(self.root, &[]).filter(|setting| !is_elsewhere(setting)).collect()
+        self.leaves(self.root, &[]).filter(move |setting| !is_elsewhere(setting))
     }
 
-    fn leaves(&self, map: &Node, skip: &[&str]) -> impl Iterator<Item = Setting> {
+    pub(super) fn leaves(&self, map: &Node, skip: &[&str]) -> impl Iterator<Item = Setting> {
         map.leaves(skip).into_iter().map(|(name, leaf)| Setting::known(name, leaf.to_text(), self.location(leaf)))
     }
 }

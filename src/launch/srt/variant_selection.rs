@@ -77,7 +77,7 @@ fn closest<'a>(candidates: &'a [Candidate<'a>], row: &SearchSpaceRow, concurrenc
 
 impl<'a> Candidate<'a> {
     pub fn new(name: &'a str, recipe: Recipe<'a>, entry: &Entry, row: &SearchSpaceRow) -> Self {
-        let servers = recipe.servers(entry);
+        let servers = recipe.servers(entry, row);
         let differences = topology::of_recipe(&recipe, &servers, entry, row);
         Self { name, recipe, servers, differences }
     }

@@ -173,3 +173,24 @@ fn a_later_run_that_skipped_every_job_hides_nothing() {
     pull.sweep_with(|run| run.jobs = vec![Job::new("setup", Some("success"))]);
     assert_row(&gate.check(&pull), "reuse", "pass", &format!("selects run {run}"));
 }
+
+#[test]
+fn the_frontier_of_an_agentic_curve_is_read_from_those_artifacts_too() {
+    let gate = Gate::e2e();
+    let entry = "{config-keys: [heron-fp8-b200-sglang-agentic-mtp], description: Run it again, pr-link: XXX}";
+    let log = format!("inferencex-e2e/{CHANGELOG}");
+    let pull = gate.home.open("Run Heron again", edits([(&*log, format!("{}- {entry}\n", gate.home.file(&log)))]));
+    let result = |conc: u64| {
+        let metrics = json!({"latency": {"e2el": {"p90": conc}}, "throughput": {"per_gpu": {"total_tput_tps": conc}}});
+        let row = json!({"infmax_model_prefix": "heron", "precision": "fp8", "hw": "b200", "framework": "sglang",
+            "conc": conc, "request_metrics": metrics});
+        Artifact::of_file(&format!("bmk_agentic_{conc}"), "point.json", row.to_string().as_bytes())
+    };
+    let run = pull.sweep_with(|run| {
+        run.jobs = vec![Job::new("agentic / (lab/engine...", Some("success"))];
+        run.artifacts = (1..=5).map(result).collect();
+    });
+    assert_row(&gate.check(&pull), "pareto", "pass", "at least 5 frontier points");
+    pull.update_run(run, |run| drop(run.artifacts.pop()));
+    assert_row(&gate.check(&pull), "pareto", "warn", "4 frontier points");
+}

@@ -1,5 +1,7 @@
 //! Check 13: new changelog entries link this pull request and select what it changes, and old ones stay.
 
+mod omissions;
+
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -12,7 +14,7 @@ use crate::policy::rule_data;
 use crate::syntax::text::{counted, wildcard_match};
 use crate::syntax::{Location, Word};
 
-static RULES: LazyLock<ChangelogRules> = LazyLock::new(|| rule_data(include_str!("../../checks/changelog.yml")));
+static RULES: LazyLock<ChangelogRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/changelog.yml")));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,6 +22,7 @@ struct ChangelogRules {
     required_keys: Vec<String>,
     other_keys: Vec<String>,
     placeholders: Vec<String>,
+    must_mention: Vec<omissions::Topic>,
 }
 
 pub fn check(context: &CheckContext) -> Outcome {
@@ -34,6 +37,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     // What could not be read would look like entries that are missing.
     if log.problem.is_none() {
         findings.extend(old_entries(log, path).into_iter().chain(uncovered(&context.analysis.entries)));
+        findings.extend(omissions::findings(&context.analysis));
     }
     findings.extend(log.added.first().filter(|_| !log.appended).map(|first| {
         Finding::note("the new entries are not simply appended; the merge script moves them to the end").at(&first.at)
