@@ -164,6 +164,19 @@ fn a_layer_counts_only_where_the_builder_would_use_it() {
 }
 
 #[test]
+fn an_nvfp4_variant_is_for_blackwell_unless_it_says_otherwise() {
+    for (more, hardware, status) in [
+        ("", "b200", Status::Pass),
+        ("", "h200", Status::Fail),
+        (", precision_hardware: { brand: NVIDIA }", "h200", Status::Pass),
+    ] {
+        let text =
+            RECIPE.replace("  mxfp4:", &format!("  nvfp4: {{ model_id: lab/N, precision: nvfp4{more} }}\n  mxfp4:"));
+        assert_eq!(check(&context(launch(hardware, "lab/N"), PATH, &text)).status, status, "{hardware}{more}");
+    }
+}
+
+#[test]
 fn the_guide_counts_for_the_hardware_and_variant_that_it_names() {
     expect(
         Status::Pass,

@@ -122,5 +122,7 @@ pub(super) fn scenario_name(scenario: Scenario) -> String {
         }
         Scenario::FixedLength { isl, osl } => format!("{isl}/{osl}"),
         Scenario::Agentic => "agentic".to_owned(),
+        Scenario::Video => "video".to_owned(),
+        Scenario::Unknown => "unknown".to_owned(),
     }
 }
