@@ -68,7 +68,7 @@ async fn running_out_of_time_names_the_file() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn running_out_of_memory_names_the_file() {
-    let wide = format!("{}x = {}\n", "a, ".repeat(5000), "b + ".repeat(5000));
+    let wide = format!("x = [{}]\n", "a,".repeat(2_000_000));
     let analysis = analyse(&wide, Limits { cpu_seconds: 60, memory_mib: 400 }, None).await.unwrap();
     assert_eq!(
         analysis.problems[0].to_string(),

@@ -11,9 +11,11 @@ use crate::syntax::text::shorten;
 
 const MAX_DETAIL_LEN: usize = 200;
 
+/// `launch --json` prints it, so the released names stay in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     pub action: Action,
+    #[serde(rename = "ruling")]
     pub level: Level,
     /// The package, script or setting.
     pub subject: String,
@@ -23,6 +25,7 @@ pub struct Effect {
     /// The lines that led here, outermost first.
     pub callers: Vec<Location>,
     /// Hashes of what is written, so that a moved or narrowed patch is recognised and a widened one is not.
+    #[serde(rename = "marks")]
     pub content_hashes: BTreeSet<u64>,
     /// Whether it is in a function that nothing calls.
     pub uncalled: bool,
@@ -40,6 +43,7 @@ pub enum Action {
     /// Another copy is put ahead of the image's on `PYTHONPATH`.
     Shadow,
     /// Code is replaced in the running process.
+    #[serde(rename = "Rebind")]
     MonkeyPatch,
     PatchFile,
     /// Its code is given to a program that the rules do not know.
@@ -47,8 +51,10 @@ pub enum Action {
     /// The server is made to load code that is not the image's, with no write into the engine.
     LoadsCode,
     /// Downloaded or encoded code is run.
+    #[serde(rename = "Hide")]
     RunsOpaqueCode,
     /// One of the orchestrator's own setup scripts is run.
+    #[serde(rename = "RunUnread")]
     RunsStockScript,
     /// A result file is changed or made up. Check 22 reports it.
     RewritesResult,

@@ -48,6 +48,7 @@ pub enum Removal {
     SkipsIndexer,
     SimulatesRouting,
     DummyWeights,
+    #[serde(rename(serialize = "trims"), alias = "trims")]
     ResizesModel,
     DropsContext,
     /// Harmless only if the checkpoint is made for it.

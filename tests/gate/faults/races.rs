@@ -45,6 +45,8 @@ fn f02_a_head_that_the_api_shows_late_is_judged_with_no_second_event() {
 fn f02_results_that_the_api_shows_late_are_read_with_no_second_event() {
     let (gate, pull, _) = signed();
     let _server = serve_until(&gate, &pull, "success");
+    // Otherwise the merge would publish the first run.
+    gate.home.with(|repository| repository.runs.iter_mut().for_each(|run| run.artifacts.clear()));
     let mut late = Vec::new();
     pull.sweep_with(|run| late = std::mem::take(&mut run.artifacts));
     gate.expect_status(&pull, "failure");
