@@ -119,3 +119,18 @@ fn a_launcher_runs_the_entrys_image() {
     swap("FILE=/images/tuned.sqsh").expect("consistency", Status::Fail, "likewise 1 other config");
     swap("FILE=/scratch$FILE").expect("consistency", Status::Na, "");
 }
+
+#[test]
+fn a_role_may_run_the_image_that_its_row_declares() {
+    let recipe = "roles:\n  prefill: {workers: 1, container: 'vendor/fork:v1'}\n  decode: {workers: 1}\n";
+    let status = |settings: &str| {
+        let workers = format!("prefill: {{num-worker: 1, additional-settings: [{settings}]}}, decode: {{num-worker: 1}}");
+        judge(multi(&workers).recipe(recipe)).status
+    };
+    assert_eq!(["'PREFILL_IMAGE=vendor/fork:v1'", ""].map(status), [Status::Pass, Status::Fail]);
+}
+
+#[test]
+fn the_mounted_checkpoint_is_the_entrys() {
+    Repo::new().replace(HERON, "$MODEL", "/model/").expect("consistency", Status::Pass, "3 points");
+}

@@ -52,6 +52,7 @@ fn evals_run_in_full_on_the_benchmarked_server() {
     in_eval("EVAL_LIMIT=50").expect(CHECK, Fail, "`limit=50`");
     in_eval("MORE='--max-num-seqs 8'").expect(CHECK, Warn, "`max-num-seqs`");
     in_eval("MORE='--max-model-len 32768'").expect(CHECK, Pass, "");
+    in_eval("MORE=--speculative-config.attention_backend=TRITON_ATTN").expect(CHECK, Pass, "");
 }
 
 #[test]
