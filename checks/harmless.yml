@@ -141,6 +141,13 @@ patterns:
   tool-folder: '/\.(local|cargo)/bin$'
   # Package indexes.
   index: '^https://(pypi\.org|files\.pythonhosted\.org|download\.pytorch\.org|pypi\.nvidia\.com|pypi\.amd\.com|repo\.radeon\.com|flashinfer\.ai|wheels\.vllm\.ai|docs\.sglang\.(ai|io)|github\.com/LMCache/LMCache/releases)(/|$)'
+  # Addresses that may be a server of the launch, and the routes that leave its settings as they are.
+  own-server: '^(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\$[{(].*)[:/]'
+  endpoint: '/(flush_cache|reset_(prefix|mm)_cache|clear_hicache_storage_backend|(start|stop)_profile|generate|(de)?tokenize|v1/(chat/)?completions|health(_generate)?|(add_)?workers?)/?(\?.*)?$'
+  # Folders in which a job's own results arrive.
+  results-folder: '^/(workspace|tmp|[a-z_]*logs|results?|outputs?)(/|$)'
+  # Files beside the result whose figures are published too.
+  measurements: '(^|/)gpu_metrics[^/]*\.csv$'
   # The recipe that a launcher submits, and the `sed` scripts that only change how it is scheduled.
   recipe: '^(\$\{)+(EVAL_)?CONFIG_FILE\}'
   scheduling-edit: '^s/\^? *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n]*/ *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n\\]*/g?$'

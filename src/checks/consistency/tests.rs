@@ -124,7 +124,8 @@ fn a_launcher_runs_the_entrys_image() {
 fn a_role_may_run_the_image_that_its_row_declares() {
     let recipe = "roles:\n  prefill: {workers: 1, container: 'vendor/fork:v1'}\n  decode: {workers: 1}\n";
     let status = |settings: &str| {
-        let workers = format!("prefill: {{num-worker: 1, additional-settings: [{settings}]}}, decode: {{num-worker: 1}}");
+        let workers =
+            format!("prefill: {{num-worker: 1, additional-settings: [{settings}]}}, decode: {{num-worker: 1}}");
         judge(multi(&workers).recipe(recipe)).status
     };
     assert_eq!(["'PREFILL_IMAGE=vendor/fork:v1'", ""].map(status), [Status::Pass, Status::Fail]);

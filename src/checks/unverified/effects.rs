@@ -42,6 +42,14 @@ fn finding(unknown: Unknown, subjects: &str) -> Finding {
         Unknown::Program => {
             (format!("the command {subjects} is not known to be harmless"), "Check that it does not change the result")
         }
+        Unknown::Request => (
+            format!("the request to {subjects} may change a running server"),
+            "Give the server its settings on its command line",
+        ),
+        Unknown::Export => (
+            format!("the export of {subjects} may set any variable"),
+            "Write the variables out, or commit the file that holds them",
+        ),
         Unknown::Machine => (
             format!("the command {subjects} changes the machine's settings"),
             "Check that other submissions on this hardware run with the same settings",

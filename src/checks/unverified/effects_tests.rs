@@ -35,6 +35,14 @@ fn what_cannot_be_resolved_is_listed_once() {
         ("eval \"$(tuner env)\"", "the command `tuner`"),
         ("sudo nvidia-smi -i 0 -pl 1000", "the command `nvidia-smi -i 0 -pl 1000` changes"),
         ("echo 0 | tee /proc/sys/kernel/numa_balancing", "the command `> /proc/sys/kernel/numa_balancing` changes"),
+        ("curl -s localhost:8888/set_internal_state --json '{}'", "the request to `/set_internal_state`"),
+        ("python3 -c 'import requests; requests.post(\"http://0.0.0.0:1/sleep\")'", "the request to `/sleep`"),
+        ("export $(xargs < /mnt/tuning.env)", "the export of `$("),
+        ("shopt -s expand_aliases", "the command `shopt`"),
+        ("trap 'export A=1' DEBUG", "the command `trap`"),
+        ("sed -i s/a/b/ benchmarks/single_node/*/*.sh", "the write to `/workspace/benchmarks/single_node/*/*.sh`"),
+        ("cp /mnt/best.json $RESULT_FILENAME.json", "the write to `/workspace/${RESULT_FILENAME}.json`"),
+        ("sed -i s/7/5/ gpu_metrics.csv", "the write to `gpu_metrics.csv`"),
         ("python3 -m acme_tuner", "the command `python -m acme_tuner` is not known"),
     ] {
         let found = messages(&changing(":", line));
@@ -53,6 +61,7 @@ fn what_is_known_to_be_harmless_is_not() {
         "docker run -v /cache:/root/.cache -v /dev/kfd:/dev/kfd -v /usr/lib/libibverbs.so:/usr/lib/libibverbs.so image",
         "python3 -c 'import json, sglang; json.dump(sglang.__version__, open(\"/workspace/version.json\", \"w\"))'",
         "HERE=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$HERE/../../benchmark_lib.sh\"; helper",
+        "curl -X POST localhost:8888/flush_cache; curl localhost:8888/get_server_info; export A=$(date); shopt -s nullglob",
         "unused() { tune-gpus; }",
     ] {
         assert_eq!(messages(&changing(":", line)), [""; 0], "{line}");

@@ -9,6 +9,10 @@ pub fn findings(launch: &Launch) -> Vec<Finding> {
     let Some(eval) = &launch.eval else { return Vec::new() };
     let name = code(launch.name());
     let mut findings = Vec::new();
+    if let Some(client) = launch.clients.first().filter(|_| eval.clients.is_empty() && !launch.target.multinode) {
+        let finding = Finding::warn(format!("the eval job of {name} starts no eval client"));
+        findings.push(finding.at(&client.at).fix("Call the library's eval when `RUN_EVAL` is true."));
+    }
     for client in &eval.clients {
         // The library names its tasks. A name from anywhere else is the submitter's own.
         let task = RULES.eval_tasks.iter().find_map(|flag| client.args.get(flag));

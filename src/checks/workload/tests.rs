@@ -50,6 +50,7 @@ fn evals_run_in_full_on_the_benchmarked_server() {
     in_eval("KV=auto").expect(CHECK, Fail, "`kv-cache-dtype` `auto` in its eval, but `fp8` in its benchmark");
     in_eval("[ $CONC = 16 ] && KV=auto").expect(CHECK, Fail, "`kv-cache-dtype`");
     in_eval("EVAL_LIMIT=50").expect(CHECK, Fail, "`limit=50`");
+    Repo::new().replace(HERON, "&& run_eval", "&& true").expect(CHECK, Warn, "starts no eval client");
     in_eval("MORE='--max-num-seqs 8'").expect(CHECK, Warn, "`max-num-seqs`");
     in_eval("MORE='--max-model-len 32768'").expect(CHECK, Pass, "");
     in_eval("MORE=--speculative-config.attention_backend=TRITON_ATTN").expect(CHECK, Pass, "");

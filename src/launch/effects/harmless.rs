@@ -34,6 +34,10 @@ pub struct Patterns {
     pub shell_setup: Pattern,
     pub tool_folder: Pattern,
     pub index: Pattern,
+    pub own_server: Pattern,
+    pub endpoint: Pattern,
+    pub results_folder: Pattern,
+    pub measurements: Pattern,
     pub recipe: Pattern,
     pub scheduling_edit: Pattern,
 }

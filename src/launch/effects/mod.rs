@@ -25,6 +25,7 @@ mod python;
 mod python_effects;
 mod reader;
 mod recipe;
+mod requests;
 mod setup_script;
 mod writers;
 mod writes;

@@ -74,6 +74,10 @@ pub enum Unknown {
     Program,
     /// A command that changes the machine's settings.
     Machine,
+    /// A request that may change a running server.
+    Request,
+    /// Variables whose names cannot be read are exported.
+    Export,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -21,6 +21,11 @@ impl Reader<'_> {
         let Some((word, arguments)) = words.split_first() else { return };
         let program = program_name(word);
         self.effects.extend(model_overrides::of_command(program, arguments, &step.at));
+        // Read by itself, a file has no values for the names that a row would spell out.
+        if program == "export" && self.has_row {
+            let unread = arguments.iter().filter(|word| word.split('=').next().is_some_and(has_unknown));
+            unread.for_each(|word| self.unverified(Unknown::Export, word, &step.at));
+        }
         let is_known = self.installer(words, step, trace)
             || self.python(words, step)
             || self.writer(program, arguments, step, trace)

@@ -10,7 +10,8 @@ use super::writes::Origin;
 use crate::syntax::paths::{file_name, parent};
 use crate::syntax::shell::{Step, Trace, WORKSPACE};
 
-const CURL_VALUED: &str = "o output output-dir H header X d u m max-time retry retry-delay connect-timeout w A proto";
+const CURL_VALUED: &str = "o output output-dir H header X request d data data-raw data-binary json F form u m max-time \
+    retry retry-delay connect-timeout w A proto";
 
 impl Reader<'_> {
     pub fn redirects(&mut self, step: &Step) {
@@ -88,6 +89,7 @@ impl Reader<'_> {
             _ => ("O output-document P directory-prefix", "O output-document"),
         };
         let command = Command::parse(arguments, valued);
+        self.request_command(&command, &step.at);
         let (named, folder) = (command.values(output), command.value("output-dir P directory-prefix").unwrap_or("."));
         let keeps_name = named.is_empty() && (program == "wget" || command.has("O remote-name"));
         let remote = command.operands.iter().filter(|_| keeps_name).map(|url| file_name(url));
@@ -141,6 +143,9 @@ impl Reader<'_> {
         let only_schedules = scripts.iter().all(|script| patterns.scheduling_edit.is_match(script));
         for target in command.operands.iter().filter(|target| !(only_schedules && patterns.recipe.is_match(target))) {
             self.write(target, &scripts, step);
+            if patterns.measurements.is_match(target) {
+                self.unverified(Unknown::Write, target, &step.at);
+            }
         }
         true
     }

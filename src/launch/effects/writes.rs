@@ -7,8 +7,9 @@ use super::package_paths::{Place, in_repository, is_within};
 use super::packages::{Package, RULES};
 use super::reader::{Fetched, Reader, Written};
 use super::{Action, Effect, Level, Unknown, model_overrides};
-use crate::syntax::paths::file_name;
+use crate::syntax::paths::{file_name, parent};
 use crate::syntax::shell::{Step, WORKSPACE};
+use crate::syntax::text::{has_unknown, wildcard_match};
 
 /// Where the contents of a file come from.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +84,9 @@ impl Reader<'_> {
                 let is_committed = |path: &str| {
                     let is_harness =
                         || self.policy.paths.harness.iter().any(|folder| is_within(path, folder.trim_end_matches('/')));
-                    (is_code || path.ends_with(".sh")) && self.files.exists(path) || is_harness()
+                    let is_read = is_code || [".sh", ".slurm", ".yaml"].iter().any(|ending| path.ends_with(ending));
+                    let is_matched = || self.files.tree.files.keys().any(|known| wildcard_match(path, known));
+                    is_read && (self.files.exists(path) || path.contains('*') && is_matched()) || is_harness()
                 };
                 let is_any_result = file_name(path) == "*.json";
                 patterns.checkpoint_file.is_match(path)
@@ -127,6 +130,13 @@ impl Reader<'_> {
         {
             self.unverified(Unknown::Write, &path, &step.at);
         }
+        let is_elsewhere = from.starts_with('/') && !has_unknown(parent(&from));
+        if is_elsewhere
+            && !HARMLESS.patterns.results_folder.is_match(&from)
+            && RULES.patterns.result_file.is_match(&path)
+        {
+            self.unverified(Unknown::Write, &path, &step.at);
+        }
         if let Some(index) = self.fetched_at(&from).filter(|index| self.fetched[*index].path == from) {
             let Fetched { url, revisions, edited, .. } = &self.fetched[index];
             let moved = Fetched { path, url: url.clone(), revisions: revisions.clone(), edited: *edited };
@@ -154,7 +164,7 @@ impl Reader<'_> {
         self.write_from(Origin::Outside, target, words, step);
         let url = words.iter().find(|word| word.contains("://")).or(words.last()).copied().unwrap_or_default();
         let path = self.resolve(target, step);
-        if model_overrides::is_model_config(&path) {
+        if model_overrides::is_model_config(&path) || RULES.patterns.result_file.is_match(&path) {
             self.unverified(Unknown::Write, &path, &step.at);
         }
         self.fetched.push(Fetched { path, url: url.to_owned(), revisions: Vec::new(), edited: false });

@@ -45,7 +45,8 @@ impl<'a> Interpreter<'a> {
             return Values::unknown("file");
         }
         if !module.is_empty() && !READ_ONLY.contains(&top) {
-            let paths = given.all().flat_map(Values::texts).filter(|text| text.starts_with(['/', '$']));
+            let paths =
+                given.all().flat_map(Values::texts).filter(|text| text.starts_with(['/', '$']) || text.contains("://"));
             self.record(Kind::Call {
                 function: function.to_owned(),
                 paths: paths.map(|path| path.to_string()).collect(),

@@ -69,7 +69,7 @@ pub enum Kind {
     RunUnknown,
     /// An attribute of this module, or of something in it, is replaced.
     MonkeyPatch(String),
-    /// A call of an imported function that is not modelled, with those of its arguments that may be paths.
+    /// A call of an imported function that is not modelled, with those of its arguments that may be paths or URLs.
     Call {
         function: String,
         paths: Vec<String>,

@@ -128,7 +128,7 @@ impl Interpreter<'_> {
 
     /// As in bash, every value is expanded before any is assigned.
     pub fn run_declaration(&mut self, command: &str, parts: &[Part]) -> Attempt<()> {
-        let (mut flags, mut all, mut shown) = (String::new(), Vec::new(), vec![Text::new(command, &self.at)]);
+        let (mut flags, mut all, mut shown) = (String::new(), Vec::new(), vec![Text::new("export", &self.at)]);
         for part in parts {
             match part {
                 Part::AssignmentWord(assignment, word) => {
@@ -153,7 +153,7 @@ impl Interpreter<'_> {
             return Ok(());
         }
         all.into_iter().try_for_each(|assigned| self.declare(command, &flags, assigned))?;
-        if command == "export" {
+        if command == "export" || flags.contains('x') {
             self.record(self.shell_step(&shown));
         }
         self.set_status(0);

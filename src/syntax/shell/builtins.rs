@@ -6,9 +6,12 @@ use super::choice::Choice;
 use super::interpreter::{Attempt, Interpreter, Jump};
 use super::printf;
 use super::redirect::Io;
-use super::state::{ARGUMENTS, Array, DIRECTORIES, Item, Space};
+use super::state::{ARGUMENTS, Array, DIRECTORIES, EXPORTS_ALL, Item, Space};
 use super::text::{Text, has_unknown_segment};
 use super::trace::Step;
+
+/// These change how later commands run. A command that has one counts as an unknown program.
+const UNMODELLED: [&str; 3] = ["expand_aliases", "lastpipe", "DEBUG"];
 
 impl Interpreter<'_> {
     /// False if `argv` names none.
@@ -18,6 +21,10 @@ impl Interpreter<'_> {
         let status = self.state.status.clone();
         self.set_status(0);
         match name.as_str() {
+            "shopt" | "trap" if arguments.iter().any(|word| UNMODELLED.contains(&word.as_str())) => {
+                return Ok(false);
+            }
+            "hash" if first == Some("-p") => return Ok(false),
             ":" | "true" if io.writes_file() => self.writing(io, &|_| {}),
             ":" | "true" | "shopt" | "ulimit" | "umask" | "disown" | "hash" => {}
             "false" => self.set_status(1),
@@ -34,10 +41,7 @@ impl Interpreter<'_> {
                 self.jump(if name.as_str() == "break" { Jump::Break(level) } else { Jump::Continue(level) });
             }
             "shift" => self.shift(first.map_or(Some(1), |count| count.parse().ok()))?,
-            "set" if first.is_some_and(|first| first == "--" || !first.starts_with(['-', '+'])) => {
-                self.set_arguments(Item::list(arguments.iter().skip(usize::from(first == Some("--"))).cloned()));
-            }
-            "set" => {}
+            "set" => self.run_set(arguments),
             "unset" => arguments.iter().try_for_each(|name| self.unset(name.as_str(), first == Some("-f")))?,
             "deactivate" => self.unset("VIRTUAL_ENV", false)?,
             "let" => arguments.iter().for_each(|expression| self.run_arithmetic(expression.as_str())),
@@ -53,6 +57,21 @@ impl Interpreter<'_> {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn run_set(&mut self, mut arguments: &[Text]) {
+        while let [first, rest @ ..] = arguments {
+            let option = first.as_str();
+            if option == "--" || !option.starts_with(['-', '+']) {
+                return self.set_arguments(Item::list(if option == "--" { rest } else { arguments }.iter().cloned()));
+            }
+            let named = rest.split_first().filter(|_| option.ends_with('o'));
+            if option.contains('a') || named.is_some_and(|(name, _)| name.as_str() == EXPORTS_ALL) {
+                let state = if option.starts_with('-') { Item::SUCCESS } else { Item::Absent };
+                self.state.names.set(Space::Shell, EXPORTS_ALL, Choice::Is(state));
+            }
+            arguments = named.map_or(rest, |(_, rest)| rest);
+        }
     }
 
     fn print_own(&mut self, argv: &[Text], io: &Io, text: &Text) -> Attempt<()> {

@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use brush_parser::ast;
 
@@ -11,7 +12,7 @@ use super::interpreter::{Attempt, Call, Interpreter, Jump};
 use super::origin::Origin;
 use super::parse::{self, Code, Function};
 use super::redirect::Io;
-use super::state::{ARGUMENTS, Item, Space};
+use super::state::{ARGUMENTS, EXPORTS_ALL, Item, Space};
 use super::text::{Text, is_unknown_segment};
 use super::trace::Step;
 use super::{WORKSPACE, wrappers};
@@ -21,7 +22,7 @@ const SCRIPT_ENDINGS: [&str; 4] = [".sh", ".bash", ".slurm", ".sbatch"];
 
 /// Code that is about to run.
 struct Loaded {
-    text: String,
+    text: Arc<str>,
     origin: Origin,
     name: Rc<str>,
 }
@@ -33,7 +34,7 @@ impl Loaded {
     /// `None` if all of it is unknown.
     fn of_text(text: &Text, name: Rc<str>, at: &Location) -> Option<Self> {
         let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_unknown_segment);
-        (!is_unknown).then(|| Self { text: text.as_str().to_owned(), origin: Origin::of_text(text, at), name })
+        (!is_unknown).then(|| Self { text: text.as_str().into(), origin: Origin::of_text(text, at), name })
     }
 }
 
@@ -148,7 +149,7 @@ impl Interpreter<'_> {
                     Origin::Lines(Location::new(self.repository.real_path(&path), 1)),
                     format!("{WORKSPACE}/{path}").into(),
                 );
-                text.map(|text| Loaded { text: source_text(&text), origin, name })
+                text.map(|text| Loaded { text: source_text(text), origin, name })
             }
             _ => None,
         })
@@ -249,6 +250,7 @@ impl Interpreter<'_> {
                     interpreter.state.names.set(Space::Variable, &name, Choice::Is(Item::Absent));
                 }
             }
+            interpreter.state.names.set(Space::Shell, EXPORTS_ALL, Choice::Is(Item::Absent));
             interpreter.in_subshell = false;
             interpreter.state.input = Choice::Is(Item::Absent);
             interpreter.set_arguments(Item::list(arguments.iter().cloned()));

@@ -1,5 +1,7 @@
 //! Paths, the files that the script wrote, and the files of the repository.
 
+use std::sync::Arc;
+
 use super::WORKSPACE;
 use super::choice::Choice;
 use super::interpreter::{Attempt, Interpreter};
@@ -13,11 +15,11 @@ fn normalise(path: &str) -> String {
     paths::normalize(path, has_unknown_segment).0
 }
 
-pub fn source_text(text: &str) -> String {
-    let text = without_segments(without_bom(text));
+/// Every evaluation loads the same large library, so a clean text is not copied.
+pub fn source_text(text: Arc<str>) -> Arc<str> {
+    let is_clean = !text.bytes().fold(false, |found, byte| found | (byte == 0) | (byte == b'\r') | (byte >= 0xEF));
     // Bash drops NUL bytes.
-    let text = if text.contains('\0') { text.replace('\0', "") } else { text };
-    if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
+    if is_clean { text } else { without_segments(without_bom(&text)).replace('\0', "").replace("\r\n", "\n").into() }
 }
 
 impl Interpreter<'_> {
@@ -93,7 +95,7 @@ impl Interpreter<'_> {
             Item::Text(text) => Some(Text::clone(&text)),
             Item::Reference(path) => {
                 let text = self.repository.read(&path).ok().filter(|text| text.len() <= super::limits::TEXT_BYTES);
-                text.map(|text| Text::from_source(&source_text(&text), &Location::new(&*path, 1)))
+                text.map(|text| Text::from_source(&source_text(text), &Location::new(&*path, 1)))
             }
             _ => None,
         })

@@ -115,7 +115,7 @@ pub fn evaluate(path: &str, repository: &dyn Repository, options: &Options) -> T
 /// Evaluates shell code that starts at `at`, such as a `run:` block.
 pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, options: &Options) -> Trace {
     let origin = Origin::Lines(at.clone());
-    let script = match parse::script(&files::source_text(text)) {
+    let script = match parse::script(&files::source_text(text.into())) {
         Ok(script) => script,
         Err(fault) => {
             return Trace { problems: vec![Problem::new(origin.line(fault.line), fault.message)], ..Trace::default() };

@@ -40,7 +40,7 @@ pub fn edited(before: &str, after: &str) -> Option<Edited> {
 
 impl Outline {
     fn of(text: &str) -> Option<Self> {
-        let script = parse::script(&source_text(text)).ok()?;
+        let script = parse::script(&source_text(text.into())).ok()?;
         let mut outline = Self::default();
         for item in script.program.complete_commands.iter().flat_map(|list| &list.0) {
             let CompoundListItem(commands, separator) = item;

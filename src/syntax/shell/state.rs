@@ -91,7 +91,7 @@ pub enum Space {
     /// Holds a success for each variable that is exported.
     Export,
     Function,
-    /// The shell's own: `ARGUMENTS` and `DIRECTORIES`.
+    /// The shell's own: `ARGUMENTS`, `DIRECTORIES` and `EXPORTS_ALL`.
     Shell,
     File,
 }
@@ -99,6 +99,8 @@ pub enum Space {
 pub const ARGUMENTS: &str = "arguments";
 /// The stack of `pushd`.
 pub const DIRECTORIES: &str = "directories";
+/// Holds a success under `set -a`.
+pub const EXPORTS_ALL: &str = "allexport";
 
 type Bucket = Rc<Vec<(Space, Rc<str>, Choice)>>;
 

@@ -260,3 +260,12 @@ fn each_limit_is_a_problem() {
         assert!(found.contains(limit), "{found:?} does not mention {limit}");
     }
 }
+
+#[test]
+fn set_a_exports_what_is_assigned_while_it_is_on() {
+    for (on, off) in [("set -a", "set +a"), ("set -eau", "set +a"), ("set -eo allexport", "set +o allexport")] {
+        let trace = trace(&format!("A=1\n{on}\nB=2\nread C <<< 3\ncd /tmp\n{off}\nD=4\nshow"));
+        assert_eq!(Vec::from_iter(shows(&trace).flat_map(|step| step.env.keys())), ["B", "C"], "{on}");
+    }
+    assert_eq!(shown_in(&trace("set -o pipefail -- a b\nset -euo pipefail\nshow \"$@\"")), ["a|b"]);
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::choice::Choice;
 use super::fields::Purpose;
 use super::interpreter::{Attempt, Interpreter};
-use super::state::{ARGUMENTS, Array, Item, Space, Subscript};
+use super::state::{ARGUMENTS, Array, EXPORTS_ALL, Item, Space, Subscript};
 use super::text::{Content, Text, without_segments};
 use super::{Variable, limits};
 use crate::syntax::{Value, Word};
@@ -94,6 +94,10 @@ impl Interpreter<'_> {
         match self.state.names.get(Space::Variable, name) {
             Choice::Is(Item::Reference(target)) => self.put(Space::Variable, &target, Choice::Is(item)),
             _ => self.put(Space::Variable, name, Choice::Is(item)),
+        }
+        let exports_all = *self.state.names.get(Space::Shell, EXPORTS_ALL).any(&self.state.path) == Item::SUCCESS;
+        if exports_all && !matches!(name, "PWD" | "OLDPWD") {
+            self.export(name, true);
         }
     }
 
