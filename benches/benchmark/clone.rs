@@ -1,5 +1,6 @@
 //! The local commands, on a real clone.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -13,28 +14,32 @@ use crate::fixture::timed;
 const MASTER_CONFIGS: &str = "*-master.yaml";
 /// Rounded up to a whole day.
 const REPLAYED_COMMITS: usize = 300;
+const LIBRARY: &str = "benchmarks/benchmark_lib.sh";
+/// Prints the milliseconds that PyYAML's C loader takes for the files that it is given.
+const LOAD_YAML: &str = "import sys, time, yaml; start = time.perf_counter(); \
+    [yaml.load(open(path), yaml.CSafeLoader) for path in sys.argv[1:]]; print((time.perf_counter() - start) * 1000)";
 
-/// Lints each of the newest commits that change a master config, as its author would have.
+/// Times the commands at the clone's tip, in units of L: the time that the repository's own tools need to load it.
 pub fn lint(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let Some(checkout) = check_out(bench)? else { return Ok(()) };
-    let count = format!("--max-count={}", bench.args.samples);
-    let commits = git(checkout.path(), &["rev-list", "--first-parent", &count, "HEAD", "--", MASTER_CONFIGS])?;
-    let time_of = |commit| {
-        git(checkout.path(), &["checkout", "--quiet", "--detach", commit])?;
-        let mut lint = Command::new(&bench.binary);
-        lint.current_dir(&checkout).args(["lint", "--base", "HEAD^"]);
-        anyhow::Ok(median(bench.sample(|| Ok(milliseconds(timed(&mut lint, &[0, 1])?.0)))?))
+    let files = git(checkout.path(), &["ls-files", &format!("configs/{MASTER_CONFIGS}"), "perf-changelog.yaml"])?;
+    let mut python = Command::new("python3");
+    python.current_dir(&checkout).args(["-c", LOAD_YAML]).args(files.lines());
+    let unit = median(bench.sample(|| Ok(String::from_utf8(timed(&mut python, &[0])?.1.stdout)?.trim().parse()?))?);
+    report.add("L: PyYAML loads the master configs and the changelog", unit, "ms", Target::None);
+
+    let mut measure = |name: &str, arguments: &[&str], target| {
+        let mut command = Command::new(&bench.binary);
+        command.current_dir(&checkout).args(arguments);
+        let took = median(bench.sample(|| Ok(milliseconds(timed(&mut command, &[0, 1])?.0)))?);
+        report.add(name, took / unit, "L", Target::AtMost(target));
+        anyhow::Ok(())
     };
-    let times: Vec<f64> = commits.lines().map(time_of).collect::<Result<_, _>>()?;
-    anyhow::ensure!(!times.is_empty(), "no commit of the clone changes {MASTER_CONFIGS}");
-    report.add("`lint` on the clone: median commit", median(times.clone()), "ms", Target::AtMost(150.0));
-    report.add(
-        format!("`lint` on the clone: slowest of {} commits", times.len()),
-        times.into_iter().fold(0.0, f64::max),
-        "ms",
-        Target::None,
-    );
-    Ok(())
+    measure("`lint` of the newest commit", &["lint", "--base", "HEAD^"], 1.0)?;
+    measure("`launch '*'`", &["launch", "*"], 7.0)?;
+    let library = checkout.path().join(LIBRARY);
+    fs::write(&library, fs::read_to_string(&library)? + "export NCCL_DEBUG=WARN\n")?;
+    measure("`lint` of a library change that reaches every launch", &["lint", "--base", "HEAD"], 10.0)
 }
 
 pub fn replay(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {

@@ -63,10 +63,12 @@ impl Figure {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "| Measure | Measured | Target | Met |\n|---|---|---|---|")?;
+        writeln!(f, "| Measure | Result |\n|---|---|")?;
         for figure in &self.figures {
-            let met = figure.share().map_or("", |share| if share <= 1.0 { "yes" } else { "**no**" });
-            writeln!(f, "| {} | {} | {} | {met} |", figure.name, figure.measured(), figure.goal())?;
+            writeln!(f, "| {} | {} |", figure.name, figure.measured())?;
+        }
+        for figure in self.figures.iter().filter(|figure| figure.share().is_some_and(|share| share > 1.0)) {
+            writeln!(f, "\nMissed: {} should be {}.", figure.name, figure.goal())?;
         }
         Ok(())
     }

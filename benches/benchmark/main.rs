@@ -62,6 +62,7 @@ enum Part {
     Idle,
     /// Webhooks into Postgres, beside Probot (needs Postgres, Node and npm)
     Intake,
+    /// `lint` and `launch` on the clone (needs Python with PyYAML)
     Lint,
     Replay,
     /// Ten times the files, jobs, comments and stored verdicts

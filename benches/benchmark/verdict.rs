@@ -35,7 +35,7 @@ pub fn warm(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let mut add = |name: &str, unit, target, measure: &dyn Fn(&Sample) -> f64| {
         report.add(name, median(samples.iter().map(measure)), unit, target);
     };
-    add("Sign-off to status: dependent round trips", "trips", Target::AtMost(6.0), &|it| trips(&it.signing));
+    add("Sign-off to status: dependent round trips", "trips", Target::AtMost(5.0), &|it| trips(&it.signing));
     add("Sign-off to status: processing time", "ms", Target::AtMost(50.0), &|it| own(&it.signing));
     add(&format!("Sign-off to status: total time, at {delay:?} a reply"), "ms", Target::None, &|it| total(&it.signing));
     add("Sign-off to status: calls", "calls", Target::None, &|it| it.signing.count(|_| true));
