@@ -115,6 +115,7 @@ published-sizes:
   gptoss: {num_hidden_layers: 36, num_attention_heads: 64, num_local_experts: 128, num_experts_per_tok: 4}
   kimik2.5: {num_hidden_layers: 61, num_attention_heads: 64, n_routed_experts: 384, num_experts_per_tok: 8}
 rules: []
+exceptions: []
 
 comments:
   reminder: false

@@ -130,5 +130,15 @@ impl Comparer<'_, '_> {
 /// The row of an entry that has all the points of `row`. The pull request may have trimmed some.
 fn same_row<'a>(row: &SearchSpaceRow, entry: &'a Entry) -> Option<&'a SearchSpaceRow> {
     let first = *row.concurrencies.first()?;
-    entry.rows.iter().find(|other| other.concurrencies.contains(&first) && other.point(first) == row.point(first))
+    let alike = entry
+        .rows
+        .iter()
+        .filter(|other| other.concurrencies.contains(&first) && other.point(first) == row.point(first));
+    // Two rows can share their first point.
+    alike.min_by_key(|other| {
+        (
+            !row.concurrencies.iter().all(|own| other.concurrencies.contains(own)),
+            other.concurrencies != row.concurrencies,
+        )
+    })
 }

@@ -25,6 +25,14 @@ impl CheckContext {
         self.facts.snapshot.changes.iter().any(|change| change.path == path)
     }
 
+    /// For a passing row: " of" and the affected launches' models. Empty if none is known.
+    pub fn of_models(&self) -> String {
+        match super::code_list(self.analysis.launches.iter().filter_map(|launch| launch.target.model.as_ref())) {
+            models if models.is_empty() => models,
+            models => format!(" of {models}"),
+        }
+    }
+
     /// The detail section of the sign-off. Without one, a clause that needs it only warns.
     pub fn signoff_detail(&self) -> Option<&str> {
         self.facts.signoff().map(|signoff| signoff.detail.as_str())

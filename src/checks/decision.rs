@@ -57,7 +57,7 @@ pub fn decide(context: &CheckContext, needs_signoff: bool, rows: &[CheckResult])
 }
 
 /// The fix comes early, as a status shows only 140 characters.
-fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff, opening: &str) -> String {
+fn explain_invalid(InvalidSignoff { author, reason, changes, .. }: &InvalidSignoff, opening: &str) -> String {
     let (author, opening) = (code(author), code(opening));
     match reason {
         InvalidReason::Malformed => format!(
@@ -80,7 +80,11 @@ fn explain_invalid(InvalidSignoff { author, reason }: &InvalidSignoff, opening: 
         }
         InvalidReason::Outdated(files) => {
             let names = files.iter().filter_map(|path| path.rsplit('/').next());
-            format!("Waiting for a new sign-off: {} changed since {author} signed.", code_list(names))
+            let waiting = format!("Waiting for a new sign-off: {} changed since {author} signed", code_list(names));
+            match code_list(changes.iter().flat_map(|all| &all.changes).map(|change| &change.name)) {
+                settings if settings.is_empty() => format!("{waiting}."),
+                settings => format!("{waiting} ({settings})."),
+            }
         }
     }
 }

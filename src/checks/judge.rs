@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::decision::{decide, ignored_override, needs_signoff};
+use super::decision::{decide, needs_signoff};
+use super::inherited::MergeBase;
 use super::shared_code::SharedCode;
-use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Override, Signed, Status, Verdict};
-use super::{code, launch_changes, run, template};
-use crate::facts::OverrideRequest;
-use crate::policy::{CHECKS, Check, Needs, Severity};
+use super::{CheckContext, CheckResult, Decision, Finding, Level, Outcome, Signed, SinceSignoff, Status, Verdict};
+use super::{code, exceptions, launch_changes, overrides, recipe, run, template};
+use crate::launch::Engine;
+use crate::policy::{CHECKS, Check, CheckId, Needs, Severity};
 use crate::syntax::Problem;
 
 pub fn judge(context: &CheckContext) -> Verdict {
     let mut overrides = BTreeMap::new();
-    let shared = SharedCode::of(context);
-    let mut rows = checks(context)
-        .map(|check| row(check, outcome(check, context, shared.as_ref()), context, &mut overrides))
-        .collect_vec();
+    let runner = Runner::new(context, None);
+    let mut rows =
+        checks(context).map(|check| row(check, runner.outcome(check), context, &mut overrides)).collect_vec();
     let is_needed =
         needs_signoff(context) || rows.iter().any(|row| row.status == Status::Fail && row.needs(Needs::Files));
     if !is_needed {
@@ -34,17 +34,41 @@ pub fn judge(context: &CheckContext) -> Verdict {
     });
     let (decision, summary) = decide(context, is_needed, &rows);
     let left_to_reviewer = if signoff.is_some() { template::left_to_reviewer(context) } else { Vec::new() };
-    let results = super::results::measure(context);
-    Verdict { signoff, results, left_to_reviewer, overrides, ..verdict(context, decision, summary, rows) }
+    let since_signoff = context.facts.invalid_signoff.as_ref().filter(|_| is_needed).and_then(|invalid| {
+        let (commit, launches) = (invalid.commit.as_ref()?.to_string(), invalid.changes.clone()?);
+        Some(SinceSignoff { author: invalid.author.clone(), commit, launches })
+    });
+    let launches = launch_changes(&context.analysis, &context.policy).bounded();
+    Verdict {
+        signoff,
+        since_signoff,
+        launches,
+        results: super::results::measure(context),
+        left_to_reviewer,
+        overrides,
+        ..verdict(context, decision, summary, rows)
+    }
 }
 
 /// The checks that need no GitHub. No sign-off is awaited.
 pub fn lint(context: &CheckContext) -> Verdict {
-    let local = checks(context).filter(|check| check.needs == Needs::Files);
-    let shared = SharedCode::of(context);
-    let rows = local
-        .map(|check| row(check, outcome(check, context, shared.as_ref()), context, &mut BTreeMap::new()))
-        .collect_vec();
+    lint_with_recipes(context, &[])
+}
+
+/// With Check 3 for the engines whose published recipes `context` holds.
+pub fn lint_with_recipes(context: &CheckContext, recipes: &[Engine]) -> Verdict {
+    let launches = launch_changes(&context.analysis, &context.policy).bounded();
+    Verdict { launches, ..lint_verdict(context, file_rows(context, recipes, &[])) }
+}
+
+pub(super) fn file_rows(context: &CheckContext, recipes: &[Engine], skipped: &[CheckId]) -> Vec<CheckResult> {
+    let is_local = |check: &&Check| check.needs == Needs::Files || check.id == CheckId::Recipe && !recipes.is_empty();
+    let runner = Runner::new(context, Some(recipes));
+    let local = checks(context).filter(is_local).filter(|check| !skipped.contains(&check.id));
+    local.map(|check| row(check, runner.outcome(check), context, &mut BTreeMap::new())).collect()
+}
+
+pub(super) fn lint_verdict(context: &CheckContext, rows: Vec<CheckResult>) -> Verdict {
     match rows.iter().filter(|row| row.status == Status::Fail).map(|row| format!("Check {}", row.number)).join(", ") {
         failing if failing.is_empty() => {
             verdict(context, Decision::Pass, "No check that reads only files fails.".into(), rows)
@@ -56,24 +80,47 @@ pub fn lint(context: &CheckContext) -> Verdict {
 fn verdict(context: &CheckContext, decision: Decision, summary: String, checks: Vec<CheckResult>) -> Verdict {
     let facts = &context.facts;
     let bare = Verdict::error(&facts.repository, facts.number, &facts.snapshot.head.commit, summary);
-    let launches = launch_changes(&context.analysis, &context.policy).bounded();
-    Verdict { decision, checks, launches, repository_url: facts.repository_url.clone(), ..bare }
+    Verdict { decision, checks, repository_url: facts.repository_url.clone(), ..bare }
 }
 
 fn checks(context: &CheckContext) -> impl Iterator<Item = &'static Check> {
     CHECKS.iter().filter(|check| context.policy.lists(check))
 }
 
-fn outcome(check: &Check, context: &CheckContext, shared: Option<&SharedCode>) -> Outcome {
-    let severity = context.policy.severity(check.id);
-    let outcome = match (&context.analysis.stopped, shared) {
-        _ if severity == Severity::Off => return Outcome::na("switched off by the policy"),
-        (Some(problem), _) if check.needs != Needs::Signoff => not_checked(problem).into(),
-        (_, Some(shared)) if check.needs == Needs::Files => shared.add_to(run(check.id, context), check.id),
-        _ => run(check.id, context),
-    };
-    let outcome = outcome.with(lost_rules(check, context));
-    if severity == Severity::Warn { outcome.softened(|_| true) } else { outcome }
+struct Runner<'a> {
+    context: &'a CheckContext,
+    shared: Option<SharedCode>,
+    merge_base: MergeBase<'a>,
+    /// Without GitHub: the engines whose recipes were read from a clone.
+    offline: Option<&'a [Engine]>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(context: &'a CheckContext, offline: Option<&'a [Engine]>) -> Self {
+        Self { context, shared: SharedCode::of(context), merge_base: MergeBase::of(context), offline }
+    }
+
+    fn outcome(&self, check: &Check) -> Outcome {
+        let (context, severity) = (self.context, self.context.policy.severity(check.id));
+        let outcome = match (&context.analysis.stopped, &self.shared) {
+            _ if severity == Severity::Off => return Outcome::na("switched off by the policy"),
+            (Some(problem), _) if check.needs != Needs::Signoff => not_checked(problem).into(),
+            (_, Some(shared)) if check.needs == Needs::Files => shared.add_to(self.direct(check), check.id),
+            _ => self.direct(check),
+        };
+        let outcome = outcome.with(lost_rules(check, context));
+        if severity == Severity::Warn { outcome.softened(|_| true) } else { outcome }
+    }
+
+    /// For the entries that are judged whole.
+    fn direct(&self, check: &Check) -> Outcome {
+        let run = |context: &CheckContext| match self.offline {
+            Some(engines) if check.id == CheckId::Recipe => recipe::offline::check(context, engines),
+            _ => run(check.id, context),
+        };
+        let outcome = exceptions::apply(run(self.context), check.id, self.context);
+        self.merge_base.mark(outcome, check, run)
+    }
 }
 
 /// Every check fails by itself, so that excusing one excuses no other.
@@ -83,37 +130,12 @@ fn not_checked(problem: &Problem) -> Finding {
 
 fn row(
     check: &Check,
-    mut outcome: Outcome,
+    outcome: Outcome,
     context: &CheckContext,
     granted: &mut BTreeMap<u64, Vec<String>>,
 ) -> CheckResult {
-    let mut overridden = None;
-    for exception in context
-        .facts
-        .overrides
-        .iter()
-        .filter(|exception| Check::named(&exception.check).is_some_and(|named| named.id == check.id))
-    {
-        let excused = outcome
-            .findings
-            .iter()
-            .filter(|finding| excuses(exception, finding))
-            .map(|finding| finding.message.clone())
-            .collect_vec();
-        if !excused.is_empty() {
-            outcome = outcome.softened(|finding| excuses(exception, finding));
-            overridden.get_or_insert(Override {
-                by: exception.author.clone(),
-                reason: exception.reason.clone(),
-                url: exception.url.clone(),
-            });
-        }
-        // One comment can hold several overrides.
-        granted.entry(exception.comment_id).or_default().extend(excused);
-    }
-    if outcome.status == Status::Fail {
-        outcome = outcome.with(ignored_override(check, context));
-    }
+    let (outcome, overridden) = overrides::apply(outcome, check, context, granted);
+    let used = outcome.findings.iter().flat_map(|finding| &finding.exceptions).unique();
     let mut row = CheckResult {
         id: check.id.as_str().to_owned(),
         number: check.number,
@@ -123,14 +145,10 @@ fn row(
         evidence: Vec::new(),
         findings: Vec::new(),
         overridden,
-        exceptions: Vec::new(),
+        exceptions: used.map(|index| exceptions::record(*index, context)).collect(),
     };
     row.show(outcome);
     row
-}
-
-fn excuses(exception: &OverrideRequest, finding: &Finding) -> bool {
-    finding.level == Level::Fail && exception.findings.as_ref().is_none_or(|seen| seen.contains(&finding.message))
 }
 
 fn lost_rules(check: &Check, context: &CheckContext) -> Option<Finding> {
@@ -147,7 +165,7 @@ impl CheckResult {
         Check::named(&self.id).is_some_and(|check| check.needs == needs)
     }
 
-    fn show(&mut self, Outcome { status, summary, findings }: Outcome) {
+    pub(super) fn show(&mut self, Outcome { status, summary, findings }: Outcome) {
         let decisive = findings.iter().filter(|finding| finding.level > Level::Note);
         self.evidence = decisive.flat_map(|finding| &finding.evidence).unique().cloned().collect();
         (self.status, self.summary, self.findings) = (status, summary, findings);
@@ -156,7 +174,7 @@ impl CheckResult {
 
 impl Outcome {
     /// The same, with the chosen findings no more severe than warnings.
-    fn softened(self, chosen: impl Fn(&Finding) -> bool) -> Self {
+    pub(super) fn softened(self, chosen: impl Fn(&Finding) -> bool) -> Self {
         let soften = |finding: Finding| Finding {
             level: if chosen(&finding) { finding.level.min(Level::Warn) } else { finding.level },
             ..finding

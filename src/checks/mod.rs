@@ -3,13 +3,17 @@
 //! They read no file contents: `analysis` parses those in the limited child process. `clippy.toml` bans the way around.
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
+mod audit;
 mod changes;
 mod context;
 mod decision;
 #[cfg(test)]
 mod e2e_tests;
+mod exceptions;
+mod inherited;
 mod judge;
 mod outcome;
+mod overrides;
 mod shared_code;
 #[cfg(test)]
 pub mod testing;
@@ -41,11 +45,12 @@ pub mod template;
 pub mod unverified;
 pub mod workload;
 
-pub use changes::launch_changes;
+pub use audit::{audit, excusing};
+pub use changes::{launch_changes, row_names, scenario_name};
 pub use context::CheckContext;
 pub use decision::why_ignored;
-pub use judge::{judge, lint};
+pub use judge::{judge, lint, lint_with_recipes};
 pub use outcome::{Cell, Finding, Level, Link, Outcome, Status, Table, code, code_list};
-pub use verdict::{CheckResult, Decision, Excepted, Override, Signed, Verdict};
+pub use verdict::{CheckResult, Decision, Excepted, Override, Signed, SinceSignoff, Verdict};
 
 crate::policy::define_run!();

@@ -37,7 +37,7 @@ pub struct Outcome {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub level: Level,
-    /// What was found and what was expected. It holds no line numbers: an override is tied to this text.
+    /// What was found and what was expected. It holds no line numbers: an override is tied to what it quotes and counts.
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
@@ -51,6 +51,12 @@ pub struct Finding {
     /// A block of text to copy, such as the lines to add to an upstream recipe.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
+    /// The settings that it is about, where its message lists several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<String>,
+    /// The positions in the policy's `exceptions` of those that excuse it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exceptions: Vec<usize>,
 }
 
 /// A page on GitHub or a recipe site. The address is built by us, never copied from a comment.
@@ -120,7 +126,17 @@ impl Level {
 impl Finding {
     pub fn new(level: Level, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { level, message, fix: None, evidence: Vec::new(), links: Vec::new(), table: None, suggestion: None }
+        Self {
+            level,
+            message,
+            fix: None,
+            evidence: Vec::new(),
+            links: Vec::new(),
+            table: None,
+            suggestion: None,
+            settings: Vec::new(),
+            exceptions: Vec::new(),
+        }
     }
 
     pub fn fail(message: impl Into<String>) -> Self {
@@ -148,9 +164,12 @@ impl Finding {
     /// The same as a note, if the merge base has it too.
     pub fn unless_among(self, before: &[Finding]) -> Self {
         match self.is_among(before) {
-            true => {
-                Self { level: Level::Note, message: format!("already on main: {}", self.message), fix: None, ..self }
-            }
+            true => Self {
+                level: Level::Note,
+                message: format!("{}{}", super::inherited::PREFIX, self.message),
+                fix: None,
+                ..self
+            },
             false => self,
         }
     }

@@ -38,6 +38,9 @@ pub struct Verdict {
     /// What the judged run measured, beside what was last published.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<super::results::ConfigResults>,
+    /// What the push that voided the sign-off changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since_signoff: Option<SinceSignoff>,
     /// Checklist items that no check decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_to_reviewer: Vec<String>,
@@ -54,6 +57,15 @@ pub struct Signed {
     pub written_at: jiff::Timestamp,
     /// The head at that time.
     pub commit: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SinceSignoff {
+    pub author: String,
+    /// The commit that was signed.
+    pub commit: String,
+    #[serde(flatten)]
+    pub launches: LaunchChanges,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,6 +149,7 @@ impl Verdict {
             checks: Vec::new(),
             launches: LaunchChanges::default(),
             results: Vec::new(),
+            since_signoff: None,
             left_to_reviewer: Vec::new(),
             overrides: BTreeMap::new(),
         }

@@ -13,6 +13,7 @@ use crate::github::{Client, PullRef};
 use crate::report;
 
 const TIMEOUT: Duration = Duration::from_secs(28);
+const MAX_CHANGES: usize = 20;
 
 #[derive(clap::Args)]
 #[command(
@@ -46,6 +47,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             if args.json {
                 print_json(&verdict)?
             } else {
+                let changes = report::terminal_changes(&verdict.launches, MAX_CHANGES);
+                print(&if changes.is_empty() { changes } else { changes + "\n" })?;
                 print(&report::terminal(&verdict, &context.facts.snapshot))?
             }
             Ok(exit_code(verdict.decision))

@@ -1,8 +1,10 @@
 //! The command line: one file for each subcommand.
 
+mod audit;
 mod check;
 mod completions;
 mod demo;
+mod diff;
 mod doctor;
 mod history;
 mod launch;
@@ -36,6 +38,10 @@ enum Command {
     Check(check::Args),
     /// Run the checks that only read files, on a local checkout
     Lint(lint::Args),
+    /// Print what a local checkout changes in the launches
+    Diff(diff::Args),
+    /// Run the checks that only read files, on every config of a checkout
+    Audit(audit::Args),
     /// Print what each row of a config would run
     Launch(launch::Args),
     /// Compare a pull request's launches with an upstream recipe
@@ -76,6 +82,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => block_on(check::run(args)),
         Command::Lint(args) => block_on(lint::run(args)),
+        Command::Diff(args) => block_on(diff::run(args)),
+        Command::Audit(args) => block_on(audit::run(args)),
         Command::Launch(args) => block_on(launch::run(args)),
         Command::Recipe(args) => block_on(recipe::run(args)),
         Command::Replay(args) => block_on(replay::run(args)),

@@ -6,10 +6,13 @@ use anstream::adapter::strip_str;
 use anstream::println;
 use anstyle::{AnsiColor, Style};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use super::fake_github::model::Comment;
+use super::fixtures::SCRIPT;
 use super::scenario::{AUTHOR, OWNER, Pull, RIGHT_RECIPE, Scenario, WRONG_RECIPE, edits};
 use super::wait_for;
+use crate::policy::POLICY_PATHS;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const WIDTH: usize = 100;
@@ -36,7 +39,43 @@ pub fn run(scenario: &Scenario) -> anyhow::Result<()> {
     print_step(4, "Main gets a new commit, and is merged into the branch. Nobody signs again.");
     scenario.home.land("Explain how to contribute", edits([("CONTRIBUTING.md", "Open a pull request.\n")]));
     pull.merge_main();
-    observer.watch_for("success")
+    observer.watch_for("success")?;
+    pull.merge();
+    retune(scenario)
+}
+
+/// A second pull request, which has published results to be compared with.
+fn retune(scenario: &Scenario) -> anyhow::Result<()> {
+    print_step(
+        5,
+        &format!("That is merged. @{AUTHOR} retunes it, with a kernel that the recipe lacks. Nothing has run yet."),
+    );
+    let pull = scenario.home.open_retuning();
+    pull.push_replacing(SCRIPT, "--trust-remote-code", "--moe-backend triton --trust-remote-code");
+    let run = wait_for("a check run", TIMEOUT, || pull.check_runs().pop())?;
+    let notes = run.annotations.iter().flat_map(|note| {
+        let text = |key: &str| note[key].as_str().unwrap_or_default();
+        let place = format!("{BOLD}{}:{}{BOLD:#} {}", text("path"), note["start_line"], text("title"));
+        [place].into_iter().chain(text("message").lines().map(str::to_owned))
+    });
+    print_lines(&format!("The check run is {}, and marks the diff:", run.conclusion), &notes.collect::<Vec<_>>());
+
+    print_step(6, &format!("A maintainer accepts that in the policy. The sweep passes, and @{OWNER} signs."));
+    let exception = "{check: recipe, config: kestrel-*, setting: --moe-backend, reason: The guide is in review}";
+    println!("   {DIM}exceptions: [{exception}]{DIM:#}");
+    scenario.home.land("Accept a kernel", edits([(POLICY_PATHS[0], format!("exceptions: [{exception}]\n"))]));
+    pull.sweep_gaining(1.2);
+    pull.say(OWNER, "/reuse-sweep-run");
+    pull.sign();
+    let mut observer = Observer { pull: &pull, seen: Vec::new() };
+    observer.watch_for("success")?;
+
+    print_step(7, &format!("@{AUTHOR} pushes one more change."));
+    pull.push_replacing(SCRIPT, "--kv-cache-dtype fp8", "--kv-cache-dtype auto");
+    wait_for("the comment to change", TIMEOUT, || {
+        (pull.verdicts().pop()?.body != observer.seen.last()?.body).then_some(())
+    })?;
+    observer.watch_for("pending")
 }
 
 fn print_step(number: usize, what_happens: &str) {
@@ -118,7 +157,7 @@ fn wrapped(line: &str, line_break: &str) -> String {
     text
 }
 
-/// The lines of Markdown as a reader sees them: no markers, and links by their text.
+/// The lines of Markdown as a reader sees them: no markers, links by their text, and nothing that is collapsed.
 fn for_terminal(markdown: &str) -> Vec<String> {
     let code = AnsiColor::Cyan.on_default();
     let piece = |event| match event {
@@ -133,6 +172,7 @@ fn for_terminal(markdown: &str) -> Vec<String> {
         }
         _ => String::new(),
     };
-    let text: String = Parser::new(markdown).map(piece).collect();
+    let collapsed = Regex::new(r"(?s)<details><summary>(.*?)</summary>.*?</details>").expect("the pattern is valid");
+    let text: String = Parser::new(&collapsed.replace_all(markdown, "▸ $1")).map(piece).collect();
     text.trim().replace("\n\n  - ", "\n  - ").lines().map(str::to_owned).collect()
 }

@@ -76,13 +76,13 @@ pub enum ChangeKind {
     Config,
     /// A field of the entry, such as `image` or `model`.
     Field,
+    /// Points are added or removed.
+    Points,
     Write,
     Install,
     Mount,
     Argument,
     Variable,
-    /// Points are added or removed.
-    Points,
     Client,
     Warmup,
     Eval,

@@ -32,6 +32,12 @@ pub struct InvalidSignoff {
     pub author: String,
     #[serde(rename = "flaw")]
     pub reason: InvalidReason,
+    /// The commit that was signed, if a later one has voided the sign-off.
+    #[serde(default)]
+    pub commit: Option<CommitSha>,
+    /// What differs in the launches since then, if that could be read.
+    #[serde(default)]
+    pub changes: Option<super::changes::LaunchChanges>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -48,7 +48,7 @@ pub struct CachedAnalysis {
 }
 
 impl GatherContext<'_> {
-    fn key(&self) -> AnalysisKey {
+    pub fn key(&self) -> AnalysisKey {
         let Snapshot { main, head, .. } = self.snapshot;
         AnalysisKey { repository: self.repository.name.clone(), main: main.commit.clone(), head: head.commit.clone() }
     }

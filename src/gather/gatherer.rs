@@ -23,6 +23,7 @@ use super::upstream;
 use super::{Cause, Failure, comments, signoffs};
 use crate::analysis::Analysis;
 use crate::checks::CheckContext;
+use crate::facts::changes::LaunchChanges;
 use crate::facts::checklist::Checklist;
 use crate::facts::sweep::Sweeps;
 use crate::facts::{CommitSha, Facts, PullHistory, RepoName, Snapshot};
@@ -44,6 +45,7 @@ pub struct Gatherer {
     rules: ByteCache<(RepoName, CommitSha), Arc<MainRules>>,
     pub(super) analyses: ByteCache<(AnalysisKey, String), CachedAnalysis>,
     pub(super) differences: ByteCache<(AnalysisKey, CommitSha, Purpose), Vec<String>>,
+    pub(super) changes_since: ByteCache<(AnalysisKey, CommitSha), Option<LaunchChanges>>,
     pub(super) runs: RunCache,
     pub(super) baselines: BaselineCache,
 }
@@ -96,6 +98,7 @@ impl Gatherer {
             rules: ByteCache::new(8, |rules| super::repository::tree_bytes(&rules.main.tree)),
             analyses: ByteCache::new(24, analysis_bytes),
             differences: ByteCache::new(2, |files| 128 * files.len()),
+            changes_since: ByteCache::new(2, |since| since.as_ref().map_or(0, |since| 1024 * since.changes.len())),
             runs: RunCache::default(),
             baselines: BaselineCache::default(),
         }
@@ -247,7 +250,7 @@ impl Gatherer {
         };
         let has_rows =
             |(_, _, sweeps): &(_, _, Sweeps)| sweeps.judged.iter().any(|it| !it.benchmarks.rows().is_empty());
-        let ((cached, signed, mut sweeps), mut baselines) =
+        let ((cached, mut signed, mut sweeps), mut baselines) =
             baselines::read_beside(&context, rest.boxed(), has_rows).boxed().await?;
 
         // Only the analysis shows that a launch reads a file outside the usual folders.
@@ -264,6 +267,10 @@ impl Gatherer {
             let is_code = |path: &mut String| cached.analysis.code_files.contains(path);
             sweep.stale_files.extend(sweep.changed_docs.extract_if(.., is_code));
             sweep.other_images = sweeps::other_images(&context, &sweep.commit, &cached.analysis).await?;
+        }
+
+        if let Some(invalid) = &mut signed.invalid_signoff {
+            context.add_changes_since(invalid, &cached.analysis).boxed().await;
         }
 
         let date = options.as_of.unwrap_or_else(|| policy.today());

@@ -21,6 +21,7 @@ mod repository;
 mod rules;
 mod runs;
 mod signoffs;
+mod since_signoff;
 mod sweeps;
 
 pub use baselines::{KeptRun, ResultStore};

@@ -101,8 +101,16 @@ pub async fn read(
         Some((authored, problem))
     });
     let newest = stale.into_iter().chain(invalid).max_by_key(|(authored, _)| authored.written_at);
-    let invalid_signoff =
-        newest.map(|(authored, problem)| InvalidSignoff { author: authored.author.to_owned(), reason: problem });
+    let commit = match &newest {
+        Some((authored, InvalidReason::Outdated(_))) => coverage.written_for(authored).await?.ok(),
+        _ => None,
+    };
+    let invalid_signoff = newest.map(|(authored, reason)| InvalidSignoff {
+        author: authored.author.to_owned(),
+        reason,
+        commit,
+        changes: None,
+    });
     Ok(SignoffState {
         signoffs: Vec::new(),
         invalid_signoff,

@@ -4,6 +4,7 @@
 //! endpoints to it. Requests go through `reqwest`. `octocrab` is used for one thing only: it signs the App's JWT.
 
 pub mod app;
+pub mod check_runs;
 pub mod reads;
 pub mod registration;
 pub mod upstream;

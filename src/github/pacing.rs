@@ -26,7 +26,7 @@ const BACKGROUND_ITEMS_PER_MINUTE: usize = 65;
 const BACKGROUND_COMMENTS_PER_HOUR: usize = 350;
 
 /// The path segments that identify an endpoint. All others are names and ids.
-const ENDPOINT_WORDS: &str = "artifacts blobs collaborators comments commits compare graphql issues jobs memberships \
+const ENDPOINT_WORDS: &str = "artifacts blobs check-runs collaborators comments commits compare graphql issues jobs memberships \
                               pulls reactions ref reviews runs statuses timeline trees zip zipball";
 
 /// The times of recent requests, oldest first.

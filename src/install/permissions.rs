@@ -25,7 +25,7 @@ pub struct Permission {
     pub events: &'static [&'static str],
 }
 
-const PERMISSIONS: [Permission; 8] = [
+const PERMISSIONS: [Permission; 9] = [
     Permission {
         name: "pull_requests",
         label: "Pull requests",
@@ -38,6 +38,13 @@ const PERMISSIONS: [Permission; 8] = [
         label: "Commit statuses",
         access: Access::Write,
         purpose: "set the status",
+        events: &[],
+    },
+    Permission {
+        name: CHECKS,
+        label: "Checks",
+        access: Access::Write,
+        purpose: "show findings on the diff (optional)",
         events: &[],
     },
     Permission {
@@ -87,6 +94,9 @@ const PERMISSIONS: [Permission; 8] = [
 /// The one permission that only an organisation can grant.
 const MEMBERS: &str = "members";
 
+/// The one permission that the gate works without.
+const CHECKS: &str = "checks";
+
 /// What the App needs on one kind of account.
 #[derive(Clone, Copy)]
 pub struct RequiredPermissions {
@@ -128,13 +138,19 @@ impl RequiredPermissions {
 
     pub fn missing_permissions(self, grant: &Grant) -> Vec<String> {
         let granted = |name| grant.permissions.get(name).map(|access| Access::of(access));
-        let missing = self.iter().filter(|permission| granted(permission.name) < Some(permission.access));
+        let missing = self
+            .iter()
+            .filter(|permission| permission.name != CHECKS && granted(permission.name) < Some(permission.access));
         missing.map(|permission| format!("{} ({})", permission.label, permission.access.as_str())).collect()
     }
 
     pub fn missing_events(self, grant: &Grant) -> Vec<&'static str> {
         self.events().into_iter().filter(|event| !grant.events.contains(*event)).collect()
     }
+}
+
+pub fn allows_check_runs(grant: &Grant) -> bool {
+    grant.permissions.get(CHECKS).is_some_and(|access| Access::of(access) == Access::Write)
 }
 
 /// The permissions that the gate never uses.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::config::Catalog;
+use super::config::{Catalog, Entry};
 use super::{Launch, Server, flags, launches_of};
 use crate::facts::Files;
 use crate::policy::{FlagClass, Policy};
@@ -14,6 +14,7 @@ pub struct Listing {
     pub keys: Vec<String>,
     /// Master configs that could not be read.
     pub problems: Vec<Problem>,
+    pub entry: Option<Entry>,
     pub launches: Vec<Launch>,
 }
 
@@ -27,6 +28,7 @@ pub fn read(files: Files, policy: &Policy, key: &str) -> Listing {
     }
     Listing {
         keys: catalog.entries().map(|entry| entry.key.clone()).collect(),
+        entry: catalog.get(key).cloned(),
         launches,
         problems: catalog.problems.clone(),
     }

@@ -1,6 +1,7 @@
 //! The rules that maintainers own: a built-in profile, which the repository's policy file overrides.
 
 mod builtin;
+mod exception;
 mod layout;
 mod level;
 mod model;
@@ -17,6 +18,7 @@ mod unused;
 mod values;
 
 pub use builtin::{known_masters, rule_data};
+pub use exception::Exception;
 pub use layout::*;
 pub use level::Level;
 pub use model::*;

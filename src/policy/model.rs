@@ -64,6 +64,9 @@ pub struct Policy {
     pub published_sizes: BTreeMap<String, BTreeMap<String, u64>>,
     /// Flags, variables and values that launches must not have, or must have.
     pub rules: Vec<Rule>,
+    /// Findings that the maintainers have accepted.
+    #[serde(default)]
+    pub exceptions: Vec<super::Exception>,
     /// The courtesy comments.
     pub comments: Comments,
     /// The line of the policy file that set each dotted key. All other values are built in.

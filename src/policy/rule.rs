@@ -60,7 +60,13 @@ impl Rule {
 
     /// `None` unless the rule names exactly one flag or variable.
     pub fn subject(&self) -> Option<Subject<'_>> {
-        let parts = SUBJECT.captures(self.typed().trim())?;
+        Subject::parse(self.typed())
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn parse(typed: &'a str) -> Option<Self> {
+        let parts = SUBJECT.captures(typed.trim())?;
         let name = parts.name("name")?.as_str();
         let is_variable = match parts.name("sign")?.as_str() {
             "" => !name.contains(|letter: char| letter.is_lowercase()),

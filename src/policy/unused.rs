@@ -5,8 +5,8 @@ use super::{CHECKS, Policy, Profile};
 use crate::syntax::Problem;
 
 /// The keys that a repository without benchmarks can use.
-const GENERIC_KEYS: [&str; 9] =
-    ["profile", "mode", "status-name", "time-zone", "paths", "checks", "comments", "signoff", "teams"];
+const GENERIC_KEYS: [&str; 10] =
+    ["profile", "mode", "status-name", "time-zone", "paths", "checks", "comments", "signoff", "teams", "exceptions"];
 
 impl Policy {
     /// A warning for each key that the policy file sets and that has no effect, in the order of their lines.

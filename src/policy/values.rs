@@ -54,6 +54,9 @@ pub fn normalize(policy: &mut Policy) -> Vec<ValueError> {
     errors.extend(super::review::errors(policy));
     errors.extend(policy.image_owners.keys().filter_map(|framework| image_framework(framework)));
     errors.extend(policy.rules.iter().enumerate().flat_map(|(index, own)| rule(&format!("rules.{index}"), own)));
+    errors.extend(
+        policy.exceptions.iter().enumerate().flat_map(|(index, own)| own.errors(&format!("exceptions.{index}"))),
+    );
     errors
 }
 

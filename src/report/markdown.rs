@@ -6,10 +6,11 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::message::{Span, printable, spans};
 use crate::checks::{Finding, Link, Table, Verdict, code};
 use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::shorten;
 
 const MAX_MESSAGE_LEN: usize = 700;
-const MAX_SUGGESTION_LEN: usize = 1500;
+pub(super) const MAX_SUGGESTION_LEN: usize = 1500;
 const MAX_LINKS: usize = 3;
 const MAX_TABLE_ROWS: usize = 12;
 
@@ -26,7 +27,7 @@ pub fn message(text: &str) -> String {
     spans(&text).map(render).collect()
 }
 
-fn escape(words: &str) -> String {
+pub(super) fn escape(words: &str) -> String {
     let mut escaped = String::new();
     for letter in words.chars() {
         match letter {
@@ -57,21 +58,18 @@ pub fn fenced(text: &str) -> String {
 
 /// Links to a finding's lines and pages, in brackets after a space; empty if it has none.
 pub fn sources(finding: &Finding, verdict: &Verdict) -> String {
-    let line = |at: &Location| {
-        let url = format!(
-            "{}/blob/{}/{}#L{}",
-            verdict.repository_url,
-            verdict.head_sha,
-            utf8_percent_encode(&at.path, PATH_ESCAPES),
-            at.line
-        );
-        link(&code(format!("{}:{}", at.path.rsplit('/').next().unwrap_or_default(), at.line)), &url)
-    };
+    let line = |at: &Location| line_link(&code(format!("{}:{}", file_name(&at.path), at.line)), at, verdict);
     let pages = finding.links.iter().take(MAX_LINKS).map(|page| link(&page.text, &page.url));
     match finding.evidence.iter().take(MAX_LINKS).map(line).chain(pages).join(", ") {
         links if links.is_empty() => links,
         links => format!(" ({links})"),
     }
+}
+
+/// A link to a line at the head.
+pub fn line_link(text: &str, at: &Location, verdict: &Verdict) -> String {
+    let path = utf8_percent_encode(&at.path, PATH_ESCAPES);
+    link(text, &format!("{}/blob/{}/{path}#L{}", verdict.repository_url, verdict.head_sha, at.line))
 }
 
 /// A finding's table and its suggested text, as blocks; empty if it has neither.
@@ -85,7 +83,7 @@ pub fn attachments(finding: &Finding) -> Vec<String> {
     finding.table.iter().map(table).chain(finding.suggestion.iter().map(suggestion)).collect()
 }
 
-fn table(table: &Table) -> String {
+pub(super) fn table(table: &Table) -> String {
     // A `|` ends a cell even inside a code span, and parsers disagree on how to escape one there.
     let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', "¦")).join(" | "));
     let head =

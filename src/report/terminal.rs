@@ -1,15 +1,19 @@
 //! A verdict for a terminal, with the source lines behind each finding. Print it through `anstream`, which drops the
 //! colours where they are not wanted.
 
+use std::collections::HashSet;
+
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
+use super::changes::{sections, unchanged};
 use super::message::{plain, printable};
 use crate::checks::{CheckResult, Decision, Finding, Level, Status, Table, Verdict};
 use crate::facts::Snapshot;
+use crate::facts::changes::LaunchChanges;
 use crate::syntax::Location;
-use crate::syntax::text::short_sha;
+use crate::syntax::text::{counted, short_sha};
 
 const INDENT: &str = "        ";
 const MAX_EXCERPTS: usize = 3;
@@ -18,7 +22,8 @@ const DIM: Style = Style::new().dimmed();
 
 pub fn terminal(verdict: &Verdict, snapshot: &Snapshot) -> String {
     let name_width = verdict.checks.iter().map(|row| row.name.len()).max().unwrap_or(0);
-    let rows = verdict.checks.iter().map(|row| show_row(row, name_width, snapshot)).join("");
+    let mut quoted = HashSet::new();
+    let rows = verdict.checks.iter().map(|row| show_row(row, name_width, snapshot, &mut quoted)).join("");
     let left = match verdict.left_to_reviewer.as_slice() {
         [] => String::new(),
         items => format!("{DIM}Left to the reviewer: {}{DIM:#}\n", plain(&items.join(", "))),
@@ -33,7 +38,24 @@ pub fn terminal(verdict: &Verdict, snapshot: &Snapshot) -> String {
     format!("{rows}{left}\n{style}{decision}{style:#} {DIM}{subject}{commit}{DIM:#}\n{}\n", printable(&verdict.summary))
 }
 
-fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot) -> String {
+/// The first `limit` launch changes, each with its line.
+pub fn terminal_changes(launches: &LaunchChanges, limit: usize) -> String {
+    let mut text = String::new();
+    let lines = launches.changes.iter().take(limit).map(|change| vec![change]).collect_vec();
+    for section in sections(&lines, launches) {
+        text += &format!("{BOLD}{}{BOLD:#}\n", plain(&section.configs));
+        for (line, at) in section.lines {
+            let place = at.map(|at| format!("  {DIM}{}{DIM:#}", printable(&at.to_string()))).unwrap_or_default();
+            text += &format!("  {}{place}\n", plain(&line));
+        }
+    }
+    let more = (launches.changes.len() + launches.omitted_changes).saturating_sub(limit);
+    let more = (more > 0).then(|| format!("And {}; `--json` lists them.", counted(more, "more change")));
+    text.extend(more.into_iter().chain(unchanged(launches).map(|line| plain(&line))).map(|line| line + "\n"));
+    text
+}
+
+fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot, quoted: &mut HashSet<Location>) -> String {
     let (style, quiet) = (colour(row.status), if row.status == Status::Na { DIM } else { Style::new() });
     let mut text = format!(
         "{style}{:<7}{style:#} {quiet}{:>2} {:<name_width$}  {}{quiet:#}\n",
@@ -42,7 +64,7 @@ fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot) -> String
         row.name,
         printable(&row.summary),
     );
-    let mut details = terminal_findings(&row.findings, &row.summary, snapshot);
+    let mut details = show_findings(&row.findings, &row.summary, snapshot, quoted);
     if let Some(granted) = &row.overridden {
         details += &format!("overridden by {}: {}\n", plain(&granted.by), plain(&granted.reason));
     }
@@ -52,6 +74,11 @@ fn show_row(row: &CheckResult, name_width: usize, snapshot: &Snapshot) -> String
 
 /// Findings with their excerpts, tables and fixes. A message equal to `summary` is not repeated.
 pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapshot) -> String {
+    show_findings(findings, summary, snapshot, &mut HashSet::new())
+}
+
+/// A line that is among `quoted` is only named.
+fn show_findings(findings: &[Finding], summary: &str, snapshot: &Snapshot, quoted: &mut HashSet<Location>) -> String {
     let mut lines = Vec::new();
     for finding in findings {
         let (label, style) = match finding.level {
@@ -65,7 +92,10 @@ pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapsho
         }
         if finding.level > Level::Note {
             let (shown, more) = finding.evidence.split_at(finding.evidence.len().min(MAX_EXCERPTS));
-            lines.extend(shown.iter().map(|at| excerpt(at, finding.level, snapshot)));
+            lines.extend(shown.iter().map(|at| match quoted.insert(at.clone()) {
+                true => excerpt(at, finding.level, snapshot),
+                false => pointer(at),
+            }));
             lines.extend((!more.is_empty()).then(|| format!("{DIM}and {} more{DIM:#}", more.len())));
         }
         lines.extend(finding.table.iter().flat_map(table));
@@ -80,10 +110,14 @@ pub fn terminal_findings(findings: &[Finding], summary: &str, snapshot: &Snapsho
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
+fn pointer(at: &Location) -> String {
+    format!("{DIM}--> {}{DIM:#}", printable(&at.to_string()))
+}
+
 fn excerpt(at: &Location, level: Level, snapshot: &Snapshot) -> String {
     let text = snapshot.sides().head.read(&at.path).unwrap_or_default();
     let Some(line) = text.lines().nth((at.line as usize).saturating_sub(1)).map(printable) else {
-        return format!("{DIM}--> {}{DIM:#}", printable(&at.to_string()));
+        return pointer(at);
     };
     let code = line.len() - line.trim_start().len()..line.len();
     let source = Snippet::source(&line).path(printable(&at.path)).line_start(at.line as usize);

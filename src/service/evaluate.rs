@@ -117,7 +117,8 @@ impl JobContext<'_> {
         if config.mode == Mode::Shadow {
             self.record_other_gate(pull, info, comments).await?;
         } else {
-            Conversation::new(self, pull, info, context, verdict, comments).respond().await?;
+            let conversation = Conversation::new(publication, context);
+            futures::join!(conversation.respond(), publication.check_run()).0?;
         }
         Ok(self.store.save_fingerprint(pull, &fingerprint::of_verdict(info, context, verdict)).await?)
     }

@@ -28,9 +28,22 @@ fn prints_the_walkthrough_and_leaves_nothing_behind() {
     assert_eq!(output.code, 0, "{output:?}");
 
     let mut rest = output.stdout.as_str();
-    for step in
-        ["● pending", "REJECTED", "❌ Check 3", "● failure", "Verdict: PASS", "● success", "4. Main", "● success"]
-    {
+    for step in [
+        "● pending",
+        "REJECTED",
+        "❌ Check 3",
+        "● failure",
+        "Verdict: PASS",
+        "● success",
+        "4. Main",
+        "● success",
+        "Check 3 (upstream recipe)",
+        "excuses",
+        "What changes",
+        "Results",
+        "no longer current",
+        "● pending",
+    ] {
         rest =
             rest.split_once(step).unwrap_or_else(|| panic!("no {step:?} in the expected order:\n{}", output.stdout)).1;
     }

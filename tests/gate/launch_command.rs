@@ -73,13 +73,14 @@ fn printed(dir: &TempDir, args: &[&str]) -> Vec<String> {
 fn each_value_is_printed_with_its_line() {
     let lines = printed(&flat(), &["tiny-fp8-b200-vllm"]);
     for expected in [
-        "tiny-fp8-b200-vllm: 8192 in, 1024 out, concurrency 4 8 configs/nvidia-master.yaml:12",
+        "All points benchmarks/tiny_fp8_b200.sh",
+        "8k1k TP4, concurrency 4 8 configs/nvidia-master.yaml:12",
         "--model lab/Tiny configs/nvidia-master.yaml:2",
-        "NOTE= [2J benchmarks/tiny_fp8_b200.sh:3",
-        "--tensor-parallel-size 4 benchmarks/tiny_fp8_b200.sh:4, from configs/nvidia-master.yaml:12",
-        "--kv-cache-dtype fp8 benchmarks/tiny_fp8_b200.sh:4, from line 1",
-        "--kv-cache-dtype $(probe) (unknown) benchmarks/tiny_fp8_b200.sh:4, from line 2",
-        "client, chat template benchmarks/tiny_fp8_b200.sh:5",
+        "NOTE= [2J line 3",
+        "--tensor-parallel-size 4 line 4, from configs/nvidia-master.yaml:12",
+        "--kv-cache-dtype fp8 line 4, from line 1",
+        "--kv-cache-dtype $(probe) (unknown) line 4, from line 2",
+        "client, chat template",
     ] {
         assert!(lines.iter().any(|line| line == expected), "no {expected:?} in {lines:#?}");
     }
@@ -101,7 +102,7 @@ fn recipes_are_printed_the_same_way() {
         ("inferencex-e2e/benchmarks/single_node/tiny.yaml", RECIPE),
     ]);
     let lines = printed(&dir, &["tiny-fp8-b200-sglang"]);
-    let expected = "--kv-cache-dtype fp8_e4m3 inferencex-e2e/benchmarks/single_node/tiny.yaml:5";
+    let expected = "--kv-cache-dtype fp8_e4m3 line 5";
     assert!(lines.iter().any(|line| line == expected), "{lines:#?}");
 }
 

@@ -4,6 +4,8 @@
 
 mod archives;
 mod check_command;
+mod check_runs;
+mod checkout_commands;
 mod conversation;
 mod database;
 mod demo_command;

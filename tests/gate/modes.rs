@@ -80,3 +80,25 @@ fn one_server_goes_from_shadow_to_enforce_and_back() {
     set_mode(&gate, "advisory");
     assert_eq!(shown(), ["1 success success pending success", "1 failure", "0 pending"]);
 }
+
+#[test]
+fn beside_the_old_gate_our_comments_say_so_and_do_not_drive_it() {
+    for (policy, notice) in [("mode: advisory", "advisory mode"), ("status-name: ours", "sets the status `ours`")] {
+        let (gate, pull) = unsigned();
+        gate.home.land(
+            "Run beside it",
+            edits([(".github/signoff-gate.yml", format!("{policy}\ncomments: {{reminder: true}}"))]),
+        );
+        pull.say(OWNER, "/signoff explain");
+        let _server = gate.serve();
+        gate.wait_until("the reminder and the reply", || pull.bot_comments().len() == 2);
+        let signoff = pull.sign();
+        gate.wait_until("a verdict", || !pull.verdicts().is_empty());
+        pull.edit(signoff, OWNER, "> As a PR reviewer and CODEOWNER");
+        gate.wait_until("the verdict to go", || !pull.verdicts()[0].body.contains("PASS"));
+        for body in pull.bot_comments().into_iter().map(|comment| comment.body) {
+            let triggers = ["As a PR reviewer and CODEOWNER", "<!-- codeowner-signoff-verify"];
+            assert!(body.contains(notice) && !triggers.iter().any(|words| body.contains(words)), "{body}");
+        }
+    }
+}

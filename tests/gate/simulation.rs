@@ -11,6 +11,8 @@ use signoff_gate::checks::{Decision, Verdict};
 use signoff_gate::demo::fake_github::{Delivery, Reply};
 use signoff_gate::demo::fixtures::{SCRIPT, SUBMITTED_SCRIPT};
 use signoff_gate::demo::scenario::{ADMIN, OWNER, Pull, RIGHT_RECIPE, WRONG_RECIPE, edits};
+use signoff_gate::policy::Mode;
+use signoff_gate::report::CommentOptions;
 use signoff_gate::{demo, report};
 
 use crate::faults::{EVERY_SECOND, silently};
@@ -73,7 +75,8 @@ impl Model {
 /// Whether the status and the comments say what `verdict` says.
 fn shows(pull: &Pull, verdict: &Verdict) -> bool {
     let open: Vec<_> = pull.verdicts().into_iter().filter(|comment| !comment.is_minimized).collect();
-    let says_it = |body: &str| report::comment(verdict, None).lines().all(|line| body.contains(line));
+    let options = CommentOptions { public_url: None, mode: Mode::Enforce, status_name: "codeowner-signoff-verify" };
+    let says_it = |body: &str| report::comment(verdict, None, options).lines().all(|line| body.contains(line));
     let (state, is_commented) = match (verdict.decision, open.as_slice()) {
         (Decision::Pass, [comment]) => ("success", says_it(&comment.body)),
         (Decision::Rejected, [comment]) => ("failure", says_it(&comment.body)),

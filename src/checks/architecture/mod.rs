@@ -28,7 +28,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let scope = match (analysis.launches.len(), analysis.additions.files) {
         (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
         (0, files) => counted(files, "changed file"),
-        (launches, _) => counted(launches, "launch"),
+        (launches, _) => counted(launches, "launch") + &context.of_models(),
     };
     Outcome::pass(format!("nothing that removes computation is added to {scope}")).with(findings)
 }

@@ -54,7 +54,14 @@ impl Config<'_> {
         };
         let kept = new.without(&added);
 
-        let differing = diff.differences().filter(|(points, own)| is_own(points) && !self.follows_from_fields(own));
+        let differing = diff.changed.iter().filter(|(points, _)| is_own(&points)).flat_map(|(points, all)| {
+            // A server that only one side has differs in everything, so only what matters is told.
+            let is_server = |own: &&Difference| own.name == "engine" && own.before.is_some() != own.after.is_some();
+            let one_sided = all.iter().filter(is_server).map(|own| own.role).collect_vec();
+            let is_told =
+                move |own: &&Difference| !one_sided.contains(&own.role) || scale.weigh(self.key, own).is_important;
+            all.iter().filter(is_told).filter(|own| !self.follows_from_fields(own)).map(move |own| (points, own))
+        });
         let differing = differing.map(|(points, own)| (new_rows.of([points]), own.clone())).collect_vec();
         let at_added = self.settings_at(&added, &new_rows, &differing, kept.is_empty(), scale);
 
@@ -160,7 +167,8 @@ impl Config<'_> {
                 let own = Difference { before: had.first().map(|word| (*word).clone()), ..own };
                 let is_shown = match self.before {
                     Some(_) if replaces_all || had.is_empty() => true,
-                    _ => scale.weigh(self.key, &own).is_important,
+                    Some(_) => scale.weigh(self.key, &own).is_important,
+                    None => scale.weigh(self.key, &own).is_important && !scale.is_default(self.key, &own),
                 };
                 if is_shown && !is_same && !told.contains(&(own.role, &own.name)) && !scale.is_label(self.key, &own) {
                     found.push((points.clone(), own));

@@ -11,7 +11,7 @@ use crate::syntax::paths::file_name;
 use crate::syntax::text::{counted, shorten};
 
 const MAX_ROWS: usize = 4;
-const MAX_CONCURRENCIES: usize = 8;
+const MAX_CONCURRENCIES: usize = 12;
 const MAX_DETAILS: usize = 2;
 const MAX_DETAIL_LEN: usize = 32;
 /// A larger entry's rows are not told apart beyond their topology, which takes quadratic time.
@@ -34,7 +34,7 @@ pub fn row_names(rows: &[&SearchSpaceRow]) -> Vec<String> {
         let shares_a_point =
             |other: &&SearchSpaceRow| other.concurrencies.iter().any(|c| row.concurrencies.contains(c));
         let alike = alike.map(|(other, _)| *other).filter(shares_a_point).collect_vec();
-        match details(row, &alike).take(MAX_DETAILS).join(", ") {
+        match details(row, alike).join(", ") {
             details if details.is_empty() => base.clone(),
             details => format!("{base} ({details})"),
         }
@@ -76,12 +76,17 @@ fn parallelism(row: &SearchSpaceRow, role: &str) -> String {
     others.fold(main, |name, (key, short)| format!("{name}/{short}{}", size(key)))
 }
 
-/// The fields in which a row differs from those of the same topology.
-fn details<'a>(row: &'a SearchSpaceRow, alike: &'a [&SearchSpaceRow]) -> impl Iterator<Item = String> {
-    let value = |row: &'a SearchSpaceRow, name: &str| row.fields.known(name).or_else(|| default_of(name));
-    let names = row.fields.iter().map(|field| field.name.as_str()).filter(|name| !name.ends_with("srt-recipe"));
-    let differing = names.filter(move |name| alike.iter().any(|other| value(other, name) != value(row, name)));
-    differing.map(move |name| format!("{name} {}", shorten(file_name(value(row, name).unwrap_or("")), MAX_DETAIL_LEN)))
+/// As few fields as tell a row from those of the same topology.
+fn details(row: &SearchSpaceRow, mut alike: Vec<&SearchSpaceRow>) -> Vec<String> {
+    let mut details = Vec::new();
+    for field in row.fields.iter().filter(|field| !field.name.ends_with("srt-recipe")) {
+        let (name, value, count) = (field.name.as_str(), field.value.text(), alike.len());
+        alike.retain(|other| other.fields.known(name).or_else(|| default_of(name)) == Some(value));
+        if alike.len() < count && details.len() < MAX_DETAILS {
+            details.push(format!("{name} {}", shorten(file_name(value), MAX_DETAIL_LEN)));
+        }
+    }
+    details
 }
 
 impl PointSet {

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use self::config::Config;
+pub use self::labels::{row_names, scenario_name};
 use self::weight::Scale;
 use crate::analysis::Analysis;
 use crate::facts::changes::{AffectedConfig, ChangeKind, LaunchChange, LaunchChanges};

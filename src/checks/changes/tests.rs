@@ -85,3 +85,10 @@ fn what_is_stored_is_bounded() {
     let stored = of(&Repo::new().replace(HERON, "fp8 &", &format!("fp8{flags} &"))).bounded();
     assert_eq!((stored.changes.len(), stored.omitted_changes), (200, 100));
 }
+
+#[test]
+fn rows_that_share_a_point_are_each_compared_with_themselves() {
+    let rows = "tp: 4, conc-list: [4, 16]}\n      - {tp: 4, conc-list: [16, 64]";
+    let repo = Repo::new().replace(MASTER, "tp: 4, conc-list: [4, 16, 64]", rows).merged();
+    assert_eq!(told(&repo.replace(LIBRARY, "--ignore-eos", "--ignore-eos --seed 1")), ["heron,ibis: --seed - > 1 @ -"]);
+}

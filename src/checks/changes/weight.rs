@@ -61,6 +61,10 @@ impl<'a> Scale<'a> {
         difference.name == "model" || flags::is_parallel_kind(self.engine(config), &difference.name)
     }
 
+    pub fn is_default(&self, config: &str, Difference { name, after, .. }: &Difference) -> bool {
+        after.as_ref().is_some_and(|word| flags::is_default(self.engine(config), name, word.text()))
+    }
+
     fn engine(&self, config: &str) -> Engine {
         self.engines.get(config).copied().unwrap_or(Engine::Other)
     }

@@ -31,7 +31,11 @@ pub fn check(context: &CheckContext) -> Outcome {
     let compared = analysis.launches.iter().filter(|launch| !launch.servers.is_empty());
     let outcome = match compared.map(|launch| launch.target.concurrencies.len()).sum() {
         0 => Outcome::na("no affected config runs a script or recipe that can be read"),
-        points => Outcome::pass(format!("what runs agrees with the row at {}", counted(points, "point"))),
+        points => Outcome::pass(format!(
+            "what runs agrees with the row at {}{}",
+            counted(points, "point"),
+            context.of_models()
+        )),
     };
     let before =
         if policy.scope.inherited_mismatches { Vec::new() } else { findings(&analysis.at_merge_base(), policy) };

@@ -26,7 +26,7 @@ pub fn check(context: &CheckContext) -> Outcome {
     let scope = match (analysis.launches.len(), analysis.additions.files) {
         (0, 0) if findings.is_empty() => return Outcome::na("no launch, helper or launcher is affected"),
         (0, files) => format!("in {}", counted(files, "changed file")),
-        (launches, _) => format!("to {}", counted(launches, "launch")),
+        (launches, _) => format!("to {}{}", counted(launches, "launch"), context.of_models()),
     };
     let is_unresolved = |classified: &ClassifiedEffect| {
         let effect = &classified.effect;

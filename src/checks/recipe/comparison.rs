@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::table::{line_link, recipe_link, spelled, table};
 use super::{placement, suggestion};
-use crate::checks::{CheckContext, Finding, Level, code, code_list};
-use crate::policy::FlagClass;
+use crate::checks::{CheckContext, Finding, Level, code, code_list, exceptions};
+use crate::policy::{CheckId, FlagClass};
 use crate::recipe::{self, Difference, Recipe, Subject, UpstreamMatch};
 
 /// A message lists every setting, since an override is tied to its text; but a comment must stay short.
@@ -29,12 +29,13 @@ pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Re
     let tabled = |level, message: String, differences: &[Difference]| Finding {
         evidence: differences.iter().map(|difference| difference.ours.at.clone()).unique().collect(),
         links: recipes.iter().map(|recipe| recipe_link(recipe)).collect(),
+        settings: differences.iter().map(|difference| exceptions::typed(&difference.ours)).unique().collect(),
         table: Some(table(context, differences)),
         ..Finding::new(level, message)
     };
 
     let mut findings = Vec::new();
-    if !certain.is_empty() {
+    for certain in exceptions::apart(certain, |it| &it.ours, CheckId::Recipe, context) {
         let lack = describe_missing(&certain, &checkpoint, &place);
         findings.push(Finding {
             suggestion: Some(suggestion::guide_section(subject, &certain, &context.policy)),
@@ -42,7 +43,7 @@ pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Re
                 .fix("Add the suggested text to the recipe's guide upstream, or launch as the recipe does.")
         });
     }
-    if !uncertain.is_empty() {
+    for uncertain in exceptions::apart(uncertain, |it| &it.ours, CheckId::Recipe, context) {
         let settings = list(uncertain.iter());
         let message = format!("could not tell whether {paths} documents {settings} for {checkpoint} on {place}");
         findings.push(tabled(Level::Warn, message, &uncertain).fix("Compare these with the published page by hand."));
@@ -56,7 +57,8 @@ pub(super) fn findings(context: &CheckContext, subject: &Subject, recipes: &[&Re
         let names = code_list(tuning.iter().map(|difference| &difference.ours.name));
         findings.push(Finding::note(format!("tuning differs from {paths}, which blocks nothing: {names}")));
     }
-    findings
+    // Here, since an open pull request upstream blocks only while a failure is left.
+    findings.into_iter().map(|finding| exceptions::excuse(finding, CheckId::Recipe, context)).collect()
 }
 
 /// The checkpoint, if it is among the differences, comes first.

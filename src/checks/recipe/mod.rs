@@ -2,6 +2,7 @@
 
 mod comparison;
 mod links;
+pub(super) mod offline;
 mod suggestion;
 mod table;
 #[cfg(test)]
@@ -11,10 +12,13 @@ use itertools::Itertools;
 
 use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::facts::upstream::Upstream;
-use crate::launch::{Engine, Role};
-use crate::recipe::{self, Deployment, Library, Subject};
+use crate::launch::{Engine, Role, flags};
+use crate::policy::{FlagClass, Policy};
+use crate::recipe::{self, Deployment, Library, Recipe, Subject};
 use crate::syntax::text::short_sha;
 use links::Links;
+
+const MAX_NAMED: usize = 8;
 
 pub fn check(context: &CheckContext) -> Outcome {
     let subjects = recipe::subjects(&context.analysis.launches, &context.policy);
@@ -44,14 +48,32 @@ pub fn compare(context: &CheckContext, upstream: &Upstream, library: &Library) -
     }
     let links = Links { context, upstream, library };
     let recipes = subjects.iter().flat_map(|subject| links.recipes_for(&subject.deployment)).collect_vec();
+    let fact = documented(&subjects, &recipes, &context.policy);
+    Outcome::pass(fact).with(subjects.iter().flat_map(|subject| judge(&links, subject)).chain(unread))
+}
+
+/// What a pass rests on: the major settings that were compared, the model and the recipes.
+fn documented(subjects: &[Subject], recipes: &[&Recipe], policy: &Policy) -> String {
+    let servers = subjects.iter().flat_map(|subject| &subject.servers);
+    let settings = servers.flat_map(|server| server.settings().map(|setting| (server.engine, setting)));
+    let major = settings.unique_by(|(_, setting)| (&setting.name, &setting.value)).filter(|(engine, setting)| {
+        setting.name != "model"
+            && flags::class(*engine, &setting.name, policy) == FlagClass::Major
+            && !flags::is_default(*engine, &setting.name, setting.value.text())
+    });
+    let major = major.map(|(_, setting)| code(table::spelled(setting))).unique().collect_vec();
+    let listed = match major.len() {
+        0 => String::new(),
+        1..=MAX_NAMED => format!(": {}", major.join(", ")),
+        count => format!(": {} and {} more", major[..MAX_NAMED].join(", "), count - MAX_NAMED),
+    };
     let commits = recipes.iter().map(|recipe| format!("{} at {}", recipe.repository, code(short_sha(&recipe.commit))));
-    let commits = commits.unique().join(" and ");
-    let fact = format!(
-        "every major setting of {} is in {}, read from {commits}",
+    format!(
+        "every major setting of {} is in {}, read from {}{listed}",
         code_list(subjects.iter().map(|subject| subject.deployment.model())),
         code_list(recipes.iter().map(|recipe| &recipe.path)),
-    );
-    Outcome::pass(fact).with(subjects.iter().flat_map(|subject| judge(&links, subject)).chain(unread))
+        commits.unique().join(" and "),
+    )
 }
 
 /// The addresses of the recipes on main that are for the affected models, as far as they are known.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{CheckContext, Finding, Level, Outcome, Status, code, run};
+use super::{CheckContext, Finding, Level, Outcome, Status, code, exceptions, run};
 use crate::analysis::Analysis;
 use crate::policy::CheckId;
 use crate::syntax::Location;
@@ -32,6 +32,7 @@ impl SharedCode {
         let is_new = |finding: &Finding| finding.level > Level::Note && !finding.is_among(&before.findings);
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for finding in now.findings.into_iter().filter(is_new) {
+            let finding = exceptions::excuse(finding, id, &self.head);
             let mut entries = self.head.analysis.entries.iter().map(|affected| &affected.entry);
             let entry = entries.find(|entry| finding.message.contains(&code(&entry.key)));
             // Findings are alike if they differ only in their config and in numbers.

@@ -60,8 +60,9 @@ pub fn check(context: &CheckContext) -> Outcome {
     let outcome = match analysis.launches.iter().filter(is_seen).map(Launch::name).unique().count() {
         0 => Outcome::na("no affected launch has a client that can be read"),
         configs => Outcome::pass(format!(
-            "nothing that changes the standard benchmark is added to {}",
-            counted(configs, "config")
+            "nothing that changes the standard benchmark is added to {}{}",
+            counted(configs, "config"),
+            context.of_models()
         )),
     };
     let before = findings(&analysis.at_merge_base(), &context.policy);

@@ -18,7 +18,7 @@ use self::summary::{Replayed, Summary};
 use super::output::{print, print_json};
 use crate::checks::{self, Verdict};
 use crate::facts::{Revision, Snapshot};
-use crate::gather::local::{Checkout, Merged};
+use crate::gather::local::{Checkout, Merged, RecipeClones};
 use crate::gather::sandbox::Sandbox;
 use crate::policy;
 
@@ -28,9 +28,14 @@ static PULL_NUMBER: LazyLock<Regex> =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The clone, whose default branch is replayed
+    /// The clone
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
+    /// The branch, or any other revision, whose history is replayed [default: the default branch]
+    #[arg(long, value_name = "REF")]
+    branch: Option<String>,
+    #[command(flatten)]
+    recipes: super::lint::Recipes,
     /// Only commits from this date on (UTC)
     #[arg(long, value_name = "YYYY-MM-DD")]
     since: Option<Date>,
@@ -44,6 +49,7 @@ pub struct Args {
 
 struct Replay {
     checkout: Checkout,
+    recipes: RecipeClones,
     sandbox: Sandbox,
     /// The name and text of the proposed policy file.
     proposed: Option<(String, String)>,
@@ -52,11 +58,16 @@ struct Replay {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let checkout = Checkout::open(&args.repo)?;
-    let branch = checkout.default_branch().unwrap_or("HEAD");
+    let branch = args.branch.as_deref().unwrap_or_else(|| checkout.default_branch().unwrap_or("HEAD"));
     let mut commits = checkout.history(branch)?;
     commits.retain(|merged| args.since.is_none_or(|since| merged.at.to_zoned_datetime(TimeZone::UTC).date() >= since));
     let proposed = args.policy.map(|path| read_proposal(&checkout, branch, path)).transpose()?;
-    let replay = Replay { checkout, sandbox: Sandbox::of_current_exe()?.reusing_children(), proposed };
+    let replay = Replay {
+        checkout,
+        recipes: args.recipes.open()?,
+        sandbox: Sandbox::of_current_exe()?.reusing_children(),
+        proposed,
+    };
     let summary = Summary::of(Arc::new(replay).lint_all(commits).await?);
     if args.json {
         print_json(&summary)?;
@@ -120,7 +131,9 @@ impl Replay {
             Err(error) => return Ok(Verdict::error("", number, &merged.commit, format!("{error:#}"))),
         };
         let date = policy.date_of(merged.at);
-        Ok(checks::lint(&self.checkout.context(snapshot, policy.into(), number, date, &self.sandbox).await?))
+        let mut context = self.checkout.context(snapshot, policy.into(), number, date, &self.sandbox).await?;
+        self.recipes.add_to(&mut context, Some(merged.at), &self.sandbox).await?;
+        Ok(checks::lint_with_recipes(&context, &self.recipes.engines()))
     }
 }
 

@@ -83,7 +83,20 @@ pub struct Repository {
     pub runs: Vec<Run>,
     /// By commit, oldest first.
     pub statuses: BTreeMap<String, Vec<Status>>,
+    /// The App's own, oldest first.
+    pub check_runs: Vec<CheckRun>,
     pub protection: Protection,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CheckRun {
+    pub id: u64,
+    pub name: String,
+    pub head: String,
+    pub conclusion: String,
+    pub title: String,
+    pub summary: String,
+    pub annotations: Vec<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -71,8 +71,14 @@ impl Pull {
 
     /// The App's comments that hold a verdict, oldest first, hidden ones included.
     pub fn verdicts(&self) -> Vec<Comment> {
-        let is_verdict = |comment: &Comment| comment.body.starts_with("<!-- codeowner-signoff-verify sha=");
+        let is_verdict = |comment: &Comment| crate::report::is_verdict_comment(&comment.body);
         self.bot_comments().into_iter().filter(is_verdict).collect()
+    }
+
+    /// The App's check runs on the head, oldest first.
+    pub fn check_runs(&self) -> Vec<crate::demo::fake_github::model::CheckRun> {
+        let head = self.head();
+        self.repo.with(|repository| repository.check_runs.iter().filter(|run| run.head == head).cloned().collect())
     }
 
     /// The default branch's checklist with every box checked, and `detail` as its detail section.

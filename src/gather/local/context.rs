@@ -53,7 +53,7 @@ impl Checkout {
     }
 
     /// `owner/name` of the remote, or else the folder's name.
-    fn remote_name(&self) -> String {
+    pub(super) fn remote_name(&self) -> String {
         let url = |remote| self.git.text(&["config", "--get", &format!("remote.{remote}.url")]).ok();
         let place = url("upstream").or_else(|| url("origin")).unwrap_or_else(|| self.git.dir.display().to_string());
         let parts = place.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).take(2).collect_vec();

@@ -1,7 +1,9 @@
 //! Snapshots from a local clone, through the git command line.
 
+mod audit;
 mod context;
 mod git;
+mod recipes;
 mod working_tree;
 
 use std::collections::BTreeMap;
@@ -16,6 +18,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use self::git::{Git, Objects};
+pub use self::recipes::RecipeClones;
 use self::working_tree::Unstaged;
 use super::sandbox::BlobFetch;
 use crate::facts::{Blob, BlobId, BlobSource, Blobs, Revision, Snapshot, Tree};

@@ -45,7 +45,7 @@ pub(super) struct RecipeRepoSnapshot {
 }
 
 /// A recipe, with all that is needed to read it again.
-pub(super) struct LoadedRecipe {
+pub struct LoadedRecipe {
     pub source: RecipeSource,
     pub blobs: Blobs,
     pub recipe: Recipe,

@@ -18,7 +18,8 @@ use crate::launch::Engine;
 use crate::policy::{CheckId, Policy, Severity};
 use crate::recipe::links::{self, Reference, Target};
 use crate::recipe::{self, Library, RecipeRepo};
-use cache::{Caches, LoadedRecipe, RecipeRepos};
+pub(super) use cache::LoadedRecipe;
+use cache::{Caches, RecipeRepos};
 use follow::Follower;
 
 /// Each link costs calls, and no real sign-off has this many.
@@ -142,7 +143,7 @@ pub async fn reread(upstream: &Upstream, sandbox: &Sandbox) -> anyhow::Result<Li
 }
 
 /// The engines and models that need a recipe.
-fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
+pub(super) fn served(analysis: &Analysis, policy: &Policy) -> Vec<(Engine, String)> {
     if policy.severity(CheckId::Recipe) == Severity::Off {
         return Vec::new();
     }

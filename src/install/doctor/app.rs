@@ -7,7 +7,7 @@ use super::finding::{Finding, Topic};
 use crate::github::Client;
 use crate::github::app::{Installation, Repository};
 use crate::install::apps_url;
-use crate::install::permissions::{RequiredPermissions, unused_permissions};
+use crate::install::permissions::{RequiredPermissions, allows_check_runs, unused_permissions};
 use crate::service::Settings;
 use crate::syntax::text::counted;
 
@@ -15,6 +15,7 @@ const KEY: Topic = Topic::new("key");
 const PERMISSIONS: Topic = Topic::new("permissions");
 const EVENTS: Topic = Topic::new("events");
 const INSTALLATION: &str = "installation";
+const WITHOUT_CHECKS: &str = "Checks (write), so authors see no findings on the diff; all else works";
 
 pub async fn sign_in(settings: &Settings) -> Result<SignedIn, Finding> {
     let new_key = "generate a private key on the App's settings page and point GITHUB_PRIVATE_KEY_PATH at it";
@@ -45,6 +46,9 @@ pub fn permissions(SignedIn { registration, settings_url, .. }: &SignedIn) -> Fi
     } else if !unused.is_empty() {
         let fix = format!("lower or remove it at {settings_url}/permissions");
         PERMISSIONS.warn(format!("the App has more than the gate uses: {unused}"), fix)
+    } else if !allows_check_runs(&registration.grant) {
+        let fix = format!("add it at {settings_url}/permissions, then accept the change on each installation");
+        PERMISSIONS.warn(format!("the App lacks {WITHOUT_CHECKS}"), fix)
     } else {
         PERMISSIONS.pass("the App has every permission that the gate needs, and no more")
     }
@@ -109,6 +113,8 @@ async fn check_installation(
         topic.fail(format!("has not granted {missing}"), fix)
     } else if repositories.is_empty() {
         topic.fail("covers no repository", format!("select one at {page}"))
+    } else if allows_check_runs(&signed_in.registration.grant) && !allows_check_runs(&installation.grant) {
+        topic.warn(format!("has not granted {WITHOUT_CHECKS}"), format!("accept the request at {page}"))
     } else {
         topic.pass(format!("covers {}", counted(repositories.len(), "repository")))
     };

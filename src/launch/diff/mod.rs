@@ -115,7 +115,8 @@ impl LaunchDiff {
 fn counterpart<'a>(row: &SearchSpaceRow, concurrency: u64, others: &'a [SearchSpaceRow]) -> Option<&'a SearchSpaceRow> {
     let candidates = || others.iter().filter(|other| other.concurrencies.contains(&concurrency));
     let point = row.point(concurrency);
-    let exact = candidates().find(|other| other.point(concurrency) == point);
+    let exact = candidates().filter(|other| other.point(concurrency) == point);
+    let exact = exact.min_by_key(|other| other.concurrencies != row.concurrencies);
     exact.or_else(|| candidates().find(|other| other.point(concurrency).has_label_of(&point)))
 }
 

@@ -52,7 +52,10 @@ impl Conversation<'_> {
         for command in commands {
             if self.is_allowed(author, command).await? {
                 any_allowed = true;
-                answers.extend(self.answer(comment, command).await?);
+                let answer = self.answer(comment, command).await?;
+                // The checklist is copied from a block of code, so it must keep its exact words.
+                let is_verbatim = matches!(command, Command::Template);
+                answers.extend(answer.map(|text| if is_verbatim { text } else { thread.options.inert(&text) }));
             } else {
                 answers.push(replies::refusal(author, command));
             }
@@ -97,11 +100,7 @@ impl Conversation<'_> {
         Ok(Some(match command {
             _ if comment.kind != CommentKind::Conversation => replies::misplaced_command(),
             Command::Recheck => return Ok(None),
-            Command::Explain => replies::explanation(
-                self.context,
-                self.verdict,
-                self.thread.worker.service.settings.public_url.as_deref(),
-            ),
+            Command::Explain => replies::explanation(self.context, self.verdict, self.thread.options.public_url),
             Command::Template => replies::template(self.context),
             Command::Help => replies::help(None),
             Command::Unknown(name) => replies::help(Some(name)),

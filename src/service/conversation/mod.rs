@@ -11,10 +11,12 @@ use itertools::Itertools;
 
 use super::JobContext;
 use super::errors::{JobError, JobResult};
+use super::publish::Publication;
 use crate::checks::{CheckContext, Verdict};
 use crate::facts::command::Command;
 use crate::github::reads::{Comment, PullInfo};
 use crate::github::{self, PullRef};
+use crate::report::CommentOptions;
 use crate::store::CompletedActions;
 
 pub(super) use skipped::explain_inactive;
@@ -26,6 +28,7 @@ struct Thread<'a> {
     worker: JobContext<'a>,
     pull: &'a PullRef,
     comments: &'a [Comment],
+    options: CommentOptions<'a>,
 }
 
 pub(super) struct Conversation<'a> {
@@ -36,15 +39,14 @@ pub(super) struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(
-        worker: JobContext<'a>,
-        pull: &'a PullRef,
-        info: &'a PullInfo,
-        context: &'a CheckContext,
-        verdict: &'a Verdict,
-        comments: &'a [Comment],
-    ) -> Self {
-        Self { thread: Thread { worker, pull, comments }, info, context, verdict }
+    pub fn new(publication: Publication<'a>, context: &'a CheckContext) -> Self {
+        let Publication { worker, pull, info, config, verdict, comments, .. } = publication;
+        Self {
+            thread: Thread { worker, pull, comments, options: worker.comment_options(config) },
+            info,
+            context,
+            verdict,
+        }
     }
 
     pub async fn respond(&self) -> JobResult {
@@ -99,7 +101,8 @@ impl Thread<'_> {
 
     /// Posts `text`, or edits our existing comment on this topic.
     async fn post_or_update(&self, topic: &str, text: &str) -> JobResult {
-        let body = format!("{}\n{}", marker(topic), text.trim_end());
+        let notice = self.options.notice().map(|notice| format!("\n\n{notice}")).unwrap_or_default();
+        let body = format!("{}\n{}{notice}", marker(topic), text.trim_end());
         let client = self.worker.client;
         match self.own_comment(topic) {
             Some(comment) if comment.body == body => Ok(()),

@@ -14,7 +14,7 @@ impl Conversation<'_> {
         if actions.has(REMINDER) || self.verdict.decision != Decision::Pending || self.verdict.signoff.is_some() {
             return Ok(());
         }
-        self.thread.post_or_update(REMINDER, &replies::reminder(self.context)).await?;
+        self.thread.post_or_update(REMINDER, &self.thread.options.inert(&replies::reminder(self.context))).await?;
         self.thread.record(REMINDER.to_owned(), actions).await
     }
 

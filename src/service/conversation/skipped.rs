@@ -20,12 +20,11 @@ pub fn action(comment: &Comment, why: Skipped) -> String {
 
 /// Answers the commands on a draft or a closed pull request, which has no verdict.
 pub async fn explain_inactive(worker: JobContext<'_>, pull: &PullRef, info: &PullInfo) -> JobResult {
-    if worker.store.publish_config(&pull.repository).await?.is_none_or(|config| config.mode == Mode::Shadow) {
-        return Ok(());
-    }
+    let config = worker.store.publish_config(&pull.repository).await?;
+    let Some(config) = config.filter(|config| config.mode != Mode::Shadow) else { return Ok(()) };
     let mut comments = worker.client.conversation_comments(pull).await?;
     worker.service.mark_own_comments(&mut comments).await?;
-    let thread = Thread { worker, pull, comments: &comments };
+    let thread = Thread { worker, pull, comments: &comments, options: worker.comment_options(&config) };
     let mut actions = worker.store.completed_actions(pull).await?;
     let why = if info.open { Skipped::Draft } else { Skipped::Closed };
     let is_new = |comment: &&Comment| {

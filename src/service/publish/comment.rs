@@ -5,9 +5,10 @@ use anyhow::Context;
 use super::Publication;
 use crate::checks::{Decision, Verdict};
 use crate::github::reads::{Comment, CommentKind};
-use crate::report;
+use crate::report::{self, CommentOptions};
+use crate::service::JobContext;
 use crate::service::errors::{JobError, JobResult};
-use crate::store::PostedComment;
+use crate::store::{PostedComment, PublishConfig};
 
 impl<'a> Publication<'a> {
     /// Makes the thread show verdict `id`, and returns the current comment.
@@ -30,6 +31,17 @@ impl<'a> Publication<'a> {
     pub(super) async fn hide_superseded(self, posted: Option<PostedComment>) -> JobResult {
         let Some(mut posted) = posted else { return Ok(()) };
         while let Some(node) = posted.to_hide.pop() {
+            let old = self.ours().find(|comment| comment.node_id == node).zip(posted.flipped_from);
+            if let Some((comment, verdict)) = old {
+                // Anyone can unfold it, and the old gate reads it.
+                let body = report::superseded_comment(&self.stored(verdict).await?, self.options());
+                match self.update_comment(comment.id, &body).await {
+                    Err(error) if error.status().is_some() => {
+                        tracing::warn!(%error, "could not edit the superseded comment")
+                    }
+                    result => drop(result?),
+                }
+            }
             match self.worker.client.hide_comment(&node).await {
                 Err(error) if error.status().is_some() => {
                     tracing::warn!(%error, "could not hide the superseded comment")
@@ -53,11 +65,11 @@ impl<'a> Publication<'a> {
             to_hide.extend(self.own(posted.comment_id).map(|comment| comment.node_id.clone()));
             editable = None;
         }
-        let site = self.worker.service.settings.public_url.as_deref();
-        let body = match flipped_from {
-            Some(old) => report::flipped_comment(self.verdict, &self.stored(old).await?, site),
-            None => report::comment(self.verdict, site),
+        let reversed = match flipped_from {
+            Some(old) => Some(self.stored(old).await?),
+            None => None,
         };
+        let body = report::comment(self.verdict, reversed.as_ref(), self.options());
 
         let untracked = self.untracked(posted).last().map(|comment| comment.id);
         for comment_id in editable.into_iter().chain(untracked) {
@@ -73,8 +85,7 @@ impl<'a> Publication<'a> {
     async fn mark_outdated(self, posted: &PostedComment) -> JobResult {
         let are_comments_unread = self.context.is_none() && self.comments.is_empty();
         if are_comments_unread || self.own(posted.comment_id).is_some() {
-            let site = self.worker.service.settings.public_url.as_deref();
-            let body = report::outdated_comment(&self.stored(posted.verdict_id).await?, self.verdict, site);
+            let body = report::outdated_comment(&self.stored(posted.verdict_id).await?, self.verdict, self.options());
             self.update_comment(posted.comment_id, &body).await?;
         }
         Ok(())
@@ -105,7 +116,11 @@ impl<'a> Publication<'a> {
     /// Our verdict comments that are newer than the one on record: GitHub applied the post, but its reply was lost.
     fn untracked(self, posted: Option<&PostedComment>) -> impl Iterator<Item = &'a Comment> + use<'a> {
         let recorded = posted.map_or(0, |posted| posted.comment_id);
-        self.ours().filter(move |comment| comment.id > recorded && comment.body.starts_with(report::MARKER))
+        self.ours().filter(move |comment| comment.id > recorded && report::is_verdict_comment(&comment.body))
+    }
+
+    pub(super) fn options(self) -> CommentOptions<'a> {
+        self.worker.comment_options(self.config)
     }
 
     fn own(self, id: u64) -> Option<&'a Comment> {
@@ -121,5 +136,12 @@ impl<'a> Publication<'a> {
 
     async fn stored(self, id: i64) -> JobResult<Verdict> {
         Ok(self.worker.store.verdict(id).await?.with_context(|| format!("verdict {id} is not stored"))?.verdict)
+    }
+}
+
+impl<'a> JobContext<'a> {
+    pub fn comment_options(self, config: &'a PublishConfig) -> CommentOptions<'a> {
+        let public_url = self.service.settings.public_url.as_deref();
+        CommentOptions { public_url, mode: config.mode, status_name: &config.status_name }
     }
 }

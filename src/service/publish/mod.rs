@@ -1,5 +1,6 @@
 //! Putting a verdict on GitHub. Green is withdrawn before the comment is written, and granted after it.
 
+mod check_run;
 mod comment;
 mod shared_head;
 mod status;

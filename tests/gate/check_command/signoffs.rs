@@ -1,6 +1,7 @@
 //! Which sign-off counts, and how far it carries.
 
 use signoff_gate::demo::fake_github::model::CommentKind;
+use signoff_gate::demo::fixtures::{MASTER, SUBMITTED_ENTRY};
 use signoff_gate::demo::scenario::{ADMIN, AUTHOR, OUTSIDER, OWNER, RIGHT_RECIPE, WRONG_RECIPE, edits};
 
 use super::{SCRIPT, append, assert_row, assert_verdict, prepared};
@@ -158,4 +159,25 @@ fn before_anyone_signs_the_launch_is_compared_with_the_published_recipe() {
     let report = gate.check(&pull);
     assert_verdict(&report, "pending", "sign-off");
     assert_row(&report, "recipe", "fail", "--linear-backend");
+}
+
+#[test]
+fn a_voided_signoff_names_the_settings_that_changed_and_none_of_mains() {
+    let (gate, pull, _) = crate::faults::signed();
+    let bumped = gate.home.file(MASTER).replacen("image: vllm/", "image: vllm/newer-", 1);
+    gate.home.land("Bump another config", edits([(MASTER, bumped.clone())]));
+    let entry = SUBMITTED_ENTRY.replace("conc-end: 64", "conc-end: 32");
+    let script = pull.file(SCRIPT).replace("--max-num-seqs 512", "--max-num-seqs 256");
+    let changelog = pull.file("perf-changelog.yaml");
+    let own = [(MASTER, bumped + &entry), (SCRIPT, script), ("perf-changelog.yaml", changelog)];
+    let commit = gate.home.with(|repository| {
+        let main = repository.branches["main"].clone();
+        let parents = [main.as_str(), &repository.pulls[&pull.number].head.clone()];
+        repository.git.commit(&parents, edits(own), "Merge main", jiff::Timestamp::now())
+    });
+    pull.move_head(&commit);
+    let since = &gate.check(&pull)["since_signoff"]["changes"];
+    let told: Vec<_> =
+        since.as_array().unwrap().iter().map(|it| format!("{} {} {}", it["name"], it["before"], it["after"])).collect();
+    assert_eq!(told, [r#""points" "TP8 c64" null"#, r#""--max-num-seqs" "512" "256""#]);
 }

@@ -110,6 +110,15 @@ fn permissions_and_events_are_compared_with_what_the_gate_needs() {
     gate.github.world().registration.grant["permissions"]["contents"] = json!("write");
     doctor(&gate).expect("permissions", "warn", "contents (write)");
 
+    let mut without_checks = needed.clone();
+    without_checks["permissions"].as_object_mut().unwrap().remove("checks");
+    gate.github.world().registration.grant = without_checks.clone();
+    doctor(&gate).expect("permissions", "warn", "lacks Checks (write)").expect("installation", "pass", "covers");
+    gate.github.world().registration.grant = needed.clone();
+    gate.github.world().registration.accepted = Some(without_checks);
+    doctor(&gate).expect("installation", "warn", "not granted Checks (write)");
+    gate.github.world().registration.accepted = None;
+
     let mut less = needed.clone();
     less["permissions"]["statuses"] = json!("read");
     less["events"].as_array_mut().unwrap().retain(|event| event != "issue_comment");

@@ -171,7 +171,7 @@ fn a_personal_app_asks_for_nothing_of_an_organisation() {
     assert_eq!(app.organisation, None);
     let least = json!({
         "actions": "read", "contents": "read", "issues": "read", "merge_queues": "read", "metadata": "read",
-        "pull_requests": "write", "statuses": "write",
+        "pull_requests": "write", "statuses": "write", "checks": "write",
     });
     assert_eq!(app.grant["permissions"], least);
     assert!(!app.grant["events"].to_string().contains("member"));

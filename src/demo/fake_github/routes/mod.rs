@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod check_runs;
 mod comments;
 mod git;
 mod people;
@@ -25,13 +26,14 @@ type Route = (&'static str, fn(&mut Call<'_>) -> Handled);
 /// `Err` holds an error reply.
 type Handled = Result<Reply, Reply>;
 
-const TABLES: [&[Route]; 8] = [
+const TABLES: [&[Route]; 9] = [
     app::ROUTES,
     registration::ROUTES,
     people::ROUTES,
     pulls::ROUTES,
     comments::ROUTES,
     statuses::ROUTES,
+    check_runs::ROUTES,
     actions::ROUTES,
     git::ROUTES,
 ];

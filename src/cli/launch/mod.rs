@@ -1,5 +1,7 @@
 //! `signoff-gate launch`.
 
+mod describe;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,8 +15,9 @@ use serde::Serialize;
 use super::output;
 use crate::gather::local::Checkout;
 use crate::gather::sandbox::Sandbox;
+use crate::launch::Launch;
+use crate::launch::config::Entry;
 use crate::launch::listing::{self, Listing};
-use crate::launch::{Client, Launch, Scenario, Server, Setting, Settings};
 use crate::syntax::Problem;
 use crate::syntax::text::{counted, shorten, wildcard_match};
 
@@ -31,6 +34,12 @@ pub struct Args {
     /// The checkout, read with its uncommitted changes
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
+    /// Read this commit, branch or tag, and not the working tree
+    #[arg(long, value_name = "REF")]
+    rev: Option<String>,
+    /// Only the points of this concurrency
+    #[arg(long, value_name = "N", alias = "concurrency")]
+    conc: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -54,28 +63,32 @@ struct RowCounts {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let all = read(&args).await?;
+    let (entry, all) = read(&args).await?;
     let [single_node, multi_node] =
         [false, true].map(|kind| RowCounts::of(all.iter().filter(|report| report.launch.target.multinode == kind)));
     if args.json {
         let tally = serde_json::json!({"single_node": single_node, "multi_node": multi_node});
         output::print_json(&serde_json::json!({"launches": all, "tally": tally}))?;
-    } else if args.key.contains('*') {
+    } else if let Some(entry) = entry {
+        output::print(&describe::describe(&entry, &all))?;
+    } else {
         output::print(&format!(
             "{}\n{}{}",
             summarise(&all)?,
             single_node.line("single-node"),
             multi_node.line("multi-node")
         ))?;
-    } else {
-        output::print(&all.iter().map(describe).collect::<Result<Vec<_>, _>>()?.join("\n"))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn read(args: &Args) -> anyhow::Result<Vec<LaunchReport>> {
+/// A key with a wildcard gives no entry.
+async fn read(args: &Args) -> anyhow::Result<(Option<Entry>, Vec<LaunchReport>)> {
     let mut checkout = Checkout::open(&args.repo)?;
-    let revision = checkout.working_tree()?;
+    let revision = match &args.rev {
+        Some(name) => checkout.revision(&checkout.commit(name)?)?,
+        None => checkout.working_tree()?,
+    };
     let policy = checkout.policy(&revision, None).context("the checkout's policy is not valid")?;
     let sandbox = Sandbox::of_current_exe()?.reusing_children();
     let list = async |key: &str| anyhow::Ok(sandbox.list_launches(&revision.tree, &policy, key, &checkout).await??);
@@ -85,7 +98,7 @@ async fn read(args: &Args) -> anyhow::Result<Vec<LaunchReport>> {
     if keys.is_empty() {
         return Err(no_such_key(&args.key, &listing));
     }
-    let launches = if args.key.contains('*') {
+    let mut launches: Vec<_> = if args.key.contains('*') {
         // One job for each entry, so that the resource limits apply to each separately.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let listings: Vec<Listing> = stream::iter(keys).map(|key| list(key)).buffered(cores).try_collect().await?;
@@ -94,10 +107,15 @@ async fn read(args: &Args) -> anyhow::Result<Vec<LaunchReport>> {
         listing.launches
     };
     anyhow::ensure!(!launches.is_empty(), "`{}` has no search-space rows", args.key);
-    Ok(launches
-        .into_iter()
-        .map(|launch| LaunchReport { problems: listing::doubts(&launch, &policy), launch })
-        .collect())
+    if let Some(wanted) = args.conc {
+        let all = launches.iter().flat_map(|launch| &launch.target.concurrencies).sorted().dedup().join(", ");
+        launches.iter_mut().for_each(|launch| launch.target.concurrencies.retain(|own| *own == wanted));
+        launches.retain(|launch| !launch.target.concurrencies.is_empty());
+        anyhow::ensure!(!launches.is_empty(), "`{}` has no point of concurrency {wanted}; it has {all}", args.key);
+    }
+    let reports =
+        launches.into_iter().map(|launch| LaunchReport { problems: listing::doubts(&launch, &policy), launch });
+    Ok((listing.entry, reports.collect()))
 }
 
 fn no_such_key(key: &str, listing: &Listing) -> anyhow::Error {
@@ -142,59 +160,6 @@ fn summarise(all: &[LaunchReport]) -> Result<String, std::fmt::Error> {
         }
     }
     Ok(text)
-}
-
-fn describe(LaunchReport { launch, problems }: &LaunchReport) -> Result<String, std::fmt::Error> {
-    let target = &launch.target;
-    let scenario = match target.scenario {
-        Scenario::FixedLength { isl, osl } => format!("{isl} in, {osl} out"),
-        Scenario::Agentic => "agentic".to_owned(),
-        Scenario::Video => "video".to_owned(),
-        Scenario::Unknown => "unknown scenario".to_owned(),
-    };
-    let mut text = String::new();
-    let heading = format!("{}: {scenario}, concurrency {}", launch.name(), target.concurrencies.iter().join(" "));
-    line(&mut text, 0, BOLD, &heading, &target.at)?;
-    for Server { engine, role, at, args, env, .. } in &launch.servers {
-        line(&mut text, 2, BOLD, &format!("{engine} server, {role:?}").to_lowercase(), at)?;
-        settings(&mut text, env, |setting| setting.to_string())?;
-        settings(&mut text, args, flag)?;
-    }
-    for Client { at, args, chat_template, .. } in &launch.clients {
-        let prompts =
-            chat_template.map_or("chat template unknown", |chat| if chat { "chat template" } else { "raw prompts" });
-        line(&mut text, 2, BOLD, &format!("client, {prompts}"), at)?;
-        settings(&mut text, args, flag)?;
-    }
-    problems.iter().try_for_each(|problem| line(&mut text, 2, WARNING, &problem.message, &problem.at))?;
-    Ok(text)
-}
-
-fn flag(setting: &Setting) -> String {
-    match setting.value.known() {
-        Some("true") => format!("--{}", setting.name),
-        _ => format!("--{} {}", setting.name, setting.value),
-    }
-}
-
-fn settings(text: &mut String, settings: &Settings, show: fn(&Setting) -> String) -> std::fmt::Result {
-    settings.iter().try_for_each(|setting| match setting.value.known() {
-        Some(_) => line(text, 4, Style::new(), &show(setting), origin(setting)),
-        None => line(text, 4, WARNING, &format!("{} (unknown)", show(setting)), origin(setting)),
-    })
-}
-
-fn origin(Setting { at, value_at, .. }: &Setting) -> String {
-    match value_at {
-        Some(source) if source.path == at.path => format!("{at}, from line {}", source.line),
-        Some(source) => format!("{at}, from {source}"),
-        None => at.to_string(),
-    }
-}
-
-fn line(text: &mut String, indent: usize, style: Style, content: &str, at: impl ToString) -> std::fmt::Result {
-    let width = VALUE_COLUMNS - indent;
-    writeln!(text, "{:indent$}{style}{:<width$}{style:#} {DIM}{}{DIM:#}", "", printable(content), printable(at))
 }
 
 /// One line with no control characters.
