@@ -213,7 +213,10 @@ impl BenchmarkRow {
 
     /// Input tokens for each output token. On several nodes, each rate is divided by the GPUs of its own role.
     pub fn input_per_output(&self) -> Option<f64> {
-        let (input, output) = (self.input_tput_per_gpu?, self.output_tput_per_gpu?);
+        let output = self.output_tput_per_gpu?;
+        let input = self
+            .input_tput_per_gpu
+            .or(self.tput_per_gpu.filter(|_| self.num_prefill_gpu.is_none()).map(|all| all - output))?;
         let gpus = match (self.num_prefill_gpu, self.num_decode_gpu) {
             (Some(prefill), Some(decode)) if decode > 0.0 => prefill / decode,
             (None, _) if self.is_multinode == Some(true) => return None,

@@ -14,6 +14,7 @@ use super::{Cause, GatherContext, published_run};
 use crate::facts::sweep::{Baselines, BenchmarkRow, Published, PublishedRun};
 use crate::facts::{BlobId, CommitSha, RepoName};
 use crate::launch::config::publications::{Publication, Publications};
+use crate::policy::{CheckId, Severity};
 
 /// How long a verdict that has everything else waits for them.
 const MAX_DELAY: Duration = Duration::from_secs(3);
@@ -73,6 +74,7 @@ pub async fn read_beside<T>(
     if !are_wanted(&done) {
         return Ok((done, Baselines::default()));
     }
+    context.has_results.cancel();
     let is_late = !is_read && tokio::time::timeout(MAX_DELAY, reading).await.is_err();
     let found = std::mem::take(&mut *found.lock().unwrap_or_else(PoisonError::into_inner));
     // A silent host must not delay the next verdict too.
@@ -121,7 +123,8 @@ fn needed(all: &[Publication], known: &BTreeMap<u64, Published>) -> Vec<u64> {
 async fn publications(context: &GatherContext<'_>) -> Result<Arc<Publications>, Cause> {
     let GatherContext { gatherer, repository, snapshot, policy, pull, .. } = context;
     let path = &policy.paths.changelog;
-    if context.runs.is_empty() || snapshot.changes.iter().all(|change| change.path != *path) {
+    let is_off = policy.severity(CheckId::Results) == Severity::Off;
+    if is_off || context.runs.is_empty() || snapshot.changes.iter().all(|change| change.path != *path) {
         return Ok(Arc::default());
     }
     let on_main = snapshot.main.tree.files.get(path).cloned();

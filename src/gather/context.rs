@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::interdiff::{self, Purpose};
 use super::repository::Repository;
 use super::rules::MainRules;
+use super::runs::EarlyArtifacts;
 use super::{Cause, Gatherer};
 use crate::analysis::Analysis;
 use crate::facts::ownership::{is_doc, is_guarded, is_under};
@@ -28,6 +29,7 @@ pub struct GatherContext<'a> {
     pub commits: &'a [CommitSha],
     /// The runs of its branch, newest first.
     pub runs: &'a [Run],
+    pub artifacts: &'a EarlyArtifacts,
     /// Fires when a sweep with results is found. Only then are the published ones worth reading.
     pub has_results: CancellationToken,
 }

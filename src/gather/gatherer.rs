@@ -197,11 +197,12 @@ impl Gatherer {
                 repository.branch(tip, &head),
                 repository.client.branch_runs(repository.name, info).err_into(),
                 comments::read(repository.client, repository.name, comments, &LIKELY_POLICY).err_into(),
+                self.runs.list_early(repository, pull.number).map(Ok),
             )
         };
         // The policy says whether a failure may be published, so it is awaited whatever else fails.
         let (rules, others) = join!(rules, others.boxed());
-        let (rules, (branch, runs, mut authored)) = (rules?, others?);
+        let (rules, (branch, runs, mut authored, artifacts)) = (rules?, others?);
         if !comments::finds_all(&LIKELY_POLICY, &rules.policy) {
             authored = comments::read(repository.client, repository.name, comments, &rules.policy).await?;
         }
@@ -232,6 +233,7 @@ impl Gatherer {
             snapshot: &snapshot,
             commits,
             runs: &runs.runs,
+            artifacts: &artifacts,
             has_results: Default::default(),
         };
         context.require_current_layout()?;

@@ -1,9 +1,9 @@
 //! A pull request's workflow runs, and their jobs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use futures::future::try_join_all;
+use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 use jiff::Timestamp;
 use regex::Regex;
@@ -70,7 +70,15 @@ pub fn linked_runs(text: &str) -> impl Iterator<Item = u64> {
 
 type RunState = (RepoName, u64, Option<u32>, Option<Conclusion>, Option<Timestamp>);
 
+/// Lists of artifacts that were read beside the list of runs. Each holds if its run is still in that state.
+pub struct EarlyArtifacts {
+    pull: (RepoName, u64),
+    lists: HashMap<RunState, Vec<Artifact>>,
+}
+
 pub struct RunCache {
+    /// For each pull request, the runs whose artifacts its last evaluation needed.
+    last_listed: ByteCache<(RepoName, u64), Vec<RunState>>,
     finished_jobs: ByteCache<RunState, Vec<reads::Job>>,
     /// Only empty lists of runs that ran nothing stay here. Other artifacts expire, or may be listed late.
     no_artifacts: ByteCache<RunState, Vec<Artifact>>,
@@ -81,6 +89,7 @@ pub struct RunCache {
 impl Default for RunCache {
     fn default() -> Self {
         Self {
+            last_listed: ByteCache::new(1, |runs| 128 * runs.len()),
             finished_jobs: ByteCache::new(8, |jobs| 300 * jobs.len()),
             no_artifacts: ByteCache::new(1, |_| 0),
             evals: Artifacts::new(),
@@ -94,21 +103,42 @@ fn state(repository: Repository<'_>, run: &Run) -> RunState {
 }
 
 impl RunCache {
+    /// Most evaluations need the same artifacts as the last, and asking for them now saves a round trip.
+    pub async fn list_early(&self, repository: Repository<'_>, pull: u64) -> EarlyArtifacts {
+        let pull = (repository.name.clone(), pull);
+        let runs = self.last_listed.peek(&pull).unwrap_or_default();
+        self.last_listed.forget(&pull);
+        let lists =
+            join_all(runs.iter().map(|run| repository.client.artifacts(repository.name, run.1)).collect_vec()).await;
+        EarlyArtifacts {
+            pull,
+            lists: runs.into_iter().zip(lists).filter_map(|(run, list)| Some((run, list.ok()?))).collect(),
+        }
+    }
+
     /// The benchmark and eval jobs of a run, and its artifacts if it has finished.
     pub async fn contents(
         &self,
         repository: Repository<'_>,
         run: &Run,
         policy: &Policy,
+        early: &EarlyArtifacts,
     ) -> Result<(Vec<Job>, Vec<Artifact>), Cause> {
         if !run.is_finished() || run.conclusion == Some(Conclusion::Skipped) {
             return Ok((self.jobs(repository, run, policy).await?, Vec::new()));
         }
         let key = state(repository, run);
-        let artifacts = self.no_artifacts.get(key.clone(), repository.client.artifacts(repository.name, run.id));
+        let artifacts = self.no_artifacts.get(key.clone(), async {
+            match early.lists.get(&key) {
+                Some(listed) => Ok(listed.clone()),
+                None => repository.client.artifacts(repository.name, run.id).await,
+            }
+        });
         let (jobs, artifacts) = futures::join!(self.jobs(repository, run, policy), artifacts);
         if !(jobs.as_ref().is_ok_and(Vec::is_empty) && artifacts.as_ref().is_ok_and(Vec::is_empty)) {
             self.no_artifacts.forget(&key);
+            let listed = self.last_listed.peek(&early.pull).unwrap_or_default();
+            self.last_listed.insert(early.pull.clone(), listed.into_iter().chain([key]).unique().collect());
         }
         Ok((jobs?, artifacts?))
     }

@@ -175,7 +175,8 @@ fn problem(context: &GatherContext<'_>, run: &Run) -> Option<RunProblem> {
 }
 
 async fn candidate(context: &GatherContext<'_>, run: &Run) -> Result<Candidate, Cause> {
-    let (jobs, artifacts) = context.gatherer.runs.contents(context.repository, run, context.policy).await?;
+    let (jobs, artifacts) =
+        context.gatherer.runs.contents(context.repository, run, context.policy, context.artifacts).await?;
     let is_result =
         |artifact: &Artifact| context.policy.reuse.artifacts.iter().any(|name| wildcard_match(name, &artifact.name));
     let sweep = Sweep {

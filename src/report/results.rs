@@ -95,7 +95,7 @@ mod tests {
         let point = |gain: &f64| PointResult {
             label: "TP8 c4".into(),
             scenario: "8k1k".into(),
-            concurrency: 4,
+            concurrency: Some(4),
             measured: metrics(*gain),
             published: metrics(1.0),
             removed: false,

@@ -1,5 +1,6 @@
 //! The server: a webhook becomes a job, a job a verdict, and a verdict a status and a comment.
 
+mod backfill;
 mod budget;
 mod connections;
 mod context;

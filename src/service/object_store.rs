@@ -32,6 +32,8 @@ impl ResultStore for DatabaseObjects {
                 let is_published = facts.reuse.is_some() && facts.sweeps.unpublishable.is_none();
                 let sweep = facts.sweeps.judged?;
                 let Results::Rows(benchmarks) = sweep.benchmarks else { return None };
+                // The first release did not store which point a row is for.
+                benchmarks.iter().find(|row| row.conc.is_some())?;
                 let run = PublishedRun { id: sweep.id, benchmarks, evals: sweep.evals.rows().to_vec() };
                 Some(KeptRun { run, is_published })
             }))

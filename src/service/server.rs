@@ -49,7 +49,10 @@ impl Service {
         let worked = workers.spawn(async move {
             // Without workers the server would go on accepting events, and look healthy.
             let _stops_the_rest = stopping.clone().drop_guard();
-            service.work(&stopping).await;
+            tokio::select! {
+                () = service.work(&stopping) => {}
+                () = service.backfill() => {}
+            }
         });
         let background = stop.run_until_cancelled(async { tokio::join!(self.store.listen(), self.run_reconciler()) });
         let ((), worked, _) = tokio::join!(http, worked, background);

@@ -76,10 +76,11 @@ impl Store {
         for sql in [
             "DELETE FROM deliveries WHERE received_at < $1",
             "DELETE FROM merge_groups WHERE created_at < $1",
-            // The last status of an open pull request is what lets us withdraw a green without a read.
+            // The last status of an open pull request is what lets us withdraw a green without a read. That of a
+            // closed one tells the pages that its green was withdrawn.
             "DELETE FROM statuses WHERE lock_until < $1 AND NOT EXISTS (
                 SELECT 1 FROM pulls WHERE repository = statuses.repository AND head_sha = statuses.sha
-                AND state IN ('open', 'draft'))",
+                AND (state IN ('open', 'draft') OR statuses.state <> 'success'))",
             "DELETE FROM pull_usage WHERE started_at < $1",
             "DELETE FROM ended_sessions WHERE expires_at < $1",
             "DELETE FROM pauses WHERE resume_at < $1",

@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = files![
     "shared/0004_limits.sql",
     "shared/0005_runs.sql",
     "shared/0007_published_runs.sql",
+    "shared/0008_details.sql",
 ];
 
 pub(super) fn for_backend(backend: Backend) -> Vec<Migration> {

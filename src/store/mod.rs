@@ -4,6 +4,7 @@ mod blob_store;
 mod completed_actions;
 mod connect;
 mod deliveries;
+mod details;
 mod git_objects;
 mod health;
 pub mod history;

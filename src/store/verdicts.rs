@@ -59,8 +59,8 @@ impl Store {
             let mut transaction = pool.begin().await?;
             let id = sqlx::query_scalar(
                 "INSERT INTO verdicts (repository, number, head_sha, decision, summary, signer, signoff_url, signed_at,
-                signed_sha, triggered_by, delivery, mode, version, created_at, verdict, inputs)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id",
+                signed_sha, triggered_by, delivery, mode, version, created_at, verdict, inputs, has_details)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, 1) RETURNING id",
             )
             .bind(&verdict.repository)
             .bind(number)
@@ -81,6 +81,7 @@ impl Store {
             .fetch_one(&mut *transaction)
             .await?;
             insert_checks(&mut transaction, id, verdict, created_at).await?;
+            super::details::insert_details(&mut transaction, id, verdict).await?;
             sqlx::query("UPDATE pulls SET verdict_id = $3 WHERE repository = $1 AND number = $2")
                 .bind(&verdict.repository)
                 .bind(number)

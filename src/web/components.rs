@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::checks::Status;
+use crate::checks::{Excepted, Override, Status};
 use crate::report::{Span, spans};
+use crate::store::history::Pull;
 use crate::syntax::text::short_sha;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
@@ -17,6 +18,10 @@ pub fn encoded(text: &str) -> String {
 
 pub fn pull_address(repository: &str, number: i64) -> String {
     format!("/pulls/{}/{number}", encoded(repository))
+}
+
+pub fn config_address(repository: &str, config: &str) -> String {
+    format!("/configs/{}/{}", encoded(repository), encoded(config).replace('/', "%2F"))
 }
 
 /// A check's message, with its code spans.
@@ -49,9 +54,53 @@ pub fn badge(name: &str) -> Markup {
         "rejected" => "fail",
         "pending" => "pending",
         "error" => "warn",
+        "merged" => "merged",
         _ => "na",
     };
     html! { span.badge.(tone) { (name) } }
+}
+
+/// What holds for a pull request's head.
+pub fn pull_badge(pull: &Pull) -> Markup {
+    match (pull.verdict.as_str(), pull.outdated.as_deref()) {
+        ("none", Some("withdrawn")) => badge("withdrawn"),
+        ("none", _) => badge("not judged"),
+        (verdict, _) => badge(verdict),
+    }
+}
+
+/// Whether a verdict holds for its pull request's head, or held at the merge.
+pub fn is_current(pull: &Pull, verdict_id: i64) -> bool {
+    pull.last_verdict_id == Some(verdict_id) && pull.outdated.is_none()
+}
+
+/// The name to show for a verdict. A pass that no longer holds must not look like one that does.
+pub fn shown_verdict(verdict: &str, is_current: bool) -> &str {
+    if verdict == "pass" && !is_current { "outdated" } else { verdict }
+}
+
+/// Why no verdict holds for a pull request's head.
+pub fn outdated_notice(pull: &Pull) -> &'static str {
+    match (pull.state.as_str(), pull.outdated.as_deref()) {
+        ("merged", Some("withdrawn")) => "It was merged while the status of its commit was not green.",
+        ("merged", _) => "The merged commit was never judged.",
+        (_, Some("withdrawn")) => "The status of its commit is not green, although the last verdict was.",
+        ("open", Some(_)) => "The head has moved, and the new commit is not judged yet.",
+        ("open", None) => "It is not judged yet.",
+        ("draft", _) => "Drafts are not judged.",
+        _ => "Its last commit was never judged.",
+    }
+}
+
+pub fn override_note(granted: &Override) -> Markup {
+    html! { (external_link(&granted.url, html! { "Overridden" })) " by " bdi { (granted.by) } ": " bdi { (granted.reason) } }
+}
+
+pub fn exception_note(exception: &Excepted) -> Markup {
+    html! {
+        (external_link(&exception.url, html! { "Excepted by the policy" }))
+        @if let Some(day) = exception.until { " until " (day) } ": " bdi { (exception.reason) }
+    }
 }
 
 /// A check's status as a sign, which tells it without colour too.

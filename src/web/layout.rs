@@ -6,11 +6,14 @@ use maud::{DOCTYPE, Markup, html};
 use super::components::encoded;
 use super::request::PageRequest;
 
-const SECTIONS: [(&str, &str); 3] = [("/pulls", "Pull requests"), ("/rejections", "Rejections"), ("/checks", "Checks")];
+const SECTIONS: [(&str, &str); 4] =
+    [("/pulls", "Pull requests"), ("/configs", "Configs"), ("/rejections", "Rejections"), ("/checks", "Checks")];
 
 pub fn page(request: &PageRequest, title: &str, body: Markup) -> Html<String> {
     let is_current = |section: &str| match request.address.as_str() {
-        address if address == "/" || address.starts_with("/verdicts/") => section == "/pulls",
+        address if address == "/" || address.starts_with("/?") || address.starts_with("/verdicts/") => {
+            section == "/pulls"
+        }
         address => address.starts_with(section),
     };
     let page = html! {

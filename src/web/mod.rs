@@ -50,6 +50,8 @@ pub fn router(
         .route("/pulls", get(pages::pulls::show))
         .route("/pulls/{owner}/{name}/{number}", get(pages::timeline::show))
         .route("/verdicts/{id}", get(pages::verdict::show))
+        .route("/configs", get(pages::configs::show))
+        .route("/configs/{owner}/{name}/{*config}", get(pages::config::show))
         .route("/rejections", get(pages::rejections::show));
     let asset = |kind, text: &'static str| {
         get(async move || ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=3600")], text))

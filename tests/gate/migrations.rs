@@ -70,6 +70,22 @@ fn assert_upgrades(gate: &Gate, database: &Database) {
         let page = gate.github.http().get(format!("{}/verdicts/{id}", server.url())).bearer_auth("token");
         assert_eq!(server.send(page).unwrap().0, 200);
     }
+
+    let store = runtime.block_on(Store::open(&database.url)).unwrap();
+    gate.wait_until("the views", || runtime.block_on(store.verdicts_without_details(1)).unwrap().is_empty());
+    let rows = |columns: &str, rest: &str| -> Vec<String> {
+        let select = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {columns} FROM {rest}")));
+        runtime.block_on(select.fetch_all(store.pool())).unwrap()
+    };
+    assert_eq!(rows("check_id", "finding_history WHERE verdict_id = 2 AND level = 'fail'"), ["recipe"]);
+    assert_eq!(
+        rows("config || ' ' || hardware", "config_history WHERE verdict_id = 3"),
+        ["kestrel-fp8-mi355x-vllm mi355x"]
+    );
+    assert_eq!(rows("new_value", "change_history WHERE verdict_id = 3 AND name = '--kv-cache-dtype'"), ["fp8"]);
+    // In the flat layout, that release stored no benchmark results.
+    assert_eq!(rows("point", "benchmark_history WHERE verdict_id <= 3"), [""; 0]);
+    assert_eq!(rows("task || ' ' || score", "eval_history WHERE verdict_id = 3"), ["gsm8k 0.962"]);
 }
 
 async fn restore_and_migrate(database: &Database) -> anyhow::Result<()> {

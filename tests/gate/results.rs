@@ -126,3 +126,25 @@ fn results_that_were_fetched_once_outlive_a_restart() {
     crate::faults::nudge(&pull);
     gate.wait_until("the new results", || pull.verdicts().iter().any(|it| it.body.contains("per GPU +50.0%")));
 }
+
+/// That makes it five round trips from a sign-off to its status: two to read, one to confirm, the comment, the status.
+#[test]
+fn a_known_sweeps_artifacts_are_listed_beside_the_runs() {
+    let gate = Gate::new();
+    let pull = gate.home.open_submission();
+    pull.prepare();
+    let _server = crate::faults::serve_until(&gate, &pull, "pending");
+
+    let (listed, awaited) = mpsc::channel();
+    let awaited = Mutex::new(awaited);
+    gate.github.intercept(move |request, answer| {
+        if request.path.ends_with("/artifacts") {
+            listed.send(()).unwrap();
+        } else if request.path.ends_with("/actions/runs") {
+            awaited.lock().unwrap().recv().unwrap();
+        }
+        answer()
+    });
+    pull.sign();
+    gate.expect_status(&pull, "success");
+}

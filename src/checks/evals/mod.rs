@@ -13,7 +13,7 @@ use crate::syntax::text::counted;
 pub(super) use scores::Identity;
 use scores::Scored;
 
-pub use scores::{Score, scores};
+pub use scores::{Score, beside_threshold, scores};
 
 const NOT_SCHEDULED: &str = "the sweep schedules no evals for these configs";
 
@@ -84,7 +84,8 @@ fn shortfall(scored: &Scored) -> Option<Finding> {
         _ if row.infrastructure_success == Some(false) => format!("the {task} eval of {point} did not finish"),
         None => format!("{point} has a null score on {task}"),
         Some(score) if score < threshold => {
-            format!("{point} scored {score:.4} on {task}, below the threshold of {threshold}")
+            let score = beside_threshold(score, threshold, 4);
+            format!("{point} scored {score} on {task}, below the threshold of {threshold}")
         }
         Some(_) if row.score > Some(1.0) => format!("{point} has a score on {task} that is not between 0 and 1"),
         Some(_) => return None,

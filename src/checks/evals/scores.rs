@@ -49,6 +49,12 @@ pub fn scores(facts: &Facts, thresholds: &Thresholds, policy: &Policy) -> Vec<Sc
     rows.iter().map(|row| score(Scored::new(row, &[], thresholds, policy))).collect()
 }
 
+/// A score with at least `decimals`, and as many more as keep it on its side of the threshold.
+pub fn beside_threshold(score: f64, threshold: f64, decimals: usize) -> String {
+    let is_faithful = |text: &String| text.parse().is_ok_and(|shown: f64| (shown < threshold) == (score < threshold));
+    (decimals..17).map(|decimals| format!("{score:.decimals$}")).find(is_faithful).unwrap_or_else(|| score.to_string())
+}
+
 impl Identity {
     fn new(parts: [&String; 4]) -> Self {
         Self(parts.map(|part| Some(part.to_lowercase()).filter(|part| !part.is_empty() && part != UNKNOWN)))

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::measured::{ConfigResults, EvalResult, PointResult, scenario_name};
+use super::measured::{ConfigResults, EvalResult, PointResult};
 use crate::checks::CheckContext;
+use crate::checks::changes::scenario_name;
 use crate::checks::evals::Identity;
 use crate::checks::sweep::{Point, label, swept_entries};
 use crate::facts::sweep::{BenchmarkRow, EvalRow, Sweep};
@@ -50,12 +51,15 @@ impl Matched<'_> {
         let mut pools = runs.iter().map(|(pull, run)| (*pull, Pool::new(&run.benchmarks))).collect_vec();
         let mut used = Vec::new();
         let mut result = |point: &Point, measured: Option<&BenchmarkRow>, removed| {
+            // A row without a concurrency, as the first release stored them, could be that of any point.
+            let is_placed = measured.is_none_or(|row| row.conc.is_some());
             let published = pools.iter_mut().find_map(|(pull, pool)| Some((*pull, pool.take(point)?)));
+            let published = published.filter(|(_, row)| is_placed && row.conc.is_some());
             used.extend(published.map(|(pull, _)| pull));
             (measured.is_some() || published.is_some()).then(|| PointResult {
-                label: label(point, &context.policy.sweep.job_names),
+                label: if is_placed { label(point, &context.policy.sweep.job_names) } else { "unknown".to_owned() },
                 scenario: scenario_name(point.row.scenario),
-                concurrency: point.concurrency,
+                concurrency: is_placed.then_some(point.concurrency),
                 measured: measured.map(BenchmarkRow::metrics),
                 published: published.map(|(_, row)| row.metrics()),
                 removed,
@@ -75,10 +79,10 @@ impl Matched<'_> {
     }
 
     fn removed(&self) -> Vec<Point<'_>> {
-        let kept = self.affected.entry.points();
+        let kept = self.affected.entry.points().into_iter().into_group_map_by(|point| point.concurrency);
         let is_removed = |old: &Point| {
             let old = old.row.point(old.concurrency);
-            !kept.iter().any(|point| point.has_label_of(&old))
+            !kept.get(&old.concurrency).into_iter().flatten().any(|point| point.has_label_of(&old))
         };
         self.affected.before.iter().flat_map(points_of).filter(is_removed).collect()
     }

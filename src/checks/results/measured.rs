@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::sweep::Metrics;
-use crate::launch::Scenario;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ConfigResults {
@@ -23,7 +22,7 @@ pub struct PointResult {
     pub label: String,
     /// `agentic`, or the lengths, such as `8k1k`.
     pub scenario: String,
-    pub concurrency: u64,
+    pub concurrency: Option<u64>,
     /// `None` for a point that this sweep did not measure.
     pub measured: Option<Metrics>,
     pub published: Option<Metrics>,
@@ -112,17 +111,5 @@ pub fn change(ratio: f64) -> String {
         percent if percent.abs() < 0.05 => "0.0%".to_owned(),
         percent if percent >= 200.0 => format!("×{ratio:.1}"),
         percent => format!("{percent:+.1}%"),
-    }
-}
-
-pub(super) fn scenario_name(scenario: Scenario) -> String {
-    match scenario {
-        Scenario::FixedLength { isl, osl } if isl % 1024 == 0 && osl % 1024 == 0 => {
-            format!("{}k{}k", isl / 1024, osl / 1024)
-        }
-        Scenario::FixedLength { isl, osl } => format!("{isl}/{osl}"),
-        Scenario::Agentic => "agentic".to_owned(),
-        Scenario::Video => "video".to_owned(),
-        Scenario::Unknown => "unknown".to_owned(),
     }
 }

@@ -72,6 +72,15 @@ fn each_point_takes_the_newest_run_that_published_it() {
 }
 
 #[test]
+fn a_row_without_a_concurrency_is_kept_but_not_compared() {
+    let mut context = swept();
+    publish(&mut context, 7, &[point(4, 100.0, 10.0), point(16, 300.0, 20.0)]);
+    set_results(&mut context, &[json!({"tput_per_gpu": 300}), json!({"tput_per_gpu": 100})]);
+    assert_eq!(check(&context).status, Na);
+    assert_eq!(measure(&context)[0].points.iter().map(|it| &it.label).collect_vec(), ["unknown", "unknown"]);
+}
+
+#[test]
 fn only_a_removed_point_on_the_frontier_warns() {
     let mut context = changed(&entry("kestrel", "{tp: 8, conc-list: [4, 16, 32, 64]}"), &entry("kestrel", ROWS), "");
     let kept = [point(4, 100.0, 10.0), point(16, 300.0, 20.0)];
@@ -149,6 +158,15 @@ fn a_job_without_a_row_left_no_result() {
     assert_eq!(check(&context).status, Na);
     run_mut(&mut context).benchmarks = Results::Missing;
     assert_outcome(&check(&context), Warn, "left no result: `TP8 c4`");
+}
+
+#[test]
+fn a_video_job_is_not_expected_to_leave_a_row() {
+    let mut context = swept();
+    std::sync::Arc::make_mut(&mut context.analysis).entries[0].entry.rows[0].scenario = crate::launch::Scenario::Video;
+    run_mut(&mut context).benchmarks = Results::Missing;
+    run_mut(&mut context).jobs[0].name = "video / kestrel".into();
+    assert_eq!(check(&context).status, Na);
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! What the run's own rows show of things that static analysis cannot see.
 
+use std::collections::HashSet;
+use std::ptr;
+
 use itertools::Itertools;
 
 use super::matching::Matched;
-use super::measured::{ConfigResults, scenario_name};
+use super::measured::ConfigResults;
+use crate::checks::changes::scenario_name;
 use crate::checks::image::normal_image;
 use crate::checks::sweep::{Evidence, Point, advice, job_evidence, label, scenario_of, scheduled_points};
 use crate::checks::{CheckContext, Finding, code, code_list};
 use crate::facts::sweep::{BenchmarkRow, Results, Sweep};
+use crate::launch::Scenario;
 use crate::launch::flags::is_hub_id;
 use crate::launch::srt::MODEL_MOUNT;
 use crate::syntax::paths::file_name;
@@ -24,8 +29,10 @@ impl Witness<'_> {
         let mut findings = vec![self.lengths(), self.failed_requests()];
         // Check 1 rejects a stale or failed run, whose rows describe other entries or are bound to be missing.
         if self.sweep.is_fresh() {
-            findings.extend([self.image(), self.checkpoint(), self.sizes()]);
-            findings.push(self.lost_results().filter(|_| self.sweep.is_green()));
+            let lacking = self.lacking();
+            let odd = self.odd_rows(&lacking);
+            findings.extend([self.image(), self.checkpoint(), self.sizes(&odd)]);
+            findings.push(self.lost_results(&lacking, &odd).filter(|_| self.sweep.is_green()));
         }
         findings.into_iter().flatten().collect()
     }
@@ -72,13 +79,13 @@ impl Witness<'_> {
     }
 
     /// A run of an earlier commit may also have the points that were removed since.
-    fn odd_rows(&self) -> impl Iterator<Item = &BenchmarkRow> {
+    fn odd_rows(&self, lacking: &[Point]) -> Vec<&BenchmarkRow> {
         let is_of_head = self.sweep.commit == self.context.facts.snapshot.head.commit;
-        let lacks = |row: &BenchmarkRow| self.lacking().iter().any(|point| Some(point.concurrency) == row.conc);
-        self.matched.strays.iter().copied().filter(move |row| is_of_head || lacks(row))
+        let wanted: HashSet<_> = lacking.iter().map(|point| Some(point.concurrency)).collect();
+        self.matched.strays.iter().copied().filter(|row| is_of_head || wanted.contains(&row.conc)).collect()
     }
 
-    fn sizes(&self) -> Option<Finding> {
+    fn sizes(&self, odd: &[&BenchmarkRow]) -> Option<Finding> {
         let describe = |row: &BenchmarkRow| {
             let fields =
                 row.point_fields().into_iter().filter(|(_, value)| !["1", "none", "false"].contains(&&**value));
@@ -86,7 +93,7 @@ impl Witness<'_> {
             let concurrency = row.conc.map(|concurrency| format!("c{concurrency}"));
             [scenario_name(scenario_of(row))].into_iter().chain(fields).chain(concurrency).join(" ")
         };
-        let odd = self.odd_rows().map(describe).collect_vec();
+        let odd = odd.iter().copied().map(describe).collect_vec();
         let (count, key) = (counted(odd.len(), "result"), self.key());
         let finding =
             Finding::warn(format!("the run has {count} with sizes that {key} does not have: {}", code_list(&odd)));
@@ -129,17 +136,17 @@ impl Witness<'_> {
         )
     }
 
-    /// The scheduled points without a row.
+    /// The scheduled points without a row. Video results are not rows.
     fn lacking(&self) -> Vec<Point<'_>> {
-        let scheduled = scheduled_points(self.context, self.matched.affected);
-        let is_scheduled =
-            |point: &Point| scheduled.iter().any(|(row, at)| row.at == point.row.at && *at == point.concurrency);
+        let scheduled = scheduled_points(self.context, self.matched.affected).into_iter();
+        let scheduled = scheduled.filter(|(row, _)| !matches!(row.scenario, Scenario::Video | Scenario::Unknown));
+        let scheduled: HashSet<_> = scheduled.map(|(row, concurrency)| (ptr::from_ref(row), concurrency)).collect();
+        let is_scheduled = |point: &Point| scheduled.contains(&(ptr::from_ref(point.row), point.concurrency));
         self.matched.points.iter().filter(|(point, row)| row.is_none() && is_scheduled(point)).map(|it| it.0).collect()
     }
 
     /// Check 1 reports the points that had no job either.
-    fn lost_results(&self) -> Option<Finding> {
-        let lacking = self.lacking();
+    fn lost_results(&self, lacking: &[Point], odd: &[&BenchmarkRow]) -> Option<Finding> {
         if lacking.is_empty() || self.sweep.benchmarks == Results::Expired {
             return None;
         }
@@ -147,7 +154,7 @@ impl Witness<'_> {
         let all = self.rows().map(|(point, _)| *point).chain(lacking.iter().copied()).collect_vec();
         let jobs = job_evidence(&all, self.sweep, &self.context.policy.sweep.job_names);
         let with_jobs = all.iter().zip(jobs).skip(all.len() - lacking.len());
-        let is_odd = |point: &Point| self.odd_rows().any(|row| row.conc == Some(point.concurrency));
+        let is_odd = |point: &Point| odd.iter().any(|row| row.conc == Some(point.concurrency));
         let lost =
             with_jobs.filter(|(point, job)| *job > Evidence::Absent && !is_odd(point)).map(|it| it.0).collect_vec();
         let (first, count) = (lost.first()?, counted(lost.len(), "benchmark"));

@@ -14,6 +14,8 @@ macro_rules! row_struct {
     };
 }
 
+mod configs;
+mod pulls;
 mod reports;
 
 use std::fmt;
@@ -22,9 +24,11 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use sqlx::any::{AnyRow, AnyTypeInfo, AnyValueRef};
 use sqlx::error::BoxDynError;
-use sqlx::{Any, AssertSqlSafe, Decode, FromRow};
+use sqlx::{Any, Decode, FromRow};
 
 use super::{Store, storable, time};
+pub use configs::{ChangeRow, ConfigMerge, ConfigSummary, PointRow, ScoreRow};
+pub use pulls::{Pull, PullSearch};
 pub use reports::{Cause, Disagreement, Merge, Overridden, Rejection, TimeToGreen};
 
 /// Which rows to read. The default is all that is public.
@@ -60,21 +64,6 @@ impl<'row> Decode<'row, Any> for StoredTime {
 
 row_struct! {
     #[derive(Clone, Debug, Serialize)]
-    pub struct Pull {
-        pub repository: String,
-        pub pull_request: i64,
-        pub title: String,
-        pub author: String,
-        pub state: String,
-        pub head_sha: String,
-        pub merged_at: Option<StoredTime>,
-        /// The newest.
-        pub verdict_id: Option<i64>,
-    }
-}
-
-row_struct! {
-    #[derive(Clone, Debug, Serialize)]
     pub struct VerdictRow {
         pub verdict_id: i64,
         pub repository: String,
@@ -92,7 +81,9 @@ row_struct! {
     }
 }
 
-const PULL_COLUMNS: &str = "repository, number AS pull_request, title, author, state, head_sha, merged_at, verdict_id";
+/// The verdict that was current when the pull request `p` was merged. GitHub gives that time in whole seconds.
+const MERGE_VERDICT: &str = "(SELECT MAX(w.id) FROM verdicts w
+    WHERE w.repository = p.repository AND w.number = p.number AND w.created_at < p.merged_at + 1000)";
 const VERDICT_COLUMNS: &str = "v.id AS verdict_id, v.repository, v.number AS pull_request, v.head_sha,
     v.decision AS verdict, v.summary, v.signer, v.triggered_by, v.mode, v.created_at AS decided_at, v.verdict AS json";
 
@@ -113,30 +104,11 @@ impl Store {
             .await
     }
 
-    /// The first pull request that the filter lets through.
-    pub async fn known_pull(&self, filter: &Filter) -> anyhow::Result<Option<Pull>> {
-        let sql = format!("SELECT {PULL_COLUMNS} FROM pulls p WHERE {}", filter.sql("p", ""));
-        Ok(self.select(sql, filter).await?.into_iter().next())
-    }
-
-    /// By repository and then newest first, starting after the given repository and number.
-    pub async fn open_pull_page(&self, filter: &Filter, after: (&str, i64)) -> anyhow::Result<Vec<Pull>> {
-        let (selected, limit, number) = (filter.sql("p", ""), filter.limit_sql(), after.1);
-        let sql = format!(
-            "SELECT {PULL_COLUMNS} FROM pulls p WHERE p.state = 'open' AND {selected}
-             AND p.repository >= $2 AND (p.repository > $2 OR p.number < {number})
-             ORDER BY p.repository, p.number DESC {limit}"
-        );
-        let select = sqlx::query_as(AssertSqlSafe(sql)).bind(filter.repository_name()).bind(storable(after.0));
-        Ok(select.persistent(false).fetch_all(&self.pool).await?)
-    }
-
     async fn select<T>(&self, sql: String, filter: &Filter) -> anyhow::Result<Vec<T>>
     where
         T: for<'row> FromRow<'row, AnyRow> + Send + Unpin,
     {
-        let select = sqlx::query_as(AssertSqlSafe(format!("{sql} {}", filter.limit_sql())));
-        Ok(select.bind(filter.repository_name()).persistent(false).fetch_all(&self.pool).await?)
+        self.search(&format!("{sql} {}", filter.limit_sql()), filter, Vec::new()).await
     }
 }
 

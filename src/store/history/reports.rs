@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Filter, StoredTime};
+use super::{Filter, MERGE_VERDICT, StoredTime};
 use crate::store::Store;
 
 /// GitHub gives times in whole seconds, so a verdict of the same second counts as earlier.
 const SAME_SECOND: i64 = 1000;
 const DAY: i64 = 86_400_000;
-const FAILED_ROWS: &str = "verdict_checks c JOIN verdicts v ON v.id = c.verdict_id
+pub(super) const FAILED_ROWS: &str = "verdict_checks c JOIN verdicts v ON v.id = c.verdict_id
     WHERE c.status = 'fail' AND v.decision = 'rejected'";
 
 row_struct! {
@@ -95,9 +95,7 @@ impl Store {
         let sql = format!(
             "SELECT p.repository, p.number AS pull_request, p.title, p.merged_at, p.head_sha AS pull_head_sha,
                     v.id AS verdict_id, v.decision AS verdict, v.head_sha, v.signer
-             FROM pulls p LEFT JOIN verdicts v ON v.id = (
-                 SELECT MAX(w.id) FROM verdicts w
-                 WHERE w.repository = p.repository AND w.number = p.number AND w.created_at < p.merged_at + {SAME_SECOND})
+             FROM pulls p LEFT JOIN verdicts v ON v.id = {MERGE_VERDICT}
              WHERE p.merged_at IS NOT NULL AND {} ORDER BY p.merged_at DESC",
             filter.sql("p", "p.merged_at")
         );

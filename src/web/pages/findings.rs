@@ -2,43 +2,15 @@
 
 use itertools::Itertools;
 use maud::{Markup, html};
-use serde::Serialize;
 
+use super::excerpts::{EXCERPTS_PER_FINDING, Excerpt};
 use crate::checks::{CheckResult, Finding, Level, Table, Verdict};
-use crate::facts::Files;
+use crate::report::plain;
 use crate::syntax::Location;
-use crate::syntax::text::shorten;
+use crate::syntax::text::counted;
 use crate::web::components::{encoded, external_link, message};
 
-const CONTEXT_LINES: u32 = 3;
-const MAX_LINE_LEN: usize = 400;
-const FINDINGS_SHOWN: usize = 20;
-const EXCERPTS_PER_FINDING: usize = 2;
-const LINKS_PER_FINDING: usize = 20;
-
-#[derive(Serialize)]
-pub struct Excerpt {
-    #[serde(flatten)]
-    at: Location,
-    first_line: u32,
-    lines: Vec<String>,
-}
-
-pub fn excerpts(verdict: &Verdict, head: Files) -> Vec<Excerpt> {
-    let findings = verdict.checks.iter().flat_map(|row| row.findings.iter().take(FINDINGS_SHOWN));
-    let excerpt = |at: &Location| {
-        let text = head.read(&at.path).ok()?;
-        let first_line = at.line.saturating_sub(CONTEXT_LINES).max(1);
-        let lines = text.lines().take(at.line.saturating_add(CONTEXT_LINES) as usize).skip(first_line as usize - 1);
-        let lines = lines.map(|line| shorten(line, MAX_LINE_LEN)).collect_vec();
-        (!lines.is_empty()).then(|| Excerpt { at: at.clone(), first_line, lines })
-    };
-    findings
-        .flat_map(|finding| finding.evidence.iter().take(EXCERPTS_PER_FINDING))
-        .unique()
-        .filter_map(excerpt)
-        .collect()
-}
+const FINDINGS_OPEN: usize = 20;
 
 pub struct Sources<'a> {
     pub verdict: &'a Verdict,
@@ -47,10 +19,14 @@ pub struct Sources<'a> {
 
 impl Sources<'_> {
     pub fn findings(&self, row: &CheckResult) -> Markup {
+        let (first, rest) = row.findings.split_at(row.findings.len().min(FINDINGS_OPEN));
         html! {
-            @for finding in row.findings.iter().take(FINDINGS_SHOWN) { (self.finding(finding, finding.message == row.summary)) }
-            @if row.findings.len() > FINDINGS_SHOWN {
-                p.muted { "The JSON has " (row.findings.len() - FINDINGS_SHOWN) " more findings." }
+            @for finding in first { (self.finding(finding, finding.message == row.summary)) }
+            @if !rest.is_empty() {
+                details.more {
+                    summary { (counted(rest.len(), "more finding")) }
+                    @for finding in rest { (self.finding(finding, false)) }
+                }
             }
         }
     }
@@ -69,25 +45,12 @@ impl Sources<'_> {
             div.finding.(tone) {
                 @if !is_summary { p { span.badge.(tone) { (tone) } " " (message(&finding.message)) } }
                 @if let Some(fix) = &finding.fix { p { strong { "Fix: " } (message(fix)) } }
-                @for excerpt in &shown { (self.excerpt(excerpt)) }
+                @for excerpt in &shown { figure.excerpt { figcaption { (self.line_link(&excerpt.at)) } (excerpt.lines(finding)) } }
                 @if let Some(own) = &finding.table { (table(own)) }
                 @if let Some(text) = &finding.suggestion { figure.excerpt { figcaption { "Text to add" } pre.plain tabindex="0" { (text) } } }
                 p.meta {
-                    @for at in others.take(LINKS_PER_FINDING) { span { (self.line_link(at)) } }
+                    @for at in others { span { (self.line_link(at)) } }
                     @for link in &finding.links { span { (external_link(&link.url, message(&link.text))) } }
-                }
-            }
-        }
-    }
-
-    fn excerpt(&self, excerpt: &Excerpt) -> Markup {
-        html! {
-            figure.excerpt {
-                figcaption { (self.line_link(&excerpt.at)) }
-                pre tabindex="0" {
-                    @for (number, line) in (excerpt.first_line..).zip(&excerpt.lines) {
-                        span.line.cited[number == excerpt.at.line] data-line=(number) { (line) "\n" }
-                    }
                 }
             }
         }
@@ -101,9 +64,9 @@ impl Sources<'_> {
 
 fn table(table: &Table) -> Markup {
     html! {
-        div.scrolls tabindex="0" { table {
+        div.scrolls.framed tabindex="0" { table.stacks {
             thead { tr { @for heading in &table.headings { th scope="col" { (message(heading)) } } } }
-            tbody { @for row in &table.rows { tr { @for cell in row { td {
+            tbody { @for row in &table.rows { tr { @for (index, cell) in row.iter().enumerate() { td data-label=[table.headings.get(index).map(|it| plain(it))] {
                 (message(&cell.text))
                 @if let Some(link) = &cell.link { " " (external_link(&link.url, message(&link.text))) }
             } } } } }

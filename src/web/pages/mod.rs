@@ -1,12 +1,20 @@
 //! One file for each page, and for each larger part of the verdict's.
 
+pub mod config;
+pub mod configs;
 pub mod pulls;
 pub mod rejections;
 pub mod timeline;
 pub mod verdict;
 
+mod chart;
+mod differences;
+mod excerpts;
 mod findings;
+mod launch_changes;
 mod plot;
+mod pull_filters;
+mod results;
 
 use anyhow::Context;
 

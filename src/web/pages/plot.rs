@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::checks::evals::Score;
+use crate::checks::evals::{Score, beside_threshold};
 use crate::web::components::message;
 
 const SCORES_SHOWN: usize = 60;
@@ -43,7 +43,7 @@ pub fn scores(scores: &[Score]) -> Markup {
 
 fn row(score: &Score, axis: &Axis) -> Markup {
     let tone = if score.score.is_some_and(|value| value >= score.threshold) { "pass" } else { "fail" };
-    let value = score.score.map_or_else(|| "none".to_owned(), |value| format!("{value:.3}"));
+    let value = score.score.map_or_else(|| "none".to_owned(), |value| beside_threshold(value, score.threshold, 3));
     let threshold = axis.position(score.threshold);
     html! {
         div.score.(tone) {
@@ -103,6 +103,12 @@ mod tests {
         let axis = axis(Some(0.96), 0.9);
         assert_eq!(axis, Axis { start: 88, end: 98, step: 2 });
         assert_eq!([axis.position(0.9), axis.position(0.96)], ["20.0%", "80.0%"]);
+    }
+
+    #[test]
+    fn a_score_is_never_rounded_across_its_threshold() {
+        let shown = [0.8999, 0.899_996, 0.9004, 0.962].map(|score| beside_threshold(score, 0.9, 3));
+        assert_eq!(shown, ["0.8999", "0.899996", "0.900", "0.962"]);
     }
 
     #[test]

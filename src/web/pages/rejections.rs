@@ -114,6 +114,12 @@ impl Rejections {
         let most = |counts: &Counts| counts.by_week.iter().copied().max().unwrap_or(0).max(1);
         let darkest = self.checks.iter().map(|check| most(&check.counts)).max().unwrap_or(1);
         let name = |id| CHECKS.iter().find(|check| check.id.as_str() == id).map_or(id, |check| check.name);
+        let linked = |count: usize, check: &str, weeks: &[Date]| {
+            let (from, last) = (weeks.first().copied().unwrap_or_default(), weeks.last().copied().unwrap_or_default());
+            let (check, to) = (encoded(check), last.saturating_add(6.days()));
+            let address = format!("/pulls?state=all&check={check}&rejected_from={from}&rejected_to={to}");
+            html! { @if count == 0 { (count) } @else { a href=(address) { (count) } } }
+        };
         html! {
             table.heat {
                 thead { tr {
@@ -124,17 +130,19 @@ impl Rejections {
                 tbody {
                     tr.bars {
                         th scope="row" { "Any check" }
-                        @for count in &self.all.by_week {
+                        @for (count, week) in self.all.by_week.iter().zip(&self.weeks) {
                             @let height = count * 100 / most(&self.all);
-                            td { svg aria-hidden="true" { rect y={ (100 - height) "%" } width="100%" height={ (height) "%" } rx="2" {} } (count) }
+                            td { svg aria-hidden="true" { rect y={ (100 - height) "%" } width="100%" height={ (height) "%" } rx="2" {} } (linked(*count, "", &[*week])) }
                         }
-                        td.total { (self.all.total) }
+                        td.total { (linked(self.all.total, "", &self.weeks)) }
                     }
                     @for ByCheck { check_id, counts } in &self.checks {
                         tr {
                             th scope="row" { a href={ "/checks/" (encoded(check_id)) } { (name(check_id)) } }
-                            @for count in &counts.by_week { td data-shade=((count * SHADES).div_ceil(darkest)) { (count) } }
-                            td.total { (counts.total) }
+                            @for (count, week) in counts.by_week.iter().zip(&self.weeks) {
+                                td data-shade=((count * SHADES).div_ceil(darkest)) { (linked(*count, check_id, &[*week])) }
+                            }
+                            td.total { (linked(counts.total, check_id, &self.weeks)) }
                         }
                     }
                 }

@@ -7,10 +7,14 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
+use super::differences::{Change, changes};
 use super::parse_verdict;
-use crate::checks::{CheckResult, Status, Verdict};
+use crate::checks::Verdict;
 use crate::store::history::{Filter, Pull, VerdictRow};
-use crate::web::components::{badge, commit, external_link, mark, message, pager, pull_address, time};
+use crate::web::components::{
+    badge, commit, external_link, is_current, message, outdated_notice, pager, pull_address, pull_badge, shown_verdict,
+    time,
+};
 use crate::web::request::{Page, PageError, PageRequest};
 
 const PAGE: usize = 25;
@@ -39,15 +43,11 @@ struct Timeline {
 struct Step {
     #[serde(flatten)]
     decided: VerdictRow,
+    /// Whether it was the current verdict when the pull request was merged.
+    at_merge: bool,
+    /// Whether it holds for the head.
+    is_current: bool,
     changes: Vec<Change>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "what", rename_all = "snake_case")]
-enum Change {
-    Head { from: String, to: String },
-    Signoff { from: Option<String>, to: Option<String> },
-    Check { id: String, name: String, from: Option<Status>, to: Status, summary: String },
 }
 
 pub async fn show(
@@ -70,7 +70,13 @@ async fn load(
     let verdicts: Vec<_> = decided.iter().map(parse_verdict).try_collect()?;
     let step = |(index, (decided, verdict)): (usize, (VerdictRow, &Verdict))| {
         let earlier = verdicts.iter().skip(index + 1).find(|earlier| !earlier.checks.is_empty());
-        Step { decided, changes: changes(earlier, verdict) }
+        let at_merge = pull.merged_at.is_some() && pull.last_verdict_id == Some(decided.verdict_id);
+        Step {
+            at_merge,
+            is_current: is_current(&pull, decided.verdict_id),
+            decided,
+            changes: changes(earlier, verdict),
+        }
     };
     let steps = decided.into_iter().zip(&verdicts).enumerate().take(PAGE).map(step).collect_vec();
     let next = steps.last().filter(|_| verdicts.len() > PAGE).map(|last| last.decided.verdict_id);
@@ -82,31 +88,6 @@ async fn load(
         is_first: before.is_none(),
         repository_url: repository_url.unwrap_or_default(),
     })
-}
-
-/// Of the first verdict, only what needs attention counts as a change.
-fn changes(earlier: Option<&Verdict>, now: &Verdict) -> Vec<Change> {
-    let mut changes = Vec::new();
-    if let Some(earlier) = earlier.filter(|_| !now.checks.is_empty()) {
-        if earlier.head_sha != now.head_sha {
-            changes.push(Change::Head { from: earlier.head_sha.clone(), to: now.head_sha.clone() });
-        }
-        if earlier.signoff != now.signoff {
-            let signer = |verdict: &Verdict| verdict.signoff.as_ref().map(|signoff| signoff.author.clone());
-            changes.push(Change::Signoff { from: signer(earlier), to: signer(now) });
-        }
-    }
-    let changed = |row: &CheckResult| {
-        let old = earlier.and_then(|earlier| earlier.checks.iter().find(|old| old.id == row.id));
-        let is_changed = match old {
-            Some(old) => old.status != row.status || (row.status > Status::Pass && old.summary != row.summary),
-            None => row.status > Status::Pass,
-        };
-        let CheckResult { id, name, summary, .. } = row.clone();
-        is_changed.then(|| Change::Check { id, name, from: old.map(|old| old.status), to: row.status, summary })
-    };
-    changes.extend(now.checks.iter().filter_map(changed));
-    changes
 }
 
 impl Page for Timeline {
@@ -121,12 +102,18 @@ impl Page for Timeline {
             h1 { bdi { (pull.title) } }
             p.meta.lead {
                 (badge(&pull.state))
+                (pull_badge(pull))
                 span { (external_link(&format!("{}/pull/{}", self.repository_url, pull.pull_request), html! { (self.title()) })) }
                 span { "by " bdi { (pull.author) } }
-                @if let Some(merged) = pull.merged_at { span { "merged " (time(merged.timestamp())) } }
             }
-            ol.timeline { @for step in &self.verdicts { (self.step(step)) } }
-            @if self.verdicts.is_empty() { p.card.empty { "No verdict yet." } }
+            @if pull.outdated.is_some() || pull.last_verdict_id.is_none() { p.notice.warn.lead { (outdated_notice(pull)) } }
+            ol.timeline {
+                @for step in &self.verdicts {
+                    @if step.at_merge { (self.merge()) }
+                    (self.step(step))
+                }
+                @if pull.last_verdict_id.is_none() && self.next.is_none() { (self.merge()) }
+            }
             (pager(
                 (!self.is_first).then(|| ("Newest", address.clone())),
                 self.next.map(|next| ("Older", format!("{address}?before={next}"))),
@@ -136,40 +123,31 @@ impl Page for Timeline {
 }
 
 impl Timeline {
-    fn step(&self, Step { decided, changes }: &Step) -> Markup {
+    fn merge(&self) -> Markup {
+        let pull = &self.pull;
         html! {
-            li.card data-verdict=(decided.verdict) {
-                p.meta {
-                    (badge(&decided.verdict))
-                    span { a href={ "/verdicts/" (decided.verdict_id) } { strong { "Verdict " (decided.verdict_id) } } }
-                    span { (time(decided.decided_at.timestamp())) }
-                    @if !decided.head_sha.is_empty() { span { "on " (commit(&self.repository_url, &decided.head_sha)) } }
-                    span { "after " code { (decided.triggered_by) } }
+            @if let Some(merged) = pull.merged_at {
+                li.card.merge {
+                    p.meta { (badge("merged")) span { (time(merged.timestamp())) } span { "at " (commit(&self.repository_url, &pull.head_sha)) } }
                 }
-                p { (message(&decided.summary)) }
-                @if !changes.is_empty() { ul.signs.changes { @for change in changes { li { (self.change(change)) } } } }
             }
         }
     }
 
-    fn change(&self, change: &Change) -> Markup {
+    fn step(&self, Step { decided, at_merge, is_current, changes }: &Step) -> Markup {
+        let shown = shown_verdict(&decided.verdict, *is_current);
         html! {
-            @match change {
-                Change::Head { from, to } => span {
-                    strong { "head" } " moved from " (commit(&self.repository_url, from)) " to " (commit(&self.repository_url, to))
-                },
-                Change::Signoff { from, to } => span {
-                    strong { "sign-off" }
-                    @match to {
-                        Some(signer) if from == to => { " updated by " bdi { (signer) } },
-                        Some(signer) => { " given by " bdi { (signer) } },
-                        None => " no longer covers the head",
-                    }
-                },
-                Change::Check { name, from, to, summary, .. } => {
-                    span.turn { @if let Some(from) = from { (mark(*from)) "→" } (mark(*to)) }
-                    span { strong { (name) } " " (message(summary)) }
-                },
+            li.card data-verdict=(shown) {
+                p.meta {
+                    (badge(shown))
+                    span { a href={ "/verdicts/" (decided.verdict_id) } { strong { "Verdict " (decided.verdict_id) } } }
+                    span { (time(decided.decided_at.timestamp())) }
+                    @if !decided.head_sha.is_empty() { span { "on " (commit(&self.repository_url, &decided.head_sha)) } }
+                    span { "after " code { (decided.triggered_by) } }
+                    @if *at_merge { strong.at-merge { @if *is_current { "current at the merge" } @else { "the last before the merge" } } }
+                }
+                p { @if shown != decided.verdict { "At the time: " } (message(&decided.summary)) }
+                @if !changes.is_empty() { ul.signs.changes { @for change in changes { (change.item(&self.repository_url)) } } }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! One verdict, with its evidence in context.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
@@ -9,14 +10,18 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Serialize;
 
-use super::findings::{Excerpt, Sources, excerpts};
-use super::{parse_verdict, plot};
+use super::excerpts::{Excerpt, excerpts};
+use super::findings::Sources;
+use super::{launch_changes, parse_verdict, plot, results};
 use crate::analysis::documents::Thresholds;
 use crate::checks::evals::{Score, scores};
 use crate::checks::{CheckResult, Status, Verdict};
 use crate::policy::CheckId;
 use crate::store::history::{Filter, Pull, StoredTime};
-use crate::web::components::{badge, commit, encoded, external_link, mark, message, pull_address, time};
+use crate::web::components::{
+    badge, commit, encoded, exception_note, external_link, is_current, mark, message, outdated_notice, override_note,
+    pull_address, shown_verdict, time,
+};
 use crate::web::request::{Page, PageError, PageRequest};
 
 #[derive(Serialize)]
@@ -25,6 +30,8 @@ struct VerdictPage {
     decided_at: StoredTime,
     triggered_by: String,
     mode: String,
+    /// Whether it holds for the head of its pull request.
+    is_current: bool,
     #[serde(flatten)]
     verdict: Verdict,
     scores: Vec<Score>,
@@ -52,31 +59,34 @@ async fn load(request: &PageRequest, id: i64) -> Result<VerdictPage, PageError> 
     });
     let (scores, excerpts) = derived.unwrap_or_default();
     let (decided_at, triggered_by, mode) = (decided.decided_at, decided.triggered_by, decided.mode);
-    Ok(VerdictPage { verdict_id: id, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
+    let is_current = pull.as_ref().is_some_and(|pull| is_current(pull, id));
+    Ok(VerdictPage { verdict_id: id, is_current, decided_at, triggered_by, mode, verdict, scores, excerpts, pull })
 }
 
 impl Page for VerdictPage {
     fn title(&self) -> String {
-        format!("Verdict {}: {}", self.verdict_id, self.verdict.decision.as_str())
+        format!("Verdict {}: {}", self.verdict_id, self.shown())
     }
 
     fn body(&self) -> Markup {
         let verdict = &self.verdict;
         let rows = verdict.checks.iter().sorted_by_key(|row| Reverse(row.status)).collect_vec();
-        let groups = [
-            ("Needs attention", Status::Warn..=Status::Fail),
-            ("Passed", Status::Pass..=Status::Pass),
-            ("Not applicable", Status::Na..=Status::Na),
-        ];
-        html! {
-            (self.heading())
-            @for (name, statuses) in groups {
-                @let rows = rows.iter().filter(|row| statuses.contains(&row.status)).collect_vec();
+        let group = |name: &str, statuses: RangeInclusive<Status>| {
+            let rows = rows.iter().filter(|row| statuses.contains(&row.status)).collect_vec();
+            html! {
                 @if !rows.is_empty() {
                     h2 { (name) span.count { (rows.len()) } }
                     div.card.rows { @for row in rows { (self.row(row)) } }
                 }
             }
+        };
+        html! {
+            (self.heading())
+            (group("Needs attention", Status::Warn..=Status::Fail))
+            (launch_changes::of_verdict(verdict))
+            (results::of_verdict(verdict))
+            (group("Passed", Status::Pass..=Status::Pass))
+            (group("Not applicable", Status::Na..=Status::Na))
             @if !verdict.left_to_reviewer.is_empty() {
                 h2 { "Left to the reviewer" }
                 ul.card.rows { @for item in &verdict.left_to_reviewer { li { (message(item)) } } }
@@ -90,18 +100,29 @@ impl Page for VerdictPage {
 }
 
 impl VerdictPage {
+    fn shown(&self) -> &str {
+        shown_verdict(self.verdict.decision.as_str(), self.is_current)
+    }
+
     fn heading(&self) -> Markup {
         let verdict = &self.verdict;
         let number = verdict.pull_request.unwrap_or_default().cast_signed();
-        let newer = self.pull.as_ref().and_then(|pull| pull.verdict_id).filter(|newest| *newest > self.verdict_id);
+        let newer = self.pull.as_ref().and_then(|pull| pull.last_verdict_id).filter(|last| *last > self.verdict_id);
         html! {
             p.crumbs { a href=(pull_address(&verdict.repository, number)) { (verdict.repository) "#" (number) } " / verdict " (self.verdict_id) }
             h1 { bdi { (self.pull.as_ref().map_or(&verdict.repository, |pull| &pull.title)) } }
-            @if let Some(newer) = newer {
-                p.notice { "This verdict is no longer current. " a href={ "/verdicts/" (newer) } { "See the newest." } }
+            @match (newer, &self.pull) {
+                (Some(newer), _) => p.notice { "This verdict is no longer current. " a href={ "/verdicts/" (newer) } { "See the newest." } },
+                (_, Some(pull)) if pull.last_verdict_id != Some(self.verdict_id) => p.notice { "This verdict came after the merge." },
+                (_, Some(pull)) if !self.is_current => p.notice.warn { "This verdict is no longer current. " (outdated_notice(pull)) },
+                (_, Some(pull)) if pull.merged_at.is_some() => p.notice { "This verdict was current at the merge." },
+                _ => {},
             }
-            section.card.outcome data-verdict=(verdict.decision.as_str()) {
-                p.summary { (badge(verdict.decision.as_str())) span { (message(&verdict.summary)) } }
+            section.card.outcome data-verdict=(self.shown()) {
+                p.summary {
+                    (badge(self.shown()))
+                    span { @if self.shown() != verdict.decision.as_str() { "At the time: " } (message(&verdict.summary)) }
+                }
                 dl.facts {
                     @if !verdict.head_sha.is_empty() { div { dt { "Commit" } dd { (commit(&verdict.repository_url, &verdict.head_sha)) } } }
                     div { dt { "Sign-off" } dd {
@@ -113,7 +134,7 @@ impl VerdictPage {
                             None => "none",
                         }
                     } }
-                    div { dt { "VerdictRow" } dd { (time(self.decided_at.timestamp())) } }
+                    div { dt { "Decided" } dd { (time(self.decided_at.timestamp())) } }
                     div { dt { "After" } dd { code { (self.triggered_by) } } }
                     div { dt { "Mode" } dd { (self.mode) } }
                 }
@@ -133,9 +154,8 @@ impl VerdictPage {
                     span.says { (message(&row.summary)) }
                 }
                 div.inside {
-                    @if let Some(exception) = &row.overridden {
-                        p.notice { (external_link(&exception.url, html! { "Overridden" })) " by " bdi { (exception.by) } ": " bdi { (exception.reason) } }
-                    }
+                    @if let Some(granted) = &row.overridden { p.notice { (override_note(granted)) } }
+                    @for exception in &row.exceptions { p.notice { (exception_note(exception)) } }
                     (sources.findings(row))
                     (plot::scores(scores))
                     p.meta { a href={ "/checks/" (encoded(&row.id)) } { "About this check" } }

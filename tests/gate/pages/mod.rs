@@ -1,6 +1,8 @@
 //! The pages and their API, served by the real binary.
 
 mod browser;
+mod lists;
+mod timeline;
 
 use serde_json::{Value, json};
 use signoff_gate::checks::Verdict;
@@ -14,6 +16,7 @@ use crate::support::{Gate, postgres};
 use browser::Browser;
 
 const TOKEN: &str = "open-sesame-open-sesame-open-sesame";
+const CONFIG: &str = "kestrel-fp8-mi355x-vllm";
 const HOSTILE: &str =
     r#""></a></pre><img src=x onerror=alert(1)><script>alert(2)</script><a href=javascript:alert(3)>"#;
 
@@ -55,16 +58,28 @@ fn a_browser_shows_every_page_and_hostile_text_stays_text() {
         assert!(browser.text("h1").starts_with(heading), "after typing {typed}");
     }
     assert!(browser.text("#recipe .cited").contains("--moe-backend") && browser.text("#recipe pre").contains(HOSTILE));
+    assert!(browser.text("#recipe mark").contains("--moe-backend"));
     assert!(browser.text("#recipe td").contains("<img/src=x>"));
     assert_eq!(browser.text("#evals .value strong"), "0.962");
     browser.open(&passed);
     assert!(browser.text("#recipe .notice").contains(HOSTILE));
     browser.click(".crumbs a");
     assert!(browser.text(".changes").contains("upstream recipe"));
+    assert!(browser.text(".changes .notice").contains(HOSTILE));
+    browser.open(server.url());
+    browser.type_into(".search input", HOSTILE);
+    browser.click(".search button");
+    assert_eq!(browser.evaluate("document.querySelector('.search input').value"), HOSTILE);
+    assert!(browser.text(".pull h3").starts_with(HOSTILE));
+    pull.merge();
+    crate::faults::idle(&gate);
 
     let own = |path: &str| format!("{}{path}", server.url());
     let timeline = format!("/pulls/{HOME}/{}", pull.number);
-    let others = ["/", &timeline, "/rejections", "/checks", "/checks/image"].map(own);
+    let (config, search) = (format!("/configs/{HOME}/{CONFIG}"), "/pulls?state=all&config=<img/src=x>&q=\"><script>");
+    let others =
+        ["/pulls?state=all", search, &timeline, "/configs", &config, "/rejections", "/checks", "/checks/image"]
+            .map(own);
     for url in others.iter().chain([&rejected, &passed]) {
         browser.open(url);
         expect_sound_page(&mut browser, url, server.url());
@@ -100,7 +115,12 @@ fn a_private_repository_needs_the_token_and_is_not_served_without_one() {
     let open = &api(&gate, &server, "/pulls")["pull_requests"][0];
     assert_eq!([&open["newest"]["verdict"], &open["blockers"][0]["id"]], ["rejected", "recipe"]);
     assert_eq!(api(&gate, &server, "/rejections")["checks"][0]["total"], 1);
-    let pages = [format!("/verdicts/{}", open["verdict_id"]), format!("/pulls/{HOME}/{}", pull.number)];
+    let pages = [
+        format!("/verdicts/{}", open["verdict_id"]),
+        format!("/pulls/{HOME}/{}", pull.number),
+        format!("/configs/{HOME}/{CONFIG}"),
+    ];
+    assert_eq!(api(&gate, &server, &pages[2])["hardware"], "mi355x");
     assert_eq!(api(&gate, &server, &pages[0])["scores"][0]["score"], 0.962);
     assert_eq!(get(&gate, &server, "/api/pulls", Some("a guess")).0, 401);
 
@@ -111,7 +131,11 @@ fn a_private_repository_needs_the_token_and_is_not_served_without_one() {
         }
         for path in ["/", "/api/pulls", "/rejections", "/api/rejections"] {
             let body = get(&gate, server, path, token).1;
-            assert!(!body.contains(HOME) && !body.contains("recipe"), "{path}: {body}");
+            assert!(!body.contains(HOME) && !body.contains("/checks/recipe"), "{path}: {body}");
+        }
+        for (path, count) in [("/api/pulls?state=all", "/total"), ("/api/rejections", "/all/total")] {
+            let answer: Value = serde_json::from_str(&get(&gate, server, path, token).1).unwrap();
+            assert!(answer.pointer(count).is_none_or(|count| count == 0), "{answer}");
         }
     };
     expect_hidden(&server, None);
