@@ -40,7 +40,8 @@ fn main() -> anyhow::Result<()> {
     let revision = clone.revision(&clone.commit("HEAD")?)?;
     let mut tree = Arc::unwrap_or_clone(revision.tree);
     tree.files.retain(|path, _| repository.is_recipe(path));
-    let mut library = recipe::read(Files { tree: &tree, source: &clone }, &tree.files.keys().cloned().collect_vec());
+    let mut library =
+        recipe::read(Files { tree: &tree, source: &clone }, &tree.files.keys().cloned().collect_vec(), true);
     for recipe in &mut library.recipes {
         (recipe.repository, recipe.commit) = (repository.name.clone(), revision.commit.to_string());
     }

@@ -97,6 +97,10 @@ playground-knobs:
   cp: --attn-cp-size 8 --enable-prefill-cp
   ep: --ep 8
 
+# Settings that an engine infers. A page may give their values in prose without the flag, and a match then warns.
+inferred:
+  sglang: [quantization, moe-runner-backend, attention-backend, kv-cache-dtype]
+
 # The words after which a server's flags follow. Suggested commands use the first.
 launchers:
   vllm: [vllm serve, vllm.entrypoints.openai.api_server, dynamo.vllm]

@@ -60,6 +60,23 @@ major:
   - SGLANG_USE_AITER*
   - ROCM_QUICK_REDUCE_*
   - AITER_QUICK_REDUCE_*
+# Every switch under `picks-kernel` is major too, apart from what Check 3 calls tuning.
+major-kernels:
+  except: [
+    # Autotuning, compilation and warm-up.
+    "*autotune*", "*TUNE*", "*TUNING*", "*COMPILE*", "*WARMUP*", "*CUDA_GRAPH*", SGLANG_USE_CUSTOM_TRITON_KERNEL_CACHE,
+    # Communication backends.
+    "*a2a-backend", dcp-comm-backend, disable-custom-all-reduce, enable-mscclpp, enable-nccl-nvls, "*symm-mem", fuseep-mode,
+    "*SYMM_MEM*", "*CUSTOM_ALL_REDUCE*", "*MNNVL*", "*TRANSPORT*",
+    # Sampling, draft length, LoRA and multimodal options.
+    sampling-backend, speculative-eagle-topk, lora-backend, mm-*, "*_LORA_*", "*_SAMPLE", "*_SAMPLING",
+    # Caching and scheduling.
+    "*RADIX_CACHE*", "*RADIX_TREE*", "*UNIFIED_CACHE*", SGLANG_OPT_SWA_*, SGLANG_OPT_RELEASE_*, "*SCHEDULER*", "*MEM_FRACTION*",
+    "*_MEMORY*", "*HEADROOM*", SGLANG_OPT_MAMBA_*, SGLANG_OPT_FREEZE_ENV_READS,
+    # Sizes and thresholds, which switch nothing, and debugging.
+    "*-size", "*-splits", "*-len", "*_SIZE*", "*_SPLITS*", "*_MAX_*", "*_MIN_*", "*_NUM_*", "*_ROWS", "*_TOKENS", "*THRESHOLD*",
+    "*_MTPR", "*_SMS", "*DEBUG*", "*DUMP*", "*_CHECK", "*CRASH*", "*_TESTS",
+  ]
 parallelism: [
   data-parallel-size, expert-parallel-size, pipeline-parallel-size, decode-context-parallel-size, attn-cp-size,
   attn-dp-size,

@@ -22,6 +22,8 @@ pub(super) const SECTION_END: &str = "<!-- end of section -->";
 
 static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:{})\s*$", RULES.warns_against)));
 
+static BARE_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[a-z][a-z0-9_]+$"));
+
 /// A checkpoint, and the words by which a heading may name it.
 pub(super) struct GuideVariant {
     pub checkpoint: String,
@@ -34,6 +36,8 @@ struct Excerpt {
     settings: Vec<Setting>,
     paragraphs: Vec<String>,
     headings: Vec<String>,
+    /// Whether prose gives only values, and not the flags that they are for.
+    tentative: bool,
 }
 
 /// `at` is the guide's first line. A checkpoint that only a command names is added to `variants`.
@@ -78,6 +82,7 @@ impl Excerpt {
         DocumentedCommand {
             hardware: self.paragraphs.iter().chain(&self.headings).find_map(|prose| hardware::named_in(prose)),
             checkpoints: named.iter().map(|variant| variant.checkpoint.clone()).collect(),
+            tentative: self.tentative,
             ..DocumentedCommand::new(engine, self.settings)
         }
     }
@@ -99,6 +104,7 @@ struct GuideParser {
     /// The text of the paragraph, heading, item or table row being read, and the settings of its inline code.
     prose: String,
     inline: Vec<Vec<Setting>>,
+    values: Vec<Setting>,
     /// The last paragraph under this heading.
     introduction: String,
     /// For each open list, the paragraph that announced it.
@@ -129,12 +135,15 @@ fn excerpts(engine: Engine, text: &str, at: &Location) -> Vec<Excerpt> {
                 let (pieces, starts): (Vec<_>, Vec<_>) = pieces.unzip();
                 let start = at(starts.first().copied().unwrap_or(range.start));
                 let code = pieces.iter().join("");
-                block(engine, &kind, &code, &start, text).into_iter().for_each(|settings| parser.add(settings));
+                block(engine, &kind, &code, &start, text).into_iter().for_each(|settings| parser.add(settings, false));
             }
             Event::Code(code) => {
                 // Guides mention a bare flag as often to warn against it as to recommend it.
                 if code.contains([' ', '=']) && !WARNING.is_match(&parser.prose) {
                     parser.inline.extend(commands::read(engine, &code, &at(range.start)));
+                } else if BARE_VALUE.is_match(&code) {
+                    let inferred = RULES.inferred.get(&engine).into_iter().flatten();
+                    parser.values.extend(inferred.map(|name| Setting::known(name, &*code, at(range.start))));
                 }
                 parser.prose.push_str(&code);
             }
@@ -174,12 +183,13 @@ fn block(engine: Engine, kind: &CodeBlockKind, code: &str, at: &Location, guide:
 }
 
 impl GuideParser {
-    fn add(&mut self, settings: Vec<Setting>) {
+    fn add(&mut self, settings: Vec<Setting>, tentative: bool) {
         let nearest_first =
             |headings: &[(_, String)]| headings.iter().rev().map(|(_, text)| text.clone()).collect_vec();
         let outer = self.sections.iter().rev().map(|it| [vec![it.title.clone()], nearest_first(&it.headings)].concat());
         self.excerpts.push(Excerpt {
             settings,
+            tentative,
             paragraphs: std::iter::once(&self.introduction).chain(self.announcements.iter().rev()).cloned().collect(),
             headings: [nearest_first(&self.headings), outer.concat()].concat(),
         });
@@ -204,7 +214,11 @@ impl GuideParser {
         if !self.prose.is_empty() {
             self.introduction = std::mem::take(&mut self.prose);
         }
-        std::mem::take(&mut self.inline).into_iter().for_each(|settings| self.add(settings));
+        std::mem::take(&mut self.inline).into_iter().for_each(|settings| self.add(settings, false));
+        if !self.values.is_empty() {
+            let values = std::mem::take(&mut self.values);
+            self.add(values, true);
+        }
     }
 
     fn end_heading(&mut self, level: HeadingLevel) {

@@ -54,6 +54,11 @@ pub(super) fn named_in(text: &str) -> Option<Vec<String>> {
     (!names.is_empty() || !brands.is_empty()).then(|| named.map(|(id, _)| id.clone()).collect())
 }
 
+/// The GPUs that the id of a page's option means, such as `mi300x_mi325x` or `rtx_pro_6000`.
+pub(super) fn of_choice(id: &str) -> Option<Vec<String>> {
+    named_in(&id.replace('_', " "))
+}
+
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
     RULES.gpus.keys().map(String::as_str)
 }

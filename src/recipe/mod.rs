@@ -38,16 +38,17 @@ impl Library {
     }
 }
 
-/// Reads the recipes at `paths` of an upstream repository.
-pub fn read(files: Files, paths: &[String]) -> Library {
+/// Reads the recipes at `paths` of an upstream repository. The cookbook's code is run only if `is_published`: if the
+/// files are those of the default branch.
+pub fn read(files: Files, paths: &[String], is_published: bool) -> Library {
     files.prefetch(paths);
-    Library { recipes: paths.iter().map(|path| read_one(files, path)).collect() }
+    Library { recipes: paths.iter().map(|path| read_one(files, path, is_published)).collect() }
 }
 
-fn read_one(files: Files, path: &str) -> Recipe {
+fn read_one(files: Files, path: &str, is_published: bool) -> Recipe {
     let mut recipe = Recipe::new(path);
     let read = if recipe.engine == Engine::Sglang {
-        cookbook::read(files, &mut recipe);
+        cookbook::read(files, &mut recipe, is_published);
         Ok(())
     } else if recipe.is_legacy() {
         let guide = |text: &str| guide::read(Engine::Vllm, text, &Location::new(path, 1), Vec::new());

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::hardware;
 use super::layers::Layers;
 use super::repository::{RecipeRepo, is_abbreviated_as, is_named_for};
+use super::subject::names_a_checkpoint;
 use crate::launch::{Engine, Role, Setting, flags};
 use crate::syntax::{Location, Problem};
 
@@ -77,6 +78,16 @@ impl DocumentedCommand {
             _ => None,
         });
         Self { settings, role, ..Self::default() }
+    }
+
+    /// An SGLang command for the checkpoint that it names, with all its settings at one line.
+    pub fn serving(settings: Vec<Setting>, hardware: Option<Vec<String>>, at: &Location) -> Self {
+        let settings = settings.into_iter().filter(|own| own.name != "model" || own.value.known().is_some());
+        let command = Self::new(Engine::Sglang, settings.map(|own| Setting { at: at.clone(), ..own }).collect());
+        let values = |name| command.settings.iter().filter(move |own| own.name == name).map(|own| own.value.text());
+        let checkpoints = values("model").filter(|name| names_a_checkpoint(name)).map(str::to_owned).collect();
+        let multinode_only = command.role.is_some() || values("nnodes").any(|nodes| nodes != "1");
+        Self { hardware, checkpoints, multinode_only, ..command }
     }
 
     fn applies(&self, deployment: &Deployment) -> bool {

@@ -26,6 +26,7 @@ pub(super) struct RecipeRules {
     pub strategies: BTreeMap<String, String>,
     pub supports_dcp: String,
     pub playground_knobs: BTreeMap<String, String>,
+    pub inferred: BTreeMap<Engine, Vec<String>>,
     pub launchers: BTreeMap<Engine, Vec<String>>,
     pub needed_to_run: Vec<String>,
     pub noted_variables: Vec<String>,

@@ -107,7 +107,7 @@ fn context(launch: Launch, path: &str, text: &str) -> CheckContext {
     let (commit, paths) = ("c".repeat(40), vec![path.to_owned()]);
     let repository =
         &recipe::RecipeRepo::current(launch.servers.first().map_or(Engine::Vllm, |it| it.engine)).unwrap().name;
-    let mut library = recipe::read(snapshot(&[(path, text)], &[]).sides().main, &paths);
+    let mut library = recipe::read(snapshot(&[(path, text)], &[]).sides().main, &paths, true);
     (library.recipes[0].repository, library.recipes[0].commit) = (repository.clone(), commit.clone());
     let mut context = CheckContext::of_files(&[], &[]).signed("");
     context.facts.upstream.links = vec![Link {

@@ -78,8 +78,8 @@ fn work() -> anyhow::Result<()> {
                 let files = trees.each_ref().map(|tree| Files { tree, source: &parent });
                 send(&Report::Done(launch::removals::only_removals(files, &policy, paths)))?;
             }
-            Job::ReadRecipes { tree, paths } => {
-                send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths)))?;
+            Job::ReadRecipes { tree, paths, is_published } => {
+                send(&Report::Done(recipe::read(Files { tree: &tree, source: &parent }, &paths, is_published)))?;
             }
         }
     }

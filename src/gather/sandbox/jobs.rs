@@ -72,10 +72,11 @@ impl Sandbox {
         &self,
         tree: &Tree,
         paths: &[String],
+        is_published: bool,
         blobs: &mut Blobs,
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Result<Library, Problem>> {
-        let job = Job::ReadRecipes { tree: Arc::new(tree.clone()), paths: paths.to_vec() };
+        let job = Job::ReadRecipes { tree: Arc::new(tree.clone()), paths: paths.to_vec(), is_published };
         Ok(self.run(&job, blobs, source).await?.map_err(|exceeded| {
             let path = exceeded.last_read_of(&tree.files).or(paths.first().map(String::as_str));
             exceeded.in_file(path)

@@ -42,6 +42,7 @@ pub enum Job {
         paths: Vec<String>,
     },
     ReadRecipes {
+        is_published: bool,
         tree: Arc<Tree>,
         paths: Vec<String>,
     },

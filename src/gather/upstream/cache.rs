@@ -1,4 +1,4 @@
-//! RecipeSource upstream trees and recipes, each at most once.
+//! Reading upstream trees and recipes, each at most once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -55,7 +55,10 @@ impl LoadedRecipe {
     /// `source.tree` is cut down to the files that were needed.
     pub async fn read(mut source: RecipeSource, sandbox: &Sandbox, fetch: &dyn BlobFetch) -> Result<Self> {
         let (mut blobs, mut recipe) = (Blobs::new(), Recipe::new(&source.path));
-        match sandbox.read_recipes(&source.tree, std::slice::from_ref(&source.path), &mut blobs, fetch).await? {
+        match sandbox
+            .read_recipes(&source.tree, std::slice::from_ref(&source.path), source.published, &mut blobs, fetch)
+            .await?
+        {
             Ok(mut library) => recipe = library.recipes.pop().unwrap_or(recipe),
             Err(problem) => recipe.problems.push(problem),
         }

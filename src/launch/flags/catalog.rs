@@ -50,6 +50,7 @@ pub(in crate::launch) struct Catalog {
     pub(super) switches: Vec<String>,
     pub(super) aliases: BTreeMap<String, String>,
     pub(super) major: Vec<String>,
+    pub(super) major_kernels: Option<MajorKernels>,
     pub(super) parallelism: Vec<String>,
     pub(super) checkpoints: Vec<String>,
     pub(super) same_values: IndexMap<String, IndexMap<String, String>>,
@@ -72,6 +73,12 @@ pub(in crate::launch) struct Common {
     pub(super) unquantized_values: Vec<String>,
     pub drafts: DraftNames,
     pub(super) settings: Entries,
+}
+
+/// Makes the engine's own `picks-kernel` settings major.
+#[derive(Deserialize)]
+pub(super) struct MajorKernels {
+    pub except: Vec<String>,
 }
 
 /// Where the checkpoint may be given without a flag.

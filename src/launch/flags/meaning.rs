@@ -1,7 +1,7 @@
 //! Defaults, equal values, and the settings that an upstream recipe must document.
 
-use super::canonical;
 use super::catalog::{COMMON, Catalog};
+use super::{Class, canonical};
 use crate::launch::{Engine, Setting, Settings};
 use crate::policy::{FlagClass, Policy};
 use crate::syntax::text::wildcard_match;
@@ -15,9 +15,19 @@ pub fn class(engine: Engine, name: &str, policy: &Policy) -> FlagClass {
     let listed = || Catalog::of(engine).major.iter().any(|pattern| wildcard_match(pattern, name));
     match chosen {
         Some((_, class)) => class,
-        None if listed() || is_parallel_kind(engine, name) => FlagClass::Major,
+        None if listed() || is_parallel_kind(engine, name) || is_major_kernel(Catalog::of(engine), name) => {
+            FlagClass::Major
+        }
         None => FlagClass::Tuning,
     }
+}
+
+fn is_major_kernel(catalog: &Catalog, name: &str) -> bool {
+    catalog.settings.exact.get(name).is_some_and(|entry| entry.class == Class::PicksKernel)
+        && catalog
+            .major_kernels
+            .as_ref()
+            .is_some_and(|own| !own.except.iter().any(|pattern| wildcard_match(pattern, name)))
 }
 
 /// Whether this is a size that, above 1, turns on a kind of parallelism.
@@ -56,10 +66,11 @@ pub fn same_value(engine: Engine, name: &str, left: &str, right: &str) -> bool {
         || is_parallel_kind(engine, name) && is_parallel(left) && is_parallel(right)
 }
 
-/// Hub ids match exactly. A local copy matches by its last name.
+/// Hub ids match apart from case. A local copy matches by its last name.
 pub fn same_checkpoint(left: &str, right: &str) -> bool {
     let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
-    left == right || !(is_hub_id(left) && is_hub_id(right)) && last_name(left) == last_name(right)
+    left.eq_ignore_ascii_case(right)
+        || !(is_hub_id(left) && is_hub_id(right)) && last_name(left).eq_ignore_ascii_case(&last_name(right))
 }
 
 /// Whether a checkpoint is named as `owner/name`, not by a path.

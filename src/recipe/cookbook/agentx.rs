@@ -1,8 +1,6 @@
 //! The data of the cookbook's AgentX explorer. A cell lists the processes of a deployment for each router, as blocks.
 //! A block is given in full or as its difference from another, and the cell's later points patch its blocks.
 
-use std::collections::HashSet;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -29,23 +27,18 @@ pub(super) fn is_explorer(data: &Node) -> bool {
     list(data, "cells").iter().any(|cell| cell.get("routers").is_some()) && !is_computed(data)
 }
 
-/// A command for each worker, without what an earlier one gives for the same deployments.
+/// A command for each worker.
 pub(super) fn read(snippet: &Snippet, data: &Node) -> Vec<DocumentedCommand> {
-    let (mut documented, mut seen) = (Vec::new(), HashSet::new());
+    let mut documented = Vec::new();
     for cell in list(data, "cells") {
         let hardware = text(cell, "hw").map(|gpu| vec![gpu.to_owned()]);
-        let (Some(blocks), Some(gpu), Some(checkpoint)) = (blocks(data, cell), text(cell, "hw"), text(cell, "ckpt"))
-        else {
+        let (Some(blocks), Some(_), Some(checkpoint)) = (blocks(data, cell), &hardware, text(cell, "ckpt")) else {
             documented.push(DocumentedCommand { hardware, ..snippet.computed_at(cell.line) });
             continue;
         };
         for worker in blocks.iter().filter(|block| block.field("kind").and_then(Node::as_str) == Some("worker")) {
-            let mut command = worker.command(checkpoint, &snippet.file.with_line(cell.line));
-            let scope = (gpu, command.checkpoints.clone(), command.role, command.multinode_only);
-            command.settings.retain(|it| seen.insert((scope.clone(), it.name.clone(), it.value.clone())));
-            documented.extend(
-                (!command.settings.is_empty()).then(|| DocumentedCommand { hardware: hardware.clone(), ..command }),
-            );
+            let command = worker.command(checkpoint, &snippet.file.with_line(cell.line));
+            documented.push(DocumentedCommand { hardware: hardware.clone(), ..command });
         }
     }
     documented.extend(snippet.module.first_effect.map(|line| snippet.computed_at(line)));

@@ -2,22 +2,22 @@
 
 mod agentx;
 mod cells;
-mod lookup;
 mod mdx;
-mod options;
 #[cfg(test)]
 mod tests;
 
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
 
+use self::cells::Offers;
 use super::model::DocumentedCommand;
 use super::{Recipe, RecipeRepo, commands, guide};
 use crate::facts::{Files, join_path};
 use crate::launch::{Engine, Setting, flags};
-use crate::syntax::javascript::{self, COMPUTED, Module};
+use crate::syntax::javascript::{self, Module};
 use crate::syntax::text::line_at;
 use crate::syntax::yaml::Node;
 use crate::syntax::{Location, Problem};
@@ -30,12 +30,12 @@ static IMPORTS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Reads a page or a snippet, and all that it imports. `files` holds no snippet that is only a widget.
-pub(super) fn read(files: Files, recipe: &mut Recipe) {
+pub(super) fn read(files: Files, recipe: &mut Recipe, is_published: bool) {
     let mut pending = vec![recipe.path.clone()];
     while !pending.is_empty() {
         files.prefetch(&pending);
         for path in std::mem::take(&mut pending) {
-            match read_file(files, &path, recipe) {
+            match read_file(files, &path, recipe, is_published) {
                 Ok(imports) => pending.extend(imports),
                 Err(problem) => recipe.problems.push(problem),
             }
@@ -46,11 +46,11 @@ pub(super) fn read(files: Files, recipe: &mut Recipe) {
     }
 }
 
-fn read_file(files: Files, path: &str, recipe: &mut Recipe) -> Result<Vec<String>, Problem> {
+fn read_file(files: Files, path: &str, recipe: &mut Recipe, is_published: bool) -> Result<Vec<String>, Problem> {
     let (text, file) = (files.read(path)?, Location::new(path, 1));
     let visible = mdx::without_comments(&text);
     if path.ends_with(".js") || path.ends_with(".jsx") {
-        recipe.documented.extend(Snippet { module: &javascript::parse(path, &text)?, file: &file }.read());
+        recipe.documented.extend(Snippet { module: &javascript::parse(path, &text)?, file: &file }.read(is_published));
     } else {
         recipe.documented.extend(guide::read(Engine::Sglang, &mdx::plain_markdown(&visible), &file, Vec::new()));
     }
@@ -91,37 +91,31 @@ struct Snippet<'a> {
 }
 
 impl Snippet<'_> {
-    /// Where code builds the command, any setting in the snippet's strings may apply.
-    fn read(&self) -> Vec<DocumentedCommand> {
-        let mut documented = self.literal_commands();
-        let mentions = self.module.strings.iter().flat_map(|(text, line)| mentioned(text, &self.file.with_line(*line)));
-        let computed = documented.iter().filter(|command| command.computed.is_some());
-        let scopes = computed.unique_by(|it| (&it.hardware, &it.checkpoints, it.role, it.multinode_only)).collect_vec();
-        if !scopes.is_empty() {
-            let mentions = DocumentedCommand::new(Engine::Sglang, mentions.collect()).settings.into_iter();
-            let settings = mentions.unique_by(|setting| (setting.name.clone(), setting.value.clone())).collect_vec();
-            let tentative = scopes.into_iter().cloned();
-            let tentative =
-                tentative.map(|scope| DocumentedCommand { settings: settings.clone(), tentative: true, ..scope });
-            documented.extend(tentative.collect_vec());
-        }
-        documented
-    }
-
-    fn literal_commands(&self) -> Vec<DocumentedCommand> {
-        if let Some(root) = self.module.binding("config").filter(|config| config.get("cells").is_some()) {
-            return cells::Config { snippet: self, root }.read();
-        }
+    /// Only code on the default branch is run. Where code is not run in full, any setting in its strings may apply.
+    fn read(&self, is_published: bool) -> Vec<DocumentedCommand> {
         let explorers = self.module.bindings.iter().filter(|(_, data)| agentx::is_explorer(data));
         let mut documented = explorers.map(|(_, data)| agentx::read(self, data)).concat();
-        if documented.is_empty() {
-            documented = lookup::read(self);
-            // The code around a table may print the table's own flags.
-            let is_listed = |name: &str| documented.iter().flat_map(|row| &row.settings).any(|it| it.name == name);
-            let is_more = |it: &Setting| !it.name.contains(COMPUTED) && !is_listed(&it.name);
-            let builds = |text: &str| documented.is_empty() || mentioned(text, self.file).iter().any(is_more);
-            let code = self.module.strings.iter().find(|(text, _)| text.contains("--") && builds(text));
-            documented.extend(code.map(|(_, line)| self.computed_at(*line)));
+        if !documented.is_empty() {
+            return without_repeats(documented);
+        }
+        let run = is_published.then(|| Offers::by_running(self.module)).flatten();
+        let offers = run.unwrap_or_else(|| Offers::by_reading(self.module));
+        documented = without_repeats(offers.documented(self));
+
+        let strings = self.module.strings.iter();
+        let mentions = strings.flat_map(|(text, line)| mentioned(text, &self.file.with_line(*line))).collect_vec();
+        for setting in documented.iter_mut().flat_map(|command| &mut command.settings) {
+            let alike = mentions.iter().filter(|own| own.name == setting.name);
+            let alike = alike.filter(|own| own.value == setting.value || own.value.known().is_none());
+            let nearest =
+                alike.min_by_key(|own| (own.value != setting.value, own.at.line.wrapping_sub(setting.at.line)));
+            setting.at = nearest.map_or(&setting.at, |own| &own.at).clone();
+        }
+        let first_flag = self.module.strings.iter().find(|(text, _)| text.contains("--")).map(|(_, line)| *line);
+        if let Some(line) = first_flag.filter(|_| offers.is_partial || documented.is_empty()) {
+            let mentions = DocumentedCommand::new(Engine::Sglang, mentions).settings.into_iter();
+            let settings = mentions.unique_by(|setting| (setting.name.clone(), setting.value.clone())).collect();
+            documented.push(DocumentedCommand { settings, tentative: true, ..self.computed_at(line) });
         }
         documented
     }
@@ -130,6 +124,18 @@ impl Snippet<'_> {
     fn computed_at(&self, line: u32) -> DocumentedCommand {
         DocumentedCommand { computed: Some(self.file.with_line(line)), ..DocumentedCommand::default() }
     }
+}
+
+/// Each setting once for the deployments that it applies to.
+fn without_repeats(mut documented: Vec<DocumentedCommand>) -> Vec<DocumentedCommand> {
+    let mut seen = HashMap::<_, HashSet<_>>::new();
+    documented.retain_mut(|own| {
+        let scope = (own.hardware.clone(), own.checkpoints.clone(), own.role, own.multinode_only, own.tentative);
+        let seen = seen.entry(scope).or_default();
+        own.settings.retain(|setting| seen.insert((setting.name.clone(), setting.value.clone())));
+        !own.settings.is_empty() || own.computed.is_some()
+    });
+    documented
 }
 
 fn list<'n>(node: &'n Node, key: &str) -> &'n [Node] {

@@ -1,18 +1,19 @@
-//! The literals of a JavaScript or JSX module, and the shapes of its simplest functions. Nothing is ever run.
+//! A JavaScript or JSX module: its literals, which are read without running it, and a script that can be run.
 
-mod functions;
+mod engine;
 mod literals;
+mod script;
 #[cfg(test)]
 mod tests;
 
 use itertools::Itertools;
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{ArrayExpression, Expression, StringLiteral, TemplateLiteral, VariableDeclarator};
+use oxc_ast::ast::{ArrayExpression, Expression, Program, StringLiteral, TemplateLiteral};
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::Parser;
-use oxc_span::{GetSpan, SourceType, Span};
+use oxc_span::{SourceType, Span};
 
-pub use functions::{Function, Test};
+pub use engine::run;
 
 use super::text::line_at;
 use super::yaml::Node;
@@ -23,14 +24,14 @@ pub const COMPUTED: &str = "${computed}";
 
 #[derive(Debug, Default)]
 pub struct Module {
-    /// What is declared as the module loads, then the objects and arrays given to a variable at any other depth.
-    /// An object into which something unknown is spread has the key [`COMPUTED`].
+    /// What is declared as the module loads. An object into which something unknown is spread has the key [`COMPUTED`].
     pub bindings: Vec<(String, Node)>,
-    /// Every string with its line. The strings of an array are joined by spaces.
+    /// Every string with its line. The words of an array such as `["--tp", "8"]` are joined by spaces.
     pub strings: Vec<(String, u32)>,
     /// The line of the first statement that runs as the module loads, and so may change what was declared.
     pub first_effect: Option<u32>,
-    functions: Vec<Function>,
+    /// The body of a function that returns the exports. `script.rs` says what it needs.
+    pub script: String,
 }
 
 pub fn parse(path: &str, text: &str) -> Result<Module, Problem> {
@@ -41,21 +42,12 @@ pub fn parse(path: &str, text: &str) -> Result<Module, Problem> {
         return Err(Problem::new(Location::new(path, line_at(text, offset)), format!("not valid JavaScript: {error}")));
     }
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut visitor = ModuleVisitor { line_ends, ..ModuleVisitor::default() };
-    visitor.load(&parsed.program.body);
-    visitor.module.bindings = std::mem::take(&mut visitor.constants);
-    visitor.visit_program(&parsed.program);
-    Ok(visitor.module)
+    Ok(ModuleVisitor { line_ends, module: Module::default() }.read(&parsed.program))
 }
 
 impl Module {
     pub fn binding(&self, name: &str) -> Option<&Node> {
         self.bindings.iter().find(|(bound, _)| bound == name).map(|(_, node)| node)
-    }
-
-    /// The shape of a computed value, if it is a function that has one. Its text ends in the function's number.
-    pub fn function(&self, node: &Node) -> Option<&Function> {
-        self.functions.get(node.as_str()?.strip_prefix(COMPUTED)?.strip_prefix('\0')?.parse::<usize>().ok()?)
     }
 }
 
@@ -65,15 +57,18 @@ pub fn is_computed(node: &Node) -> bool {
         || node.items().iter().chain(node.entries().map(|(_, value)| value)).any(is_computed)
 }
 
-#[derive(Default)]
 struct ModuleVisitor {
     line_ends: Vec<usize>,
     module: Module,
-    /// The names in scope while the module loads, the innermost last.
-    constants: Vec<(String, Node)>,
 }
 
 impl ModuleVisitor {
+    fn read(mut self, program: &Program) -> Module {
+        self.load(&program.body);
+        self.visit_program(program);
+        Module { script: script::of_module(program, &|span| self.line(span)), ..self.module }
+    }
+
     fn line(&self, span: Span) -> u32 {
         1 + self.line_ends.partition_point(|end| *end < span.start as usize) as u32
     }
@@ -84,24 +79,15 @@ fn template_text(template: &TemplateLiteral) -> String {
 }
 
 impl<'a> Visit<'a> for ModuleVisitor {
-    fn visit_variable_declarator(&mut self, declarator: &VariableDeclarator<'a>) {
-        if let Some(name) = declarator.id.get_identifier_name()
-            && let Some(value @ (Expression::ObjectExpression(_) | Expression::ArrayExpression(_))) = &declarator.init
-            && self.module.binding(&name).is_none_or(|loaded| loaded.line != self.line(value.span()))
-        {
-            let value = self.literal(value);
-            self.module.bindings.push((name.to_string(), value));
-        }
-        walk::walk_variable_declarator(self, declarator);
-    }
-
     fn visit_array_expression(&mut self, array: &ArrayExpression<'a>) {
-        let strings = array.elements.iter().map(|item| match item.as_expression() {
-            Some(Expression::StringLiteral(string)) => Some(string.value.as_str()),
+        let words = array.elements.iter().map(|item| match item.as_expression() {
+            Some(Expression::StringLiteral(string)) if !string.value.contains([' ', '=']) => {
+                Some(string.value.as_str())
+            }
             _ => None,
         });
-        match strings.collect::<Option<Vec<_>>>() {
-            Some(strings) => self.module.strings.push((strings.join(" "), self.line(array.span))),
+        match words.collect::<Option<Vec<_>>>() {
+            Some(words) => self.module.strings.push((words.join(" "), self.line(array.span))),
             None => walk::walk_array_expression(self, array),
         }
     }

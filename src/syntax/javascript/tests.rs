@@ -13,43 +13,30 @@ fn literals_are_read_and_the_rest_is_marked() {
 }
 
 #[test]
-fn constants_are_put_in_place_within_their_scope() {
-    let text = "const a = ['outer'], base = { n: 1, m: 1 }; let b = [];
-        export const c = (() => { const a = ['inner']; function f() {} return { ...base, m: 2, a: [...a, 3], b }; })();
-        export const d = a;";
-    let module = parse("a.jsx", text).unwrap();
-    assert_eq!(module.binding("c").unwrap().to_json(), json!({"n": 1, "m": 2, "a": ["inner", 3], "b": COMPUTED}));
-    assert_eq!((module.binding("d").unwrap().to_json(), module.first_effect), (json!(["outer"]), None));
+fn constants_are_put_in_place_and_a_statement_that_runs_on_loading_is_an_effect() {
+    let module = parse("a.jsx", "const a = ['x']; let b = [];\nexport const c = { a, b };\nc.a.push(1);").unwrap();
+    assert_eq!(module.binding("c").unwrap().to_json(), json!({"a": ["x"], "b": COMPUTED}));
+    assert_eq!(module.first_effect, Some(3));
 }
 
 #[test]
-fn a_statement_that_runs_on_loading_is_an_effect() {
-    let effect = |text| parse("a.jsx", text).unwrap().first_effect;
-    assert_eq!(effect("const c = { a: [] };\nc.a.push(1);"), Some(2));
-    assert_eq!(
-        effect("const c = (() => {\n  const a = [];\n  for (const b of d) a.push(b);\n  return a;\n})();"),
-        Some(3)
-    );
-    assert_eq!(effect("import a from 'a';\nexport const View = () => { draw(); };"), None);
+fn a_module_runs_as_a_script_with_its_elements_as_calls() {
+    let text = "import { Card } from 'x';\nexport const a = <p id='é' {...{ b: 1 }} style={gone}>\n  {[1].map((n) => <><Card on />{n}</>)}z</p>;
+        export default { flags: [] };";
+    let helpers = "const $element = (...all) => all, $at = (line) => line;";
+    let script = format!("{helpers} JSON.stringify((() => {{{}}})())", parse("a.jsx", text).unwrap().script);
+    let element = json!(["p", {"id": "é", "b": 1}, [["", {}, [null, {"on": true}], 1]], "z"]);
+    assert_eq!(run(&script), Ok(json!({"a": element, "Default": 4})));
 }
 
 #[test]
-fn one_known_field_decides_a_test_or_leaves_it_open() {
-    let cases = [
-        ("s.hw === 'a'", Some(true)),
-        ("s.hw !== 'a' && s.size > 1", Some(false)),
-        ("!OTHERS.includes(s.hw) || isBig(s)", Some(true)),
-        ("OTHERS.includes(s.hw) || isBig(s)", None),
-        ("['b', ...more].includes(s.hw)", None),
-        ("'abc'.includes(s.hw)", None),
-        ("s.quant === 'a'", None),
-        ("other.hw === 'a'", None),
-        ("s.hw === wanted", None),
-    ];
-    for (test, expected) in cases {
-        let module = parse("a.jsx", &format!("const OTHERS = ['b', 'c'], f = (s) => {test};")).unwrap();
-        let Some(Function::Tests(read)) = module.function(module.binding("f").unwrap()) else { panic!("{test}") };
-        assert_eq!(read.holds("hw", "a"), expected, "{test}");
+fn a_script_has_no_way_out_and_cannot_run_or_grow_for_ever() {
+    let globals =
+        "JSON.stringify([typeof std, typeof os, typeof fetch, typeof require, typeof Date, typeof performance])";
+    assert_eq!(run(globals), Ok(vec!["undefined".to_owned(); 6]));
+    let endless = "for (;;) try { for (;;); } catch {}";
+    for script in [endless, "const f = () => f() + 1; f()", "const all = []; for (;;) all.push('x'.repeat(1 << 26))"] {
+        assert!(run::<String>(script).is_err(), "{script}");
     }
 }
 

@@ -1,4 +1,4 @@
-use super::{offered, read};
+use super::{offered, read, read_from};
 
 const CELLS: &str = r#"export const config = {
   modelNames: { "big|fp8": "lab/Owl-2-FP8", "h200|big|fp8": "lab/Owl-2-Hopper" },
@@ -48,11 +48,11 @@ fn literal_cells_are_read_exactly() {
     assert_eq!(
         offered(&recipe, "lab/Owl-2-FP8", "mi355x", false),
         "model=lab/Owl-2-FP8 attn-dp-size=8 SGLANG_USE_AITER=1 data-parallel-size=2 enable-dp-attention=true \
-         kv-cache-dtype=fp8_e4m3 expert-parallel-size=8?"
+         kv-cache-dtype=fp8_e4m3 expert-parallel-size=8"
     );
     assert_eq!(
         offered(&recipe, "lab/Owl-2-Hopper", "h200", true),
-        "model=lab/Owl-2-Hopper kv-cache-dtype=fp8_e4m3 expert-parallel-size=8? speculative-algorithm=NGRAM?"
+        "model=lab/Owl-2-Hopper kv-cache-dtype=fp8_e4m3 expert-parallel-size=8 speculative-algorithm=NGRAM"
     );
 }
 
@@ -69,22 +69,30 @@ fn a_cell_for_several_nodes_serves_only_those() {
 }
 
 #[test]
-fn code_among_the_cells_leaves_open_only_what_it_reaches() {
-    let changes = [
-        (r#"flags: ["--kv-cache-dtype fp8_e4m3"]"#, "flags: (s) => kvFlags(s)", [Some("11"), Some("11")]),
-        ("overlayDims: [", "overlayDims: [...rows, ", [Some("11"), Some("11")]),
-        ("  curl:", "  resolveRecipe(cell) { return cell }, curl:", [Some("3"), Some("3")]),
-        ("  curl:", "  commandBuilder: { resolveDeployment: (s) => build(s) }, curl:", [Some("3"), Some("3")]),
-        ("  cells: [", "  cells: [...more,", [Some("12"), Some("12")]),
-        ("  ],\n};", "  ],\n};\nconfig.cells.push(more);", [Some("20"), Some("20")]),
-        (r#""--attn-dp-size 8""#, "...shared", [Some("15"), None]),
-        ("// measured", "verificationStatus: (s) => status(s),", [None, None]),
-    ];
-    for (old, new, lines) in changes {
-        let recipe = read("", &CELLS.replace(old, new));
-        let offers = ["mi355x", "h200"].map(|gpu| offered(&recipe, "lab/Owl-2-FP8", gpu, false));
-        assert_eq!(offers.each_ref().map(|offer| offer.split('…').nth(1)), lines, "{new}");
-    }
+fn of_a_pull_request_only_the_literal_cells_are_read() {
+    let offers = offered(&read_from("", CELLS, false), "lab/Owl-2-FP8", "mi355x", false);
+    assert!(offers.starts_with("model=lab/Owl-2-FP8 attn-dp-size=8 SGLANG_USE_AITER=1 "), "{offers}");
+    assert!(offers.contains("kv-cache-dtype=fp8_e4m3?") && offers.contains('…'), "{offers}");
+    assert_eq!(offered(&read_from("", &config(""), false), "lab/Owl-2", "h200", false), "model=lab/Owl-2");
+}
+
+#[test]
+fn cells_may_be_copied_for_each_strategy() {
+    let copies = "].flatMap((cell) => [cell, { ...cell, flags: [...cell.flags, ...(cell.match.hw === 'b200' ? ['--ep 4'] : [])] }]),\n";
+    assert_eq!(by_gpu(&config("").replace("],\n", copies)), ["", "expert-parallel-size=4", ""]);
+}
+
+#[test]
+fn flag_selects_see_each_other_and_their_defaults() {
+    let more = "playgroundFeatures: { flagSelects: [
+        { id: 'draft', default: (s) => s.hw === 'h200' ? 'off' : 'on', showWhen: (s) => s.hw === 'b200',
+          options: [{ id: 'off' }, { id: 'on', flags: (values, s) => [`--speculative-algorithm D${s.hw}`] }] },
+        { id: 'cache', showWhen: (s, values) => values.draft === 'on', options: [{ id: 'a', flags: ['--kv-cache-dtype fp8_e4m3'] }] },
+        { id: 'size', showWhen: (s) => s.hw === 'h200' && s.derived, default: '8', range: { flag: '--ep' } },
+    ] }";
+    let offers =
+        ["expert-parallel-size=8?", "speculative-algorithm=Db200 kv-cache-dtype=fp8_e4m3", "kv-cache-dtype=fp8_e4m3"];
+    assert_eq!(by_gpu(&config(more)), offers);
 }
 
 #[test]
@@ -105,37 +113,22 @@ fn a_config_may_be_built_from_constants_inside_a_function() {
 }
 
 #[test]
-fn a_condition_on_the_gpu_is_decided_and_any_other_is_not() {
-    let option = "flags: ['--ep 4'], disabled: (s) => s.hw === 'h200' || s.hw === 'b200' && isSmall(s)";
-    assert_eq!(with_option(option), ["", "expert-parallel-size=4?", "expert-parallel-size=4"]);
+fn an_option_is_offered_where_some_choice_of_the_other_rows_allows_it() {
+    let option = "id: 'on', flags: (s) => [`--ep ${s.size}`], disabled: (s) => s.hw === 'h200' || s.size === '2'";
+    let sizes = "{ id: 'size', options: [{ id: '2' }, { id: '4', disabled: (s) => s.hw !== 'b200' }] }";
+    let snippet = config(&format!("overlayDims: [{{ id: 'a', options: [{{ {option} }}] }}, {sizes}]"));
+    assert_eq!(by_gpu(&snippet), ["", "expert-parallel-size=4", ""]);
+    assert!(with_option("flags: (s) => imported(s)")[0].contains('…'));
 }
 
 #[test]
-fn a_function_that_chooses_among_lists_gives_no_more_than_they_hold() {
-    let option = "flags: (s) => [`--ep ${size(s)}`, ...(s.pdMode === 'decode' ? ['--pp 2'] : [])],
-        env: (s) => s.hw !== 'mi355x' ? [] : ['A=1'].concat(['B=2']), disabled: (s) => s.hw === 'h200'";
-    let elsewhere = "expert-parallel-size=${computed} pipeline-parallel-size=2?";
-    assert_eq!(
-        with_option(option),
-        ["", elsewhere, "expert-parallel-size=${computed} A=1 B=2 pipeline-parallel-size=2?"]
-    );
-    let with_a_local = "flags: (s) => { const n = size(s); return [`--ep ${n}`]; }, env: () => null";
-    assert_eq!(with_option(with_a_local)[0], "expert-parallel-size=${computed}");
-    assert!(with_option("flags: (s) => { const all = []; all.push(flag(s)); return all; }")[0].ends_with("…2"));
-    for open in ["`--${name} 1`", "`--ep 4 ${more}`", "flag(s)"] {
-        let offers = with_option(&format!("flags: (s) => s.hw === 'b200' ? [{open}] : []"));
-        assert_eq!(offers.map(|offer| offer.ends_with("…2")), [false, true, false], "{open}");
-    }
-}
-
-#[test]
-fn a_resolver_that_returns_other_cells_at_once_leaves_them_exact() {
-    let resolver = "resolveRecipe: (cell, s) => { if (!cell.pd) return cell; return { flags: ['--ep 8'] }; }";
-    let cell = "cells: [{ match: { hw: 'b200', nodes: 'multi-2' }, pd: true }, ";
-    let snippet = config(resolver).replace("cells: [", cell);
-    assert_eq!(by_gpu(&snippet), ["", "", ""]);
-    assert!(offered(&read("", &snippet), "lab/Owl-2", "b200", true).ends_with("expert-parallel-size=8? …2"));
-    assert!(by_gpu(&snippet.replace("return cell;", "return other;"))[0].ends_with("…2"));
+fn a_resolver_or_a_builder_makes_the_cell() {
+    let resolver = "resolveRecipe: (cell) => cell.match.hw === 'b200' ? { flags: [...cell.flags, '--ep 8'] } : cell";
+    assert_eq!(by_gpu(&config(resolver)), ["", "expert-parallel-size=8", ""]);
+    let builder = "supportedHardware: ['h200'], commandBuilder: { defaultSelection: { gpus: 4 },
+        resolveDeployment: (s) => ({ flags: ['--model-path {{MODEL_NAME}}', `--num-gpus ${s.gpus}`] }) }";
+    let offers = by_gpu(&config(builder));
+    assert!(offers[0].starts_with("num-gpus=4 ") && offers[0].contains('…'), "{offers:?}");
 }
 
 #[test]
@@ -149,10 +142,7 @@ fn a_placeholder_stands_for_its_default() {
 fn a_playground_option_keeps_its_flags_where_its_variables_do_not_apply() {
     let more = "playgroundFeatures: { moe: { options: [{ flags: ['--moe-a2a-backend megamoe'], env: ['A=1'],
         envWhen: { hw: ['mi355x'] }, requiresHw: ['b200', 'mi355x'] }] } }";
-    let offers = [
-        "",
-        "moe-a2a-backend=megamoe? expert-parallel-size=2?",
-        "moe-a2a-backend=megamoe? A=1? expert-parallel-size=2?",
-    ];
+    let offers =
+        ["", "moe-a2a-backend=megamoe expert-parallel-size=2", "moe-a2a-backend=megamoe A=1 expert-parallel-size=2"];
     assert_eq!(by_gpu(&config(more)), offers);
 }

@@ -2,6 +2,7 @@
 
 mod agentx;
 mod cells;
+mod generators;
 mod pages;
 
 use itertools::Itertools;
@@ -13,10 +14,14 @@ use crate::recipe::{self, Deployment, Recipe};
 const PAGE: &str = "docs/cookbook/autoregressive/Lab/Owl-2.mdx";
 
 fn read(page: &str, snippet: &str) -> Recipe {
+    read_from(page, snippet, true)
+}
+
+fn read_from(page: &str, snippet: &str, is_published: bool) -> Recipe {
     let page =
         format!("---\ntitle: Owl\n---\n{page}\n\nimport {{ config }}\n  from \"/src/snippets/configs/owl.jsx\";\n");
     let files = snapshot(&[(PAGE, &page), ("docs/src/snippets/configs/owl.jsx", snippet)], &[]);
-    recipe::read(files.sides().main, &[PAGE.to_owned()]).recipes.remove(0)
+    recipe::read(files.sides().main, &[PAGE.to_owned()], is_published).recipes.remove(0)
 }
 
 /// What is only mentioned ends in a question mark. If code may give more, `…` and its line come last.
@@ -32,39 +37,6 @@ fn offered_to(recipe: &Recipe, role: Role, checkpoint: &str, hardware: &str, mul
         .map(|it| format!("{}={}{}", it.setting.name, it.setting.value, if it.tentative { "?" } else { "" }))
         .chain(recipe.unread_for(&deployment).map(|at| format!("…{}", at.line)))
         .join(" ")
-}
-
-#[test]
-fn lookup_tables_are_renamed_as_the_site_renames_them() {
-    let listed = r#"export const Owl = () => {
-      const lookupData = { "configs": [{ "hardware": "b200", "parameters": {
-        "env_vars": "A=1 B=2", "model_path": "lab/Owl-2", "ep_size": 8, "moe_runner_backend": "unlisted" } }] };
-      const fieldToFlag = { model_path: 'model-path', ep_size: 'ep-size' };
-      return <pre>{`--${flag}`}</pre>;
-    };"#;
-    let recipe = read("", listed);
-    assert_eq!(offered(&recipe, "lab/Owl-2", "b200", false), "A=1 B=2 model=lab/Owl-2 expert-parallel-size=8");
-    assert_eq!(offered(&recipe, "lab/Owl-2", "h200", false), "");
-
-    let keyed = "const table = { 'h200-fp8-fast': { modelPath: 'lab/Owl-2', kvCacheDtype: 'fp8_e5m2' } }, \
-        print = (row) => `--model-path ${row.modelPath} --kv-cache-dtype ${row.kvCacheDtype}`;";
-    assert_eq!(offered(&read("", keyed), "lab/Owl-2", "h200", false), "model=lab/Owl-2 kv-cache-dtype=fp8_e5m2");
-    let amended = read("", &format!("{keyed}\nconst more = (mtp) => mtp && ' --speculative-algorithm EAGLE';"));
-    assert!(offered(&amended, "lab/Owl-2", "h200", false).ends_with("speculative-algorithm=EAGLE? …2"));
-}
-
-#[test]
-fn a_generator_only_mentions() {
-    let generator = r#"export const Owl = () => {
-      const name = fp4 ? 'lab/Owl-2-FP4' : `lab/Owl-2${suffix}`;
-      let command = `sglang serve --tp ${tp}`;
-      if (amd) command = 'SGLANG_USE_AITER=1 ' + command + ' \\\n  --attention-backend aiter';
-    };"#;
-    let recipe = read("", generator);
-    assert_eq!(
-        offered(&recipe, "lab/Owl-2", "b200", false),
-        "model=lab/Owl-2-FP4? tensor-parallel-size=${computed}? SGLANG_USE_AITER=1? attention-backend=aiter? …3"
-    );
 }
 
 #[test]

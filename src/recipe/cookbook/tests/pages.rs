@@ -67,6 +67,13 @@ fn a_comment_documents_nothing_and_imports_nothing() {
 }
 
 #[test]
+fn a_value_that_prose_gives_without_its_flag_is_only_mentioned() {
+    let page = "On H200 the engine picks `marlin` by itself.";
+    assert!(on(page, "h200").contains("moe-runner-backend=marlin?"));
+    assert_eq!(on(page, "b200"), "");
+}
+
+#[test]
 fn a_braced_value_is_a_placeholder() {
     let page = "```bash\nA=${a:-1} sglang serve --ep {2 or 4} --kv-cache-dtype {kv-dtype}\n```";
     assert_eq!(on(page, "h200"), "expert-parallel-size=${placeholder} kv-cache-dtype=${placeholder} A=1");
@@ -82,12 +89,14 @@ fn an_import_that_cannot_be_read_may_hold_anything_unless_it_is_a_widget() {
 
 #[test]
 fn a_page_may_import_several_snippets() {
-    let snippet = |gpu| format!("const table = {{ '{gpu}-fp8': {{ modelPath: 'lab/Owl-2' }} }};");
+    let snippet = |gpu| {
+        format!("export const config = {{ cells: [{{ match: {{ hw: '{gpu}' }}, flags: ['--model lab/Owl-2'] }}] }};")
+    };
     let page = "import { a }     from '/src/snippets/a.jsx'\n\n## More\n\nimport { b } from \"/src/snippets/x/b.jsx\";";
     let (first, second) = (snippet("h200"), snippet("b200"));
     let files =
         snapshot(&[(PAGE, page), ("docs/src/snippets/a.jsx", &first), ("docs/src/snippets/x/b.jsx", &second)], &[]);
-    let recipe = recipe::read(files.sides().main, &[PAGE.to_owned()]).recipes.remove(0);
+    let recipe = recipe::read(files.sides().main, &[PAGE.to_owned()], true).recipes.remove(0);
     assert_eq!(["h200", "b200"].map(|gpu| offered(&recipe, "lab/Owl-2", gpu, false)), ["model=lab/Owl-2"; 2]);
 }
 
