@@ -104,7 +104,7 @@ runner-variables:
   [PORT, PORT_OFFSET, PATH, HOME, PWD, TMPDIR, "XDG_*", GPU_COUNT, MODEL_DIR, MODEL_NAME, GPUS_PER_NODE, "*_VISIBLE_DEVICES",
    "HF_*", "*_MOUNT", "*_CACHE", "*_CACHE_DIR", "*_CACHE_ROOT", "*_CACHE_PATH", "*_CACHE_HOME", "*_HOST_PATH", "SLURM_*",
    "ENROOT_*", "UV_*", "SRT_SLURM_*", "INFMAX_*", RESULT_DIR, BENCHMARK_LOGS_DIR, SERVED_MODEL_NAME,
-   PYTHONPYCACHEPREFIX, VIRTUAL_ENV, IBDEVICES, MORI_RDMA_TC, UCX_NET_DEVICES]
+   PYTHONPYCACHEPREFIX, RUNNER_NAME, CONFIG_DIR, VIRTUAL_ENV, IBDEVICES, MORI_RDMA_TC, UCX_NET_DEVICES]
 # The variables in which a launcher gives the folder of its copy of the checkpoint.
 checkpoint-variables: [MODEL, MODEL_PATH]
 # The commands with which a launcher submits a recipe.

@@ -54,6 +54,9 @@ values:
   ucx_module_dir: { "*..*": unclear, /usr/*: tuning }
   "*ccl_*_plugin": { "*/*": loads-code }
 
+# By framework, the work that its frontend does, so that the engine may skip it.
+left-to-frontend: { dynamo-*: [skip-tokenizer-init] }
+
 # Values that switch a setting off, and values of a precision setting that quantize nothing.
 off-values: ["", "0", "-1", "false", none, "null", "off", "no", auto, "{}", "[]"]
 unquantized-values: [unquant, bf16, bfloat16, fp16, float16, half, fp32, float32]
@@ -109,6 +112,7 @@ settings:
     "*_TIMEOUT_MS", "*_TIMEOUT_S", "*_TIMEOUT_SEC*", PORT,
     # How the agentic client connects.
     AIPERF_DATASET_MMAP_*, AIPERF_HTTP_*, AIPERF_REQUIRED_SERVER_METRIC_PREFIX, AIPERF_SERVER_*, AIPERF_UI_*,
+    AIPERF_DYNAMO_SESSION_*, AIPERF_PYTHON_VERSION, AIPERF_UV_*, ENABLE_AGENTX_POWER, REQUIRE_POWER,
     AIPERF_USE_DYNAMO_CONV_AWARE_ROUTING, AIPERF_*FAILED_REQUEST_THRESHOLD, "*_GRACE_PERIOD",
     # Clusters and accounts.
     "*_API_KEY", "*_SQUASH_*", MODAL_TOKEN_*, SBATCH_*, SWEBENCH_USE_MODAL,

@@ -32,6 +32,9 @@ pub fn slow_streams(launch: &Launch, policy: &Policy) -> Vec<Finding> {
 
 fn judge(launch: &Launch, engine: Engine, setting: &Setting) -> Option<Finding> {
     let Class::ChangesWorkload(change) = flags::classify(engine, setting)? else { return None };
+    if flags::is_left_to_frontend(&launch.target.framework, &setting.name) {
+        return None;
+    }
     let (level, effect, fix) = match change {
         WorkloadChange::SkipsPhase if setting.value.known().is_some() => (
             Level::Fail,
@@ -51,7 +54,18 @@ fn judge(launch: &Launch, engine: Engine, setting: &Setting) -> Option<Finding> 
 #[cfg(test)]
 mod tests {
     use crate::checks::Status::{Fail, Pass, Warn};
+    use crate::checks::CheckContext;
     use crate::checks::testing::{HERON, Repo};
+    use crate::launch::testing::{FIXED, Submission};
+
+    #[test]
+    fn only_a_worker_behind_a_frontend_may_skip_the_tokenizer() {
+        let findings = |framework| {
+            let context = Submission::e2e(framework, FIXED, "skip-tokenizer-init: true", "").read(CheckContext::of_files);
+            context.analysis.launches.iter().flat_map(super::findings).count()
+        };
+        assert_eq!((findings("dynamo-sglang"), findings("sglang")), (0, 1));
+    }
 
     #[test]
     fn a_skipped_phase_fails_and_a_cap_on_the_output_warns() {

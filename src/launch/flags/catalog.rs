@@ -69,6 +69,7 @@ pub(in crate::launch) struct Common {
     pub(super) variable_prefixes: BTreeMap<String, Engine>,
     pub(super) any_engine: Entries,
     pub(super) values: ValueClasses,
+    pub(super) left_to_frontend: BTreeMap<String, Vec<String>>,
     pub(super) off_values: Vec<String>,
     pub(super) unquantized_values: Vec<String>,
     pub drafts: DraftNames,

@@ -125,7 +125,8 @@ fn classify_in(catalog: &Catalog, name: &str, value: &Value) -> Option<Class> {
     }
     let Some(text) = value.known() else {
         let depends_on_value = rules.iter().flat_map(|rules| rules.keys()).any(|own| wildcard_match(own, &normal));
-        let may_hide = class.is_harmless() && (depends_on_value || has_doubtful_key(catalog, name));
+        let is_number = value.text().starts_with("$((") && value.text().ends_with("))");
+        let may_hide = class.is_harmless() && !is_number && (depends_on_value || has_doubtful_key(catalog, name));
         return Some(if may_hide { Class::Unclear } else { class });
     };
     let by_value = rules.iter().find_map(|rules| value_class(rules, &normal, text));

@@ -50,6 +50,12 @@ pub fn image_defaults(engine: Engine) -> impl Iterator<Item = (&'static str, &'s
     Catalog::of(engine).image_defaults.iter().map(|(name, value)| (name.as_str(), value.as_str()))
 }
 
+/// Whether a setting turns off work that the framework's frontend does in the engine's place.
+pub fn is_left_to_frontend(framework: &str, name: &str) -> bool {
+    let lists = COMMON.left_to_frontend.iter().filter(|(pattern, _)| wildcard_match(pattern, framework));
+    lists.flat_map(|(_, names)| names).any(|listed| listed == name)
+}
+
 /// Whether a value switches a setting off, or leaves it unset.
 pub fn is_off(value: &str) -> bool {
     let value = comparable(value);
