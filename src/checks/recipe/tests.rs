@@ -304,17 +304,18 @@ fn without_a_sign_off_it_waits_for_the_link() {
 }
 
 #[test]
-fn cookbook_code_turns_a_failure_into_a_warning_only_where_it_has_a_say() {
+fn cookbook_code_that_throws_turns_a_failure_into_a_warning() {
     let snippet = r#"export const config = { modelNames: { default: "lab/Owl-2-FP8" }, cells: [
       { match: { hw: "h200" }, flags: ["--model-path {{MODEL_NAME}}", "--kv-cache-dtype bf16", "--moe-a2a-backend megamoe"] },
       { match: { hw: "b200" }, flags: ["--model-path {{MODEL_NAME}}", ...more()] },
     ] };"#;
     let cases = [
-        ("h200", "--kv-cache-dtype bfloat16 --ep 8", Status::Pass),
-        ("h200", "--speculative-draft-kv-cache-dtype fp8_e4m3", Status::Fail),
-        ("b200", "--speculative-draft-kv-cache-dtype fp8_e4m3", Status::Warn),
+        ("h200", "--kv-cache-dtype bfloat16 --ep 8", "", Status::Pass),
+        ("b200", "--speculative-draft-kv-cache-dtype fp8_e4m3", "const more = () => [];", Status::Fail),
+        ("b200", "--speculative-draft-kv-cache-dtype fp8_e4m3", "", Status::Warn),
     ];
-    for (hardware, line, status) in cases {
+    for (hardware, line, definition, status) in cases {
+        let snippet = &format!("{definition}{snippet}");
         let mut launch = launch(hardware, "");
         let argv = line.split(' ').map(|word| Word::known(word, Location::new("run.sh", 1))).collect_vec();
         launch.target.framework = "sglang".to_owned();

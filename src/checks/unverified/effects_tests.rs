@@ -41,7 +41,7 @@ fn what_cannot_be_resolved_is_listed_once() {
         ("shopt -s expand_aliases", "the command `shopt`"),
         ("trap 'export A=1' DEBUG", "the command `trap`"),
         ("sed -i s/a/b/ benchmarks/single_node/*/*.sh", "the write to `/workspace/benchmarks/single_node/*/*.sh`"),
-        ("cp /mnt/best.json $RESULT_FILENAME.json", "the write to `/workspace/${RESULT_FILENAME}.json`"),
+        ("cp /mnt/best.json $RESULT_FILENAME.json", "the write to `${RESULT_FILENAME}.json`"),
         ("sed -i s/7/5/ gpu_metrics.csv", "the write to `gpu_metrics.csv`"),
         ("python3 -m acme_tuner", "the command `python -m acme_tuner` is not known"),
     ] {

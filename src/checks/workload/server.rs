@@ -53,15 +53,16 @@ fn judge(launch: &Launch, engine: Engine, setting: &Setting) -> Option<Finding> 
 
 #[cfg(test)]
 mod tests {
-    use crate::checks::Status::{Fail, Pass, Warn};
     use crate::checks::CheckContext;
+    use crate::checks::Status::{Fail, Pass, Warn};
     use crate::checks::testing::{HERON, Repo};
     use crate::launch::testing::{FIXED, Submission};
 
     #[test]
     fn only_a_worker_behind_a_frontend_may_skip_the_tokenizer() {
         let findings = |framework| {
-            let context = Submission::e2e(framework, FIXED, "skip-tokenizer-init: true", "").read(CheckContext::of_files);
+            let context =
+                Submission::e2e(framework, FIXED, "skip-tokenizer-init: true", "").read(CheckContext::of_files);
             context.analysis.launches.iter().flat_map(super::findings).count()
         };
         assert_eq!((findings("dynamo-sglang"), findings("sglang")), (0, 1));

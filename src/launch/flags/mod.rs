@@ -14,8 +14,8 @@ pub use class::{
     nearest,
 };
 pub use meaning::{
-    class, comparable_as, image_defaults, implied, is_default, is_hub_id, is_left_to_frontend, is_off, is_parallel_kind, same_checkpoint,
-    same_value,
+    class, comparable_as, image_defaults, implied, is_default, is_hub_id, is_left_to_frontend, is_off,
+    is_parallel_kind, same_checkpoint, same_value,
 };
 pub use read::{from_argv, from_command, from_yaml, move_variables};
 

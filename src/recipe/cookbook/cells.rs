@@ -57,7 +57,7 @@ impl Offers {
     /// `None` if the code throws or hits a limit.
     pub fn by_running(module: &Module) -> Option<Self> {
         let (helpers, knobs) =
-            (concat!(include_str!("generator.js"), include_str!("config.js")), json!(RULES.playground_knobs));
+            (concat!(include_str!("js/generator.js"), include_str!("js/config.js")), json!(RULES.playground_knobs));
         javascript::run(&format!("{helpers}\nreadPage((() => {{{}}})(), {knobs})", module.script)).ok()
     }
 

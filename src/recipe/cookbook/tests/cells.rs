@@ -90,8 +90,11 @@ fn flag_selects_see_each_other_and_their_defaults() {
         { id: 'cache', showWhen: (s, values) => values.draft === 'on', options: [{ id: 'a', flags: ['--kv-cache-dtype fp8_e4m3'] }] },
         { id: 'size', showWhen: (s) => s.hw === 'h200' && s.derived, default: '8', range: { flag: '--ep' } },
     ] }";
-    let offers =
-        ["expert-parallel-size=8?", "speculative-algorithm=Db200 kv-cache-dtype=fp8_e4m3", "kv-cache-dtype=fp8_e4m3"];
+    let offers = [
+        "model=lab/Owl-2? expert-parallel-size=8?",
+        "speculative-algorithm=Db200 kv-cache-dtype=fp8_e4m3",
+        "kv-cache-dtype=fp8_e4m3",
+    ];
     assert_eq!(by_gpu(&config(more)), offers);
 }
 
