@@ -157,7 +157,7 @@ fn a_failing_checks_page_is_linked_or_else_quoted() {
         (pull.verdicts().remove(0).body, explanation)
     };
     let (verdict, explanation) = explained("");
-    assert!(verdict.contains("`/signoff explain` shows each failing check's page"), "{verdict}");
+    assert!(verdict.contains("`/signoff explain` says who can fix what"), "{verdict}");
     assert!(explanation.contains("## How to fix a failure") && !explanation.contains(".md)"), "{explanation}");
     let (verdict, explanation) = explained("https://gate.example");
     assert!([verdict, explanation].iter().all(|text| text.contains("(https://gate.example/checks/recipe)")));

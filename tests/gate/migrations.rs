@@ -85,7 +85,7 @@ fn assert_upgrades(gate: &Gate, database: &Database) {
     assert_eq!(rows("new_value", "change_history WHERE verdict_id = 3 AND name = '--kv-cache-dtype'"), ["fp8"]);
     // In the flat layout, that release stored no benchmark results.
     assert_eq!(rows("point", "benchmark_history WHERE verdict_id <= 3"), [""; 0]);
-    assert_eq!(rows("task || ' ' || score", "eval_history WHERE verdict_id = 3"), ["gsm8k 0.962"]);
+    assert_eq!(rows("task || ' ' || score", "eval_history WHERE verdict_id = 3"), ["gsm8k 0.9689"]);
 }
 
 async fn restore_and_migrate(database: &Database) -> anyhow::Result<()> {
