@@ -49,6 +49,7 @@ eval-tasks: [tasks]
 eval-limits: [limit, slice, samples]
 # An eval may need a longer context, and real acceptance.
 context-length: [max-model-len, context-length, max_seq_len]
+token-budget: [max_num_tokens, max-num-batched-tokens, max-prefill-tokens, chunked-prefill-size]
 eval-may-differ:
   [max-model-len, context-length, max_seq_len, max_input_len, EVAL_*, SWEBENCH_*, MAX_MODEL_LEN, RUN_EVAL,
    "*rejection_sample_method", "*synthetic_acceptance*", SYNTHETIC_ACCEPT*, SGLANG_SIMULATE_ACC_*, config, served-model-name,

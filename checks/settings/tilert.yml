@@ -1,6 +1,7 @@
 # The TileRT settings that InferenceX uses. docs/settings.md explains the keys. The classes are model-labelled.
 
 switches: [enable-*, disable-*, trust-remote-code]
+model-is-profile: true
 aliases:
   model-path: model
   max-seq-len: max-model-len

@@ -1,15 +1,11 @@
 //! The entries that a pull request affects through code that they share: a library, a table, a launcher, a helper.
 
 use std::collections::BTreeSet;
-use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{iter, thread};
 
 use itertools::Itertools;
 
 use super::Analysis;
-use super::reading::{Reading, edited_library_functions};
-use crate::facts::ReadLog;
+use super::reading::Reading;
 use crate::launch::affected::Affected;
 use crate::launch::config::{Entry, SearchSpaceRow};
 use crate::launch::diff::{ChangedPrograms, differences};
@@ -21,9 +17,9 @@ use crate::syntax::paths::file_name;
 type Pair<'a> = (&'a Entry, &'a Entry);
 
 /// What one thread needs to compare entries.
-struct Comparer<'a, 'r> {
-    head: &'r Rows<'a>,
-    base: &'r Rows<'a>,
+struct Comparer<'h, 'b, 'r> {
+    head: &'r Rows<'h>,
+    base: &'r Rows<'b>,
     policy: &'r Policy,
     programs: &'r ChangedPrograms,
     readers: &'r [&'r str],
@@ -32,7 +28,7 @@ struct Comparer<'a, 'r> {
 impl Reading<'_> {
     /// The entries other than `direct` whose launches differ, with the rows that do. `readers` may run changed code.
     /// Its `code_files` are the files that all the compared launches read.
-    pub fn indirect(&self, direct: &[Affected], readers: &BTreeSet<String>, second_thread: Option<usize>) -> Analysis {
+    pub fn indirect(&self, direct: &[Affected], readers: &BTreeSet<String>) -> Analysis {
         let Self { sides, policy, ref programs, .. } = *self;
         let readers = &readers.iter().map(String::as_str).collect_vec();
         let comparer = Comparer { head: &self.head.rows, base: &self.base.rows, policy, programs, readers };
@@ -44,27 +40,10 @@ impl Reading<'_> {
         let wanted = [comparer.head.blobs_to_read(&now), comparer.base.blobs_to_read(&before)];
         sides.head.source.prefetch(&wanted.concat());
 
-        // Each thread takes the next entry, since their costs differ a lot.
-        let next = AtomicUsize::new(0);
-        let work = |comparer: &Comparer| {
-            let indexes = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            indexes.map_while(|index| Some((index, comparer.compare(*candidates.get(index)?)))).collect_vec()
-        };
-        let work_apart = || {
-            let (edited, logs) = (edited_library_functions(sides, policy), [sides.head, sides.base].map(ReadLog::new));
-            let [head, base] = &logs.each_ref().map(|log| Rows::new(log, policy, edited.clone()));
-            work(&Comparer { head, base, policy, programs, readers })
-        };
-        let compared = thread::scope(|scope| {
-            let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work_apart).ok();
-            let helper = second_thread.filter(|_| candidates.len() > 1).and_then(spawn);
-            let mut compared = work(&comparer);
-            compared.extend(helper.into_iter().flat_map(|own| own.join().unwrap_or_else(|cause| resume_unwind(cause))));
-            compared
-        });
-
+        let compare =
+            |head: &Rows, base: &Rows, pair: &Pair| Comparer { head, base, policy, programs, readers }.compare(*pair);
         let mut all = Analysis::default();
-        for (_, one) in compared.into_iter().sorted_by_key(|(index, _)| *index) {
+        for one in self.read_each(&candidates, compare) {
             all.entries.extend(one.entries);
             all.launches.extend(one.launches);
             all.launches_before.extend(one.launches_before);
@@ -76,7 +55,7 @@ impl Reading<'_> {
     }
 }
 
-impl Comparer<'_, '_> {
+impl Comparer<'_, '_, '_> {
     fn compare(&self, (entry, before): Pair) -> Analysis {
         let Self { head, base, policy, programs, .. } = *self;
         let mut analysis = Analysis::default();
@@ -111,7 +90,7 @@ impl Comparer<'_, '_> {
     }
 
     fn may_differ(&self, entry: &Entry) -> bool {
-        let [now, before] = [self.head, self.base].map(|rows| rows.launcher_files(entry));
+        let [now, before] = [self.head.launcher_files(entry), self.base.launcher_files(entry)];
         let is_python =
             |path: &&str| path.ends_with(".py") && self.policy.paths.launchers.iter().any(|own| path.starts_with(own));
         now != before
@@ -122,7 +101,8 @@ impl Comparer<'_, '_> {
 
     fn may_read(&self, entry: &Entry, row: &SearchSpaceRow) -> bool {
         let is_named = |path: &&str| row.exports().any(|setting| setting.value.text().contains(file_name(path)));
-        [self.head, self.base].iter().any(|rows| rows.starts_with_any(entry, row, self.readers))
+        self.head.starts_with_any(entry, row, self.readers)
+            || self.base.starts_with_any(entry, row, self.readers)
             || self.readers.iter().filter(|path| !path.ends_with(".yaml")).any(is_named)
     }
 }

@@ -4,6 +4,7 @@ mod added_settings;
 mod baseline;
 pub mod documents;
 mod indirect;
+mod parallel;
 mod readers;
 mod reading;
 

@@ -41,23 +41,31 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
     let searched = with_sourced_files(scripts, head);
 
     let mut found = BTreeSet::from_iter(changed.iter().copied());
-    // A changed file that also runs another one is searched for twice: by its edited functions, and by its name.
-    let (mut pending, mut whole) = (changed.iter().map(|path| (*path, true)).collect_vec(), BTreeSet::new());
-    let mut helpers = Vec::new();
-    while let Some((path, is_edit)) = pending.pop() {
+    // With a file go the only functions that are reached in it, if its other code is not.
+    let own_edit = |path: &str| edited_functions(path, sides).filter(|_| !is_launch_script(path, policy));
+    let mut pending = changed.iter().map(|path| (*path, own_edit(path))).collect_vec();
+    let (mut seen, mut helpers) = (BTreeSet::new(), Vec::new());
+    while let Some((path, functions)) = pending.pop() {
         let is_launch = is_launch_script(path, policy);
-        let edited_functions = (is_edit && !is_launch).then(|| edited_functions(path, sides)).flatten();
-        let is_reader = |other: &&Searched| match &edited_functions {
-            Some(names) => names.iter().any(|name| other.names(name)),
-            None => other.names(file_name(path)) || (!is_launch && other.may_run(path)),
-        };
-        let readers = searched.iter().filter(|other| other.path != path).filter(is_reader).collect_vec();
-        pending.extend(readers.iter().filter(|other| whole.insert(other.path)).map(|other| (other.path, false)));
+        let names = functions.as_ref().map_or(vec![file_name(path)], |all| all.iter().map(String::as_str).collect());
+        for other in searched.iter().filter(|other| other.path != path) {
+            let may_run = functions.is_none() && !is_launch && other.may_run(path);
+            if may_run || names.iter().any(|name| other.names(name)) {
+                found.insert(other.path);
+                let is_whole = may_run || is_launch_script(other.path, policy);
+                match (!is_whole).then(|| other.functions_naming(&names)).flatten() {
+                    Some(mut own) => {
+                        own.retain(|name| seen.insert((other.path, Some(name.clone()))));
+                        pending.extend((!own.is_empty()).then_some((other.path, Some(own))));
+                    }
+                    None => pending.extend(seen.insert((other.path, None)).then_some((other.path, None))),
+                }
+            }
+        }
         if !is_launch && !is_yaml(path) && !paths.launchers.iter().any(|folder| path.starts_with(folder)) {
             helpers.push(file_name(path));
         }
     }
-    found.extend(whole);
     if !helpers.is_empty() {
         let recipes = head.peek(recipes).into_iter().map(|(path, text)| Searched { path, text, scripts: Vec::new() });
         found.extend(recipes.filter(|recipe| helpers.iter().any(|name| recipe.names(name))).map(|recipe| recipe.path));
@@ -102,9 +110,17 @@ impl<'a> Searched<'a> {
             && self.text.lines().any(|line| !line.trim_start().starts_with('#') && has_word(line, word))
     }
 
+    /// `None` unless only functions use the `names`.
+    fn functions_naming(&self, names: &[&str]) -> Option<BTreeSet<String>> {
+        let reached = shell::using(&self.text, |code| names.iter().any(|name| has_word(code, name)))?;
+        (!reached.top_level && !reached.functions.is_empty()).then_some(reached.functions)
+    }
+
     /// Whether it runs a script whose name is computed, and could be that of `path`.
     fn may_run(&self, path: &str) -> bool {
-        self.scripts.iter().filter(|word| file_name(word).contains('*')).any(|word| {
+        // A word that is all expansion, as in `for name in "$@"`, tells nothing.
+        let computed = self.scripts.iter().filter(|word| file_name(word).contains('*'));
+        computed.filter(|word| word.contains(|letter| letter != '*')).any(|word| {
             let (folder, name) = (file_name(parent(word)), file_name(word));
             let is_near = match folder.contains('*') {
                 true => parent(path) == parent(self.path),

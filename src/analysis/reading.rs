@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Analysis, Listed, documents, readers};
 use crate::facts::{Change, ReadLog, Searches, Sides};
-use crate::launch::affected::{AffectedSet, Side, changes_code};
+use crate::launch::affected::{Affected, AffectedSet, Side, changes_code};
 use crate::launch::config::{Catalog, changelog};
 use crate::launch::diff::ChangedPrograms;
 use crate::launch::golden::Curves;
@@ -24,6 +24,8 @@ pub struct Reading<'a> {
     pub head: Side<'a>,
     pub base: Side<'a>,
     pub programs: ChangedPrograms,
+    /// The stack size of a second thread, if one may be used.
+    pub second_thread: Option<usize>,
     searches: RefCell<Searches>,
 }
 
@@ -45,9 +47,17 @@ pub fn read(sides: Sides, policy: &Policy, second_thread: Option<usize>) -> Anal
     let [head, base] = logs
         .each_ref()
         .map(|log| Side { catalog: Catalog::load(log.files(), policy), rows: Rows::new(log, policy, edited.clone()) });
-    let reading = Reading { sides, policy, head, base, programs: programs(sides, policy), searches: searches.into() };
+    let reading = Reading {
+        sides,
+        policy,
+        head,
+        base,
+        programs: programs(sides, policy),
+        second_thread,
+        searches: searches.into(),
+    };
     let mut analysis = reading.direct();
-    let mut indirect = reading.indirect(&analysis.entries, &readers, second_thread);
+    let mut indirect = reading.indirect(&analysis.entries, &readers);
     analysis.code_files.append(&mut indirect.code_files);
     if !indirect.entries.is_empty() {
         reading.complete(&mut indirect);
@@ -79,9 +89,10 @@ impl Reading<'_> {
         ];
         sides.head.source.prefetch(&wanted.into_iter().flatten().unique().collect_vec());
         let mut analysis = Analysis::default();
-        for affected in &entries {
-            let launches = head.rows.launches(&[&affected.entry]);
-            let old = base.rows.launches(affected.before.as_ref().as_slice());
+        let read = |head: &Rows, base: &Rows, affected: &Affected| {
+            (head.launches(&[&affected.entry]), base.launches(affected.before.as_ref().as_slice()))
+        };
+        for (affected, (launches, old)) in entries.iter().zip(self.read_each(&entries, read)) {
             let before = affected.before.as_ref().map(|before| (before, &old[..]));
             analysis.diff.add_entry((&affected.entry, &launches), before, programs);
             analysis.launches.extend(launches);

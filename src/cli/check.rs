@@ -80,7 +80,7 @@ pub(super) async fn gather(
         Ok(Ok(Gathered::Ready { context, .. })) => Ok(*context),
         Ok(Ok(Gathered::Inactive(_))) => Err(blocked("the pull request is not open")),
         Ok(Err(failure)) => Err(failure),
-        Err(_) => Err(blocked(format!("timed out after waiting {} s for GitHub", TIMEOUT.as_secs()))),
+        Err(_) => Err(blocked(format!("timed out after {} s: GitHub or this machine is too slow", TIMEOUT.as_secs()))),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What one entry would run, apart from any pull request.
+//! What some entries would run, apart from any pull request.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,21 +14,22 @@ pub struct Listing {
     pub keys: Vec<String>,
     /// Master configs that could not be read.
     pub problems: Vec<Problem>,
-    pub entry: Option<Entry>,
+    pub entries: Vec<Entry>,
     pub launches: Vec<Launch>,
 }
 
-pub fn read(files: Files, policy: &Policy, key: &str) -> Listing {
+pub fn read(files: Files, policy: &Policy, keys: &[String]) -> Listing {
     let catalog = Catalog::load(files, policy);
-    let mut launches = launches_of(catalog.get(key).as_slice(), files, policy);
+    let entries: Vec<_> = keys.iter().filter_map(|key| catalog.get(key)).collect();
+    let mut launches = launches_of(&entries, files, policy);
     // Otherwise nothing would say why such a launch lists no client.
     for launch in launches.iter_mut().filter(|launch| launch.unresolved.is_none() && launch.clients.is_empty()) {
         let refusal = launch.refused_clients.first();
         launch.unresolved = refusal.map(|at| Problem::new(at.clone(), "the library refuses the client's arguments"));
     }
     Listing {
-        keys: catalog.entries().map(|entry| entry.key.clone()).collect(),
-        entry: catalog.get(key).cloned(),
+        keys: catalog.keys().map(str::to_owned).collect(),
+        entries: entries.into_iter().cloned().collect(),
         launches,
         problems: catalog.problems.clone(),
     }

@@ -22,7 +22,11 @@ pub fn findings(launch: &Launch, entry: &Entry, row: &SearchSpaceRow, analysis: 
 }
 
 fn checkpoints(launch: &Launch, entry: &Entry) -> Vec<Finding> {
-    let served = launch.servers.iter().filter_map(|server| server.args.get("model"));
+    let served = launch.servers.iter().filter_map(|server| {
+        let is_profile =
+            |model: &&Setting| flags::has_model_profiles(server.engine) && !model.value.text().contains('/');
+        server.args.get("model").filter(|model| !is_profile(model))
+    });
     let served = served.filter_map(|model| Some((model.value.known()?, model)));
     let of_recipe = launch.orchestration.get("model.path");
     let of_recipe = of_recipe.and_then(|path| Some((path.value.text().strip_prefix("hf:")?, path)));

@@ -135,3 +135,13 @@ fn a_role_may_run_the_image_that_its_row_declares() {
 fn the_mounted_checkpoint_is_the_entrys() {
     Repo::new().replace(HERON, "$MODEL", "/model/").expect("consistency", Status::Pass, "3 points");
 }
+
+#[test]
+fn a_model_profile_is_no_checkpoint() {
+    let status = |model: &str| {
+        let start = format!("python3 -m tilert.pd_vllm.decode_server --model {model} &");
+        let findings = Repo::new().setup(HERON, &start).result("consistency").findings;
+        findings.iter().any(|finding| finding.message.contains("has the checkpoint"))
+    };
+    assert_eq!(["heron5", "lab/Other-5"].map(status), [false, true]);
+}

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use crate::checks::Status::{Fail, Na, Pass, Warn};
 use crate::checks::testing::{HERON, IBIS, LAUNCHER, LIBRARY, Repo, WREN};
 use crate::checks::{Decision, judge};
@@ -72,4 +74,26 @@ fn what_is_run_and_not_evaluated_is_unverified() {
     let repo = Repo::new().setup(WREN, &format!("python3 {helper}")).write(helper, "print(1)\n").merged();
     repo.clone().write(helper, "print(2)\n").expect("unverified", Warn, "changes and is not evaluated");
     repo.write(helper, "print(1)  # one\n").expect("unverified", Pass, "");
+}
+
+fn readers(repo: Repo, path: &str) -> BTreeSet<String> {
+    let context = repo.write(path, "1\n").merged().write(path, "2\n").context();
+    context.analysis.searches["readers"].clone()
+}
+
+#[test]
+fn a_loop_over_arguments_runs_no_file() {
+    let repo = Repo::new().setup(HERON, "for name in \"$@\"; do echo $name; done");
+    assert_eq!(Vec::from_iter(readers(repo, "README.md")), ["README.md"]);
+}
+
+#[test]
+fn a_helper_of_a_function_reaches_only_its_callers() {
+    let with = |code: &str| Repo::new().replace(LIBRARY, "wait_for", &format!("{code}\nwait_for")).setup(IBIS, "outer");
+    let reached = |code| {
+        let found = readers(with(code), "utils/count.py");
+        [HERON, IBIS].map(|script| found.contains(script))
+    };
+    assert_eq!(reached("inner() { python3 utils/count.py; }\nouter() { inner; }"), [false, true]);
+    assert_eq!(reached("COUNT=utils/count.py\nouter() { python3 $COUNT; }"), [true, true]);
 }

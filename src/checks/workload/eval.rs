@@ -3,7 +3,7 @@
 use super::{RULES, is_listed};
 use crate::checks::{Finding, Level, code};
 use crate::launch::flags::{self, Class};
-use crate::launch::{EvalDifference, Launch, Setting};
+use crate::launch::{EvalDifference, EvalRun, Launch, Setting};
 
 pub fn findings(launch: &Launch) -> Vec<Finding> {
     let Some(eval) = &launch.eval else { return Vec::new() };
@@ -31,7 +31,8 @@ pub fn findings(launch: &Launch) -> Vec<Finding> {
             );
         }
     }
-    findings.extend(eval.differences.iter().filter(|own| !may_differ(own)).map(|own| describe(&name, own)));
+    let differences = eval.differences.iter().filter(|own| !may_differ(own) && !follows_context(own, eval));
+    findings.extend(differences.map(|own| describe(&name, own)));
     findings
 }
 
@@ -39,6 +40,13 @@ fn may_differ(difference: &EvalDifference) -> bool {
     let is_acceptance =
         |setting| matches!(flags::classify(difference.engine, setting), Some(Class::ChangesAcceptance(_)));
     is_listed(&RULES.eval_may_differ, &difference.name) || difference.settings().any(is_acceptance)
+}
+
+/// A batch's token budget is often set to the context length, so that a whole prompt fits.
+fn follows_context(difference: &EvalDifference, eval: &EvalRun) -> bool {
+    let value = |own: &EvalDifference| own.in_eval.as_ref().map(|setting| setting.value.clone());
+    let mut contexts = eval.differences.iter().filter(|own| is_listed(&RULES.context_length, &own.name));
+    is_listed(&RULES.token_budget, &difference.name) && contexts.any(|own| value(own) == value(difference))
 }
 
 fn describe(config: &str, difference: &EvalDifference) -> Finding {

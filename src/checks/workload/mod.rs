@@ -48,6 +48,7 @@ struct WorkloadRules {
     eval_tasks: Vec<String>,
     eval_limits: Vec<String>,
     context_length: Vec<String>,
+    token_budget: Vec<String>,
     eval_may_differ: Vec<String>,
 }
 

@@ -53,6 +53,8 @@ fn evals_run_in_full_on_the_benchmarked_server() {
     Repo::new().replace(HERON, "&& run_eval", "&& true").expect(CHECK, Warn, "starts no eval client");
     in_eval("MORE='--max-num-seqs 8'").expect(CHECK, Warn, "`max-num-seqs`");
     in_eval("MORE='--max-model-len 32768'").expect(CHECK, Pass, "");
+    in_eval("MORE='--max-model-len 32768 --max-num-batched-tokens 32768'").expect(CHECK, Pass, "");
+    in_eval("MORE='--max-model-len 32768 --max-num-batched-tokens 64'").expect(CHECK, Warn, "`max-num-batched-tokens`");
     in_eval("MORE=--speculative-config.attention_backend=TRITON_ATTN").expect(CHECK, Pass, "");
 }
 

@@ -21,6 +21,8 @@ use crate::launch::listing::{self, Listing};
 use crate::syntax::Problem;
 use crate::syntax::text::{counted, shorten, wildcard_match};
 
+/// Each job is sent the tree and the policy, and has the resource limits to itself.
+const ENTRIES_PER_JOB: usize = 6;
 const VALUE_COLUMNS: usize = 64;
 const MAX_VALUE_CHARS: usize = 200;
 const BOLD: Style = Style::new().bold();
@@ -91,17 +93,17 @@ async fn read(args: &Args) -> anyhow::Result<(Option<Entry>, Vec<LaunchReport>)>
     };
     let policy = checkout.policy(&revision, None).context("the checkout's policy is not valid")?;
     let sandbox = Sandbox::of_current_exe()?.reusing_children();
-    let list = async |key: &str| anyhow::Ok(sandbox.list_launches(&revision.tree, &policy, key, &checkout).await??);
+    let list = async |keys| anyhow::Ok(sandbox.list_launches(&revision.tree, &policy, keys, &checkout).await??);
 
-    let listing = list(&args.key).await?;
-    let keys = listing.keys.iter().filter(|key| wildcard_match(&args.key, key)).collect_vec();
+    let listing = list(vec![args.key.clone()]).await?;
+    let keys = listing.keys.iter().filter(|key| wildcard_match(&args.key, key)).cloned().collect_vec();
     if keys.is_empty() {
         return Err(no_such_key(&args.key, &listing));
     }
     let mut launches: Vec<_> = if args.key.contains('*') {
-        // One job for each entry, so that the resource limits apply to each separately.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let listings: Vec<Listing> = stream::iter(keys).map(|key| list(key)).buffered(cores).try_collect().await?;
+        let jobs = keys.chunks(ENTRIES_PER_JOB).map(|some| list(some.to_vec()));
+        let listings: Vec<Listing> = stream::iter(jobs).buffered(cores).try_collect().await?;
         listings.into_iter().flat_map(|listing| listing.launches).collect()
     } else {
         listing.launches
@@ -115,7 +117,7 @@ async fn read(args: &Args) -> anyhow::Result<(Option<Entry>, Vec<LaunchReport>)>
     }
     let reports =
         launches.into_iter().map(|launch| LaunchReport { problems: listing::doubts(&launch, &policy), launch });
-    Ok((listing.entry, reports.collect()))
+    Ok((listing.entries.into_iter().next(), reports.collect()))
 }
 
 fn no_such_key(key: &str, listing: &Listing) -> anyhow::Error {

@@ -72,7 +72,7 @@ struct Listing {
 
 impl Listing {
     fn new(commit: CommitSha, entries: Vec<TreeEntry>) -> Self {
-        let sizes: BTreeMap<_, _> = entries.iter().map(|entry| (&entry.path, entry.size.unwrap_or(0))).collect();
+        let sizes: BTreeMap<_, _> = entries.iter().map(|entry| (&entry.path, entry.size())).collect();
         let sizes = sizes.into_values().collect();
         Self { commit, tree: Arc::new(entries.into_iter().collect()), sizes }
     }

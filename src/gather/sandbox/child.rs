@@ -59,8 +59,8 @@ fn work() -> anyhow::Result<()> {
                     second_thread,
                 )))?;
             }
-            Job::ListLaunches { tree, policy, key } => {
-                send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &key)))?;
+            Job::ListLaunches { tree, policy, keys } => {
+                send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &keys)))?;
             }
             Job::NewChangelogEntries { pairs } => {
                 let entries = pairs.iter().map(|(before, after)| new_entries(before, after).ok());

@@ -58,10 +58,10 @@ impl Sandbox {
         &self,
         tree: &Arc<Tree>,
         policy: &Policy,
-        key: &str,
+        keys: Vec<String>,
         source: &dyn BlobFetch,
     ) -> anyhow::Result<Result<Listing, Problem>> {
-        let job = Job::ListLaunches { tree: tree.clone(), policy: Box::new(policy.clone()), key: key.to_owned() };
+        let job = Job::ListLaunches { tree: tree.clone(), policy: Box::new(policy.clone()), keys };
         Ok(self.run(&job, &mut Blobs::new(), source).await?.map_err(|exceeded| {
             let path = exceeded.last_read_of(&tree.files);
             exceeded.in_file(path)

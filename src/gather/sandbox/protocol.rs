@@ -19,7 +19,7 @@ pub enum Job {
     ListLaunches {
         tree: Arc<Tree>,
         policy: Box<Policy>,
-        key: String,
+        keys: Vec<String>,
     },
     /// The entries that each second text adds to the first.
     NewChangelogEntries {

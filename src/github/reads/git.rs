@@ -12,6 +12,7 @@ use crate::github::{Client, Error, encode};
 const COMMITS_PER_PAGE: usize = 100;
 /// A pull request with more commits is a mistake, such as a merge of another history.
 const MAX_COMMITS: usize = 5000;
+const SUBMODULE: &str = "160000";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
@@ -27,8 +28,14 @@ pub struct TreeEntry {
     pub path: String,
     mode: String,
     pub sha: BlobId,
-    /// A submodule has none.
-    pub size: Option<usize>,
+    size: Option<usize>,
+}
+
+impl TreeEntry {
+    /// A submodule has no size. A file without one is taken to be too large, so that it is never downloaded.
+    pub fn size(&self) -> usize {
+        self.size.unwrap_or(if self.mode == SUBMODULE { 0 } else { MAX_FILE_BYTES + 1 })
+    }
 }
 
 impl FromIterator<TreeEntry> for Tree {
@@ -37,7 +44,7 @@ impl FromIterator<TreeEntry> for Tree {
         for TreeEntry { path, mode, sha, .. } in entries {
             match mode.as_str() {
                 "120000" => tree.symlinks.extend([path.clone()]),
-                "160000" => tree.submodules.extend([path.clone()]),
+                SUBMODULE => tree.submodules.extend([path.clone()]),
                 _ => {}
             }
             tree.files.insert(path, sha);
@@ -144,5 +151,16 @@ impl Client {
     /// The files of a commit as a zip, inside one folder. `.gitattributes` can drop or change files in it.
     pub async fn zipball(&self, repository: &RepoName, commit: &CommitSha, max_bytes: usize) -> Result<Bytes, Error> {
         self.download(&format!("/repos/{repository}/zipball/{}", encode(commit)), max_bytes).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_unknown_size_is_too_large() {
+        let size = |mode: &str, size| TreeEntry { path: "a".into(), mode: mode.into(), sha: "1".into(), size }.size();
+        assert_eq!([size("100644", Some(7)), size(SUBMODULE, None), size("100644", None)], [7, 0, MAX_FILE_BYTES + 1]);
     }
 }

@@ -45,6 +45,7 @@ pub(in crate::launch) struct Catalog {
     pub(super) separator: Option<String>,
     pub(super) abbreviations: bool,
     pub(super) flags_replace_config: bool,
+    pub(super) model_is_profile: bool,
     pub(super) set_flag: Option<String>,
     pub(super) variables_key: Option<String>,
     pub(super) switches: Vec<String>,

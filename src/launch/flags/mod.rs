@@ -35,3 +35,8 @@ pub fn canonical(engine: Engine, typed: &str) -> String {
 pub fn is_variable(name: &str) -> bool {
     !name.starts_with('-') && !name.contains(char::is_lowercase)
 }
+
+/// Whether the engine's `model` may be the name of a built-in profile, such as `glm5`, and not a checkpoint.
+pub fn has_model_profiles(engine: Engine) -> bool {
+    catalog::Catalog::of(engine).model_is_profile
+}

@@ -38,7 +38,7 @@ impl Interpreter<'_> {
         let may_have_braces = source.contains('{') && (source.contains(',') || source.contains(".."));
         let braces = may_have_braces.then(|| parse::braces(source).ok()).flatten();
         let sources = braces.filter(|parts| !parts.is_empty()).map(|parts| brace_words(&parts));
-        for source in sources.as_ref().map_or_else(|| vec![source], |all| all.iter().map(String::as_str).collect()) {
+        for source in sources.iter().flatten().map(String::as_str).chain(sources.is_none().then_some(source)) {
             words.extend(self.expand_as(Purpose::Words, source, at)?.into_words());
         }
         if words.len() > limits::WORDS {

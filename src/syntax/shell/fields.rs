@@ -72,9 +72,8 @@ impl Fields {
         }
     }
 
-    pub fn into_words(mut self) -> Vec<Text> {
-        self.end_word();
-        self.done
+    pub fn into_words(self) -> impl Iterator<Item = Text> {
+        self.done.into_iter().chain(self.started.then_some(self.current))
     }
 
     pub fn into_text(self) -> Text {

@@ -41,7 +41,7 @@ mod wrappers;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use outline::edited;
+pub use outline::{edited, using};
 pub use trace::{Step, Trace};
 
 use self::interpreter::Interpreter;

@@ -27,18 +27,30 @@ struct Outline {
 pub fn edited(before: &str, after: &str) -> Option<Edited> {
     let (old, new) = (Outline::of(before)?, Outline::of(after)?);
     let names = old.functions.keys().chain(new.functions.keys());
-    let mut pending: Vec<_> = names.filter(|name| old.functions.get(*name) != new.functions.get(*name)).collect();
-    let mut functions = BTreeSet::new();
-    while let Some(name) = pending.pop() {
-        if functions.insert(name.clone()) {
-            pending.extend(new.functions.iter().filter(|(_, body)| has_word(body, name)).map(|(caller, _)| caller));
-        }
-    }
-    let top_level = old.top_level != new.top_level || functions.iter().any(|name| has_word(&new.top_level, name));
-    Some(Edited { top_level, functions })
+    let edited = new.with_callers(names.filter(|name| old.functions.get(*name) != new.functions.get(*name)).collect());
+    Some(Edited { top_level: edited.top_level || old.top_level != new.top_level, ..edited })
+}
+
+/// The parts of a script that a change to something outside it would reach, given the code that `uses` that thing.
+pub fn using(text: &str, uses: impl Fn(&str) -> bool) -> Option<Edited> {
+    let outline = Outline::of(text)?;
+    let users = outline.functions.iter().filter(|(_, body)| uses(body)).map(|(name, _)| name);
+    let reached = outline.with_callers(users.collect());
+    Some(Edited { top_level: reached.top_level || uses(&outline.top_level), ..reached })
 }
 
 impl Outline {
+    fn with_callers<'a>(&'a self, mut pending: Vec<&'a String>) -> Edited {
+        let mut functions = BTreeSet::new();
+        while let Some(name) = pending.pop() {
+            if functions.insert(name.clone()) {
+                pending
+                    .extend(self.functions.iter().filter(|(_, body)| has_word(body, name)).map(|(caller, _)| caller));
+            }
+        }
+        Edited { top_level: functions.iter().any(|name| has_word(&self.top_level, name)), functions }
+    }
+
     fn of(text: &str) -> Option<Self> {
         let script = parse::script(&source_text(text.into())).ok()?;
         let mut outline = Self::default();

@@ -5,6 +5,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use compact_str::CompactString;
+use smallvec::{SmallVec, smallvec};
+
 use crate::syntax::text::shorten;
 use crate::syntax::{Location, Value, Word};
 
@@ -25,22 +28,22 @@ pub fn without_segments(text: &str) -> String {
     if has_unknown_segment(text) { text.replace(is_unknown_segment, "\u{fffd}") } else { text.to_owned() }
 }
 
-/// Texts are equal when their characters are, wherever they came from.
+/// Texts are equal when their characters are, wherever they came from. Most are short, and need no allocation.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
-    string: String,
+    string: CompactString,
     /// The line that supplied the text from each byte offset on.
-    origins: Vec<(usize, Location)>,
+    origins: SmallVec<[(usize, Location); 1]>,
 }
 
 impl Text {
-    pub fn new(string: impl Into<String>, at: &Location) -> Self {
-        Self { string: string.into(), origins: vec![(0, at.clone())] }
+    pub fn new(string: impl Into<CompactString>, at: &Location) -> Self {
+        Self { string: string.into(), origins: smallvec![(0, at.clone())] }
     }
 
     /// Text that counts as supplied by whichever line uses it.
-    pub fn unplaced(string: impl Into<String>) -> Self {
-        Self { string: string.into(), origins: Vec::new() }
+    pub fn unplaced(string: impl Into<CompactString>) -> Self {
+        Self { string: string.into(), origins: SmallVec::new() }
     }
 
     /// Text as it is in a file, one line after another from `at`.
@@ -57,7 +60,7 @@ impl Text {
     }
 
     pub fn known(&self) -> Option<&str> {
-        (!has_unknown_segment(&self.string)).then_some(&self.string)
+        (!has_unknown_segment(&self.string)).then_some(self.as_str())
     }
 
     pub fn origin(&self, offset: usize) -> Option<&Location> {
@@ -82,7 +85,9 @@ impl Text {
     }
 
     fn mark(&mut self, offset: usize, at: &Location) {
-        self.origins.pop_if(|(start, _)| *start == offset);
+        if self.origins.last().is_some_and(|(start, _)| *start == offset) {
+            self.origins.pop();
+        }
         if self.origins.last().is_none_or(|(_, last)| last != at) {
             self.origins.push((offset, at.clone()));
         }
@@ -93,7 +98,7 @@ impl Text {
         let inner = self.origins.iter().skip(later).take_while(|(start, _)| *start < range.end);
         let first = self.origin(range.start).map(|at| (0, at.clone()));
         let origins = first.into_iter().chain(inner.map(|(start, at)| (start - range.start, at.clone()))).collect();
-        Self { string: self.string.get(range).unwrap_or_default().to_owned(), origins }
+        Self { string: self.string.get(range).unwrap_or_default().into(), origins }
     }
 
     pub fn tail(&self, from: usize) -> Self {
@@ -101,7 +106,7 @@ impl Text {
     }
 
     /// Other characters, derived from these and so from the same line.
-    pub fn derive(&self, string: impl Into<String>) -> Self {
+    pub fn derive(&self, string: impl Into<CompactString>) -> Self {
         Self { string: string.into(), origins: self.origins.iter().take(1).cloned().collect() }
     }
 
@@ -164,7 +169,7 @@ impl UnknownSegments {
     }
 
     pub fn text(&mut self, label: &str, content: Content) -> Text {
-        Text::unplaced(self.open(label, content))
+        Text::unplaced(String::from(self.open(label, content)))
     }
 
     /// The same unknown segment for each use of a variable that comes from outside.
@@ -172,7 +177,7 @@ impl UnknownSegments {
         let known = self.variables.get(name).copied();
         let segment = known.unwrap_or_else(|| self.open(&format!("${{{name}}}"), Content::Any));
         self.variables.insert(name.to_owned(), segment);
-        Text::unplaced(segment)
+        Text::unplaced(String::from(segment))
     }
 
     pub fn exhausted(&self) -> bool {

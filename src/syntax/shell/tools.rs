@@ -51,7 +51,7 @@ impl Interpreter<'_> {
             None if input.is_empty() => format!("$({})", command.as_str()),
             None => format!("$({} <<< {input})", command.as_str()),
         };
-        Text::new(self.segments.open(&label, Content::Any), &self.at)
+        Text::new(String::from(self.segments.open(&label, Content::Any)), &self.at)
     }
 
     /// Keeps track of the files that the script wrote and may yet run or hand to a server.
