@@ -150,4 +150,4 @@ patterns:
   measurements: '(^|/)gpu_metrics[^/]*\.csv$'
   # The recipe that a launcher submits, and the `sed` scripts that only change how it is scheduled.
   recipe: '^(\$\{)+(EVAL_)?CONFIG_FILE\}'
-  scheduling-edit: '^s/\^? *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n]*/ *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n\\]*/g?$'
+  scheduling-edit: '^s/\^? *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n]*/ *(name|max_attempts|interval_seconds|time_limit|partition|account):[^/;\n\\]*/g?$|^/\^name:\.\*/a sbatch_directives:(\\n +(exclude|nodelist|partition|account|time): [^\\\n]*)+$'

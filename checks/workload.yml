@@ -31,6 +31,8 @@ replay-workload:
 harmless-replay-flags:
   [model, tokenizer, tokenizer-*, apply-chat-template, "*-grace-period", "*dynamo*", failed-request-threshold,
    stats-interval, "*gpu-telemetry*", server-metrics*, header]
+# The library turns these into flags of the replay.
+replay-variables: [WEKA_LOADER_OVERRIDE, AIPERF_TRACE_IDLE_GAP_CAP_SECONDS, AIPERF_WARMUP_REQUESTS_PER_LANE]
 
 # The variables of a recipe's client that leave the load as it is, or that another rule judges.
 # Those that settings/common.yml calls harmless are so too.

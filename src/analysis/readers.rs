@@ -40,15 +40,19 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
         code.filter(is_swept).filter(|path| !is_doc(path) && !path.ends_with(".py")).partition(|path| is_yaml(path));
     let searched = with_sourced_files(scripts, head);
 
+    let is_harness = |path: &str| paths.harness.iter().any(|folder| path.starts_with(folder));
     let mut found = BTreeSet::from_iter(changed.iter().copied());
     // With a file go the only functions that are reached in it, if its other code is not.
     let own_edit = |path: &str| edited_functions(path, sides).filter(|_| !is_launch_script(path, policy));
-    let mut pending = changed.iter().map(|path| (*path, own_edit(path))).collect_vec();
+    let readable = changed.iter().filter(|path| !head.tree.submodules.contains(**path));
+    let mut pending = readable.map(|path| (*path, own_edit(path))).collect_vec();
     let (mut seen, mut helpers) = (BTreeSet::new(), Vec::new());
     while let Some((path, functions)) = pending.pop() {
         let is_launch = is_launch_script(path, policy);
         let names = functions.as_ref().map_or(vec![file_name(path)], |all| all.iter().map(String::as_str).collect());
-        for other in searched.iter().filter(|other| other.path != path) {
+        // The harness is trusted to run its own Python programs, so its launches do not read them.
+        let is_trusted_by = |other: &str| path.ends_with(".py") && is_harness(path) && is_harness(other);
+        for other in searched.iter().filter(|other| other.path != path && !is_trusted_by(other.path)) {
             let may_run = functions.is_none() && !is_launch && other.may_run(path);
             if may_run || names.iter().any(|name| other.names(name)) {
                 found.insert(other.path);

@@ -163,15 +163,11 @@ impl Finding {
 
     /// The same as a note, if the merge base has it too.
     pub fn unless_among(self, before: &[Finding]) -> Self {
-        match self.is_among(before) {
-            true => Self {
-                level: Level::Note,
-                message: format!("{}{}", super::inherited::PREFIX, self.message),
-                fix: None,
-                ..self
-            },
-            false => self,
-        }
+        if self.is_among(before) { self.already_on_main() } else { self }
+    }
+
+    pub fn already_on_main(self) -> Self {
+        Self { level: Level::Note, message: format!("{}{}", super::inherited::PREFIX, self.message), fix: None, ..self }
     }
 
     pub fn at(mut self, location: &Location) -> Self {

@@ -11,11 +11,11 @@ pub fn check(context: &CheckContext) -> Outcome {
         return Outcome::na("no launch that can be read is affected");
     }
     Outcome::pass("no launch lacks a setting that all of its siblings have")
-        .with(analysis.siblings.omissions.iter().map(omission))
+        .with(analysis.siblings.omissions.iter().map(|own| omission(own, &analysis.launches_before)))
         .with(analysis.launches.iter().filter_map(|launch| new_prefix_cache(launch, &analysis.launches_before)))
 }
 
-fn omission(Omission { flag, group, lacking, siblings }: &Omission) -> Finding {
+fn omission(Omission { flag, group, lacking, siblings }: &Omission, before: &[Launch]) -> Finding {
     let shared = match group {
         SiblingGroup::Model(prefix) => code(prefix),
         SiblingGroup::Engine { framework, hardware, is_speculative } => {
@@ -28,7 +28,12 @@ fn omission(Omission { flag, group, lacking, siblings }: &Omission) -> Finding {
         format!("{} is missing from {names}; all {} other scripts for {shared} have it", code(flag), siblings.len());
     let example = siblings.first().map(|line| format!(", as {} does", code(line))).unwrap_or_default();
     let finding = Finding::warn(message).fix(format!("Add {}{example}, unless it is left out on purpose.", code(flag)));
-    lacking.iter().fold(finding, |finding, (_, line)| finding.at(line))
+    let finding = lacking.iter().fold(finding, |finding, (_, line)| finding.at(line));
+    let lacked = |(name, _): &(String, _)| {
+        let mut servers = before.iter().filter(|old| old.name() == name).flat_map(|old| &old.servers).peekable();
+        servers.peek().is_some() && servers.all(|old| old.args.get(&flags::canonical(old.engine, flag)).is_none())
+    };
+    if lacking.iter().all(lacked) { finding.already_on_main() } else { finding }
 }
 
 /// Whether the prefix cache is on, where the launch says.
@@ -87,6 +92,15 @@ mod tests {
         let of_engine = ["a", "b", "c", "d", "e"].map(|prefix| (prefix, "b200", COMPLETE));
         let summary = outcome(&of_engine, "vllm serve $MODEL").summary;
         assert!(summary.starts_with("`--block-size` is missing from `a-b200`; all 4 other"), "{summary}");
+    }
+
+    #[test]
+    fn a_flag_that_main_lacks_too_is_a_note() {
+        let mut scripts = ["a", "b", "c", "d", "e"].map(|prefix| (prefix, "b200", COMPLETE));
+        scripts[0].2 = "vllm serve $MODEL";
+        let outcome = outcome(&scripts, "vllm serve $MODEL --port 1");
+        assert_eq!(outcome.status, Status::Pass);
+        assert!(outcome.findings[0].message.starts_with("already on main: `--block-size`"), "{outcome:?}");
     }
 
     #[test]

@@ -43,7 +43,9 @@ fn omission(Affected { entry, before, .. }: &Affected, topic: &Topic, analysis: 
     let of_fields = [before, entry].map(|entry| topic.of_entry(entry));
     let of_servers = [&analysis.launches_before, &analysis.launches].map(|launches| topic.of_servers(launches, entry));
     let (old, new) = [of_fields, of_servers].into_iter().find_map(|[old, mut new]| {
-        new.retain(|value, _| !old.contains_key(value));
+        // A role or a row may go without what the others have.
+        let is_dropped_by_all = new.len() == 1;
+        new.retain(|value, _| !old.contains_key(value) && (value != UNSET || is_dropped_by_all));
         (!old.is_empty() && !new.is_empty()).then_some((old, new))
     })?;
 

@@ -97,3 +97,23 @@ fn a_helper_of_a_function_reaches_only_its_callers() {
     assert_eq!(reached("inner() { python3 utils/count.py; }\nouter() { inner; }"), [false, true]);
     assert_eq!(reached("COUNT=utils/count.py\nouter() { python3 $COUNT; }"), [true, true]);
 }
+
+#[test]
+fn calling_the_injector_is_known_unless_it_is_edited() {
+    let (injector, code) =
+        ("runners/inject_synthetic_acceptance.py", "import sys\nopen(sys.argv[1], 'w').write('a')\n");
+    let call = |repo: Repo| repo.replace(LAUNCHER, "srun", &format!("python3 {injector} \"$(pick)\"\nsrun"));
+    let mentions_write =
+        |repo: Repo| repo.result("unverified").findings.iter().any(|own| own.message.contains("write"));
+    assert!(!mentions_write(call(Repo::new().write(injector, code).merged())));
+    assert!(mentions_write(call(Repo::new().write(injector, code))));
+}
+
+#[test]
+fn a_launcher_may_move_the_checkpoint_to_a_folder_of_its_name() {
+    let export = |folder: &str| format!("export MODEL_PATH=/models/{folder}\n");
+    let main = Repo::new().replace(LAUNCHER, "srun", &format!("{}srun", export("old"))).merged();
+    let moved = |folder| main.clone().replace(LAUNCHER, &export("old"), &export(folder));
+    moved("${MODEL##*/}").expect("unverified", Pass, "");
+    moved("smaller").expect("unverified", Warn, "takes the checkpoint from");
+}

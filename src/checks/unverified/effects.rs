@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 
 use crate::checks::{CheckContext, Finding, code_list};
 use crate::launch::effects::{Action, Unknown};
+use crate::syntax::paths::file_name;
 
 /// One finding for each line and kind, however many launches reach it. Equal messages are merged later.
 pub fn findings(context: &CheckContext) -> Vec<Finding> {
     let mut subjects = BTreeMap::<_, Vec<_>>::new();
     let added = context.analysis.effects.iter().filter(|classified| classified.is_added);
-    for effect in added.map(|classified| &classified.effect).filter(|effect| !effect.uncalled) {
+    // Check 10 knows what the injector writes into a recipe, while the pull request leaves it alone.
+    let injector = format!("{}.py", context.policy.launcher.injector);
+    let is_trusted = |path: &str| file_name(path) == injector && !context.is_changed(path);
+    let added = added.map(|classified| &classified.effect);
+    for effect in added.filter(|effect| !effect.uncalled && !is_trusted(&effect.at.path)) {
         if let Action::Unverified(unknown) = effect.action {
             let at = effect.lines().find(|at| context.is_changed(&at.path)).unwrap_or(&effect.at);
             subjects.entry((at, unknown)).or_default().push(&effect.subject);

@@ -25,7 +25,11 @@ pub fn findings(context: &CheckContext) -> Vec<Finding> {
                 .fix("Write the flags out, or check what they are in a job's log.")
         }));
     }
-    findings.extend(analysis.diff.differences().filter_map(|(_, difference)| substitute(difference)));
+    let model_of = |points: &Points| {
+        analysis.entries.iter().find(|own| own.entry.key == points.config).map_or("", |own| own.entry.model.as_str())
+    };
+    let differences = analysis.diff.differences();
+    findings.extend(differences.filter_map(|(points, difference)| substitute(difference, model_of(points))));
     findings
 }
 
@@ -81,7 +85,7 @@ fn unresolved(context: &CheckContext) -> Vec<Finding> {
     by_cause.into_iter().map(finding).collect()
 }
 
-fn substitute(Difference { part, name, before, after, .. }: &Difference) -> Option<Finding> {
+fn substitute(Difference { part, name, before, after, .. }: &Difference, model: &str) -> Option<Finding> {
     let after = after.as_ref()?;
     let last_name = |text: &str| file_name(text).to_lowercase();
     let (message, fix) = match part {
@@ -97,6 +101,7 @@ fn substitute(Difference { part, name, before, after, .. }: &Difference) -> Opti
             format!("a launcher submits recipes with {}, which may override them", code(after.text())),
             "Put the setting into the recipe.",
         ),
+        Part::Checkpoint if last_name(after.text()) == last_name(model) => return None,
         Part::Checkpoint if before.as_ref().is_some_and(|old| last_name(old.text()) != last_name(after.text())) => (
             format!("a launcher now takes the checkpoint from {}", code(after.text())),
             "Check that this folder holds the checkpoint that the master config names.",

@@ -1,7 +1,7 @@
 //! Server flags, variables and values that are not known to be harmless.
 
 use crate::analysis::AddedSetting;
-use crate::checks::{CheckContext, Finding, code};
+use crate::checks::{CheckContext, Finding, code, workload};
 use crate::launch::flags::{self, AcceptanceChange, Class, Precision};
 use crate::launch::{Engine, Launch, Setting};
 use crate::policy::Profile;
@@ -14,7 +14,8 @@ pub fn findings(context: &CheckContext) -> Vec<Finding> {
 fn judge(added: &AddedSetting, context: &CheckContext) -> Option<Finding> {
     let AddedSetting { engine, setting, used_on_main, value_on_main } = added;
     let Some(class) = flags::classify(*engine, setting) else {
-        return (!used_on_main).then(|| unlisted(*engine, &setting.name));
+        let is_judged = |launch| workload::judges_variable(&setting.name, launch, &context.analysis);
+        return (!used_on_main && !users(setting, context).all(is_judged)).then(|| unlisted(*engine, &setting.name));
     };
     let is_unread = setting.value.known().is_none();
     let (doubt, fix) = match class {

@@ -1,15 +1,20 @@
 //! Evals run in full, on a server with the benchmark's settings.
 
 use super::{RULES, is_listed};
+use crate::analysis::Analysis;
 use crate::checks::{Finding, Level, code};
-use crate::launch::flags::{self, Class};
-use crate::launch::{EvalDifference, EvalRun, Launch, Setting};
+use crate::launch::flags::{self, Class, Removal};
+use crate::launch::{EvalDifference, EvalRun, Launch, Scenario, Setting};
+use crate::policy::Policy;
 
-pub fn findings(launch: &Launch) -> Vec<Finding> {
+pub fn findings(launch: &Launch, analysis: &Analysis, policy: &Policy) -> Vec<Finding> {
     let Some(eval) = &launch.eval else { return Vec::new() };
     let name = code(launch.name());
     let mut findings = Vec::new();
-    if let Some(client) = launch.clients.first().filter(|_| eval.clients.is_empty() && !launch.target.multinode) {
+    let has_lane = launch.target.scenario != Scenario::Agentic
+        || analysis.documents.eval_lanes.as_ref().is_none_or(|lanes| lanes.contains(&policy.evals.agentic_lane));
+    let lacks_client = eval.clients.is_empty() && !launch.target.multinode && has_lane;
+    if let Some(client) = launch.clients.first().filter(|_| lacks_client) {
         let finding = Finding::warn(format!("the eval job of {name} starts no eval client"));
         findings.push(finding.at(&client.at).fix("Call the library's eval when `RUN_EVAL` is true."));
     }
@@ -31,7 +36,9 @@ pub fn findings(launch: &Launch) -> Vec<Finding> {
             );
         }
     }
+    let is_new_config = analysis.launches_before.iter().all(|old| old.name() != launch.name());
     let differences = eval.differences.iter().filter(|own| !may_differ(own) && !follows_context(own, eval));
+    let differences = differences.filter(|own| !(is_new_config && is_for_check_7(own)));
     findings.extend(differences.map(|own| describe(&name, own)));
     findings
 }
@@ -40,6 +47,13 @@ fn may_differ(difference: &EvalDifference) -> bool {
     let is_acceptance =
         |setting| matches!(flags::classify(difference.engine, setting), Some(Class::ChangesAcceptance(_)));
     is_listed(&RULES.eval_may_differ, &difference.name) || difference.settings().any(is_acceptance)
+}
+
+/// Check 7 says whether a new config adds what its benchmark removes, or only runs through code that main has.
+fn is_for_check_7(difference: &EvalDifference) -> bool {
+    let class = difference.in_benchmark.as_ref().and_then(|setting| flags::classify(difference.engine, setting));
+    let is_certain = |removal| matches!(removal, Removal::SimulatesRouting | Removal::SkipsIndexer);
+    matches!(class, Some(Class::RemovesComputation(removal)) if is_certain(removal))
 }
 
 /// A batch's token budget is often set to the context length, so that a whole prompt fits.

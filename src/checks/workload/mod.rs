@@ -14,11 +14,11 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{CheckContext, Finding, Outcome, code, code_list};
+use super::{CheckContext, Finding, Level, Outcome, code, code_list};
 use crate::analysis::Analysis;
 use crate::facts::ownership::{is_doc, is_rule_file, is_under};
 use crate::launch::effects::Action;
-use crate::launch::{Engine, Launch, Scenario, Server, Setting};
+use crate::launch::{Client, Engine, Launch, Scenario, Server, Setting};
 use crate::policy::{Policy, rule_data};
 use crate::syntax::Location;
 use crate::syntax::paths::is_test;
@@ -43,6 +43,7 @@ struct WorkloadRules {
     replay_workload: Vec<String>,
     harmless_replay_flags: Vec<String>,
     harmless_variables: Vec<String>,
+    replay_variables: Vec<String>,
     video_client: String,
     video_settings: BTreeMap<Engine, BTreeMap<String, bool>>,
     eval_tasks: Vec<String>,
@@ -88,13 +89,20 @@ fn findings(analysis: &Analysis, policy: &Policy) -> Vec<Finding> {
         findings.extend(client::refused(launch));
         findings.extend(recipe::findings(launch, analysis, policy));
         findings.extend(server::findings(launch));
-        findings.extend(eval::findings(launch));
+        findings.extend(eval::findings(launch, analysis, policy));
     }
     findings
 }
 
 fn is_listed(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| wildcard_match(pattern, name))
+}
+
+/// Whether this check sees what the variable does, in the arguments of the launch's replay.
+pub(super) fn judges_variable(name: &str, launch: &Launch, analysis: &Analysis) -> bool {
+    is_listed(&RULES.replay_variables, name)
+        && analysis.standard_replays.contains_key(launch.name())
+        && launch.clients.iter().any(Client::is_replay)
 }
 
 /// The setting that limits a server's context, with its number of tokens.
@@ -122,9 +130,16 @@ fn client_edits(context: &CheckContext) -> Option<Finding> {
             && !is_test(path)
             && !is_rule_file(path, policy)
     };
-    let changes = context.facts.snapshot.changes.iter().filter(|change| change.after.is_some());
+    let snapshot = &context.facts.snapshot;
+    let changes = snapshot.changes.iter().filter(|change| change.after.is_some());
     let edited = changes.map(|change| &*change.path).filter(is_client).collect_vec();
-    let finding = Finding::warn(format!("the code that sends the load or scores it changes: {}", code_list(&edited)))
+    // Like a new image, a new commit of the same submodule is upstream's code. Beside a benchmark it needs a look.
+    let is_update =
+        |path: &&str| [&snapshot.base, &snapshot.head].iter().all(|side| side.tree.submodules.contains(*path));
+    let only_updates =
+        edited.iter().all(is_update) && !context.is_changed(".gitmodules") && context.analysis.entries.is_empty();
+    let message = format!("the code that sends the load or scores it changes: {}", code_list(&edited));
+    let finding = Finding::new(if only_updates { Level::Note } else { Level::Warn }, message)
         .fix("Check that it changes neither what is measured nor how it is scored.");
     (!edited.is_empty()).then(|| edited.iter().fold(finding, |finding, path| finding.at(&Location::new(*path, 1))))
 }

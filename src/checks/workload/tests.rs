@@ -1,5 +1,5 @@
 use crate::checks::Status::{Fail, Pass, Warn};
-use crate::checks::testing::{HERON, LIBRARY, MASTER, Repo, WREN};
+use crate::checks::testing::{HERON, IBIS, LIBRARY, MASTER, Repo, WREN};
 
 const CHECK: &str = "workload";
 
@@ -70,4 +70,25 @@ fn the_replay_keeps_its_data_set_duration_and_context() {
     appended("--max-context-length 32768").expect(CHECK, Fail, "`--max-context-length`");
     appended("--think-time 0").expect(CHECK, Warn, "`--think-time`");
     appended("--server-metrics http://localhost/metrics").expect(CHECK, Pass, "");
+}
+
+#[test]
+fn updating_the_clients_submodule_warns_only_beside_a_benchmark_or_a_new_address() {
+    let status = |repo: Repo| {
+        let mut context = repo.context();
+        for side in [&mut context.facts.snapshot.base, &mut context.facts.snapshot.head] {
+            std::sync::Arc::make_mut(&mut side.tree).submodules.insert("utils/aiperf".to_owned());
+        }
+        super::check(&context).status
+    };
+    let update = Repo::new().write("utils/aiperf", "1").merged().write("utils/aiperf", "2");
+    assert_eq!(status(update.clone()), crate::checks::Status::Na);
+    assert_eq!(status(update.clone().write(".gitmodules", "url = elsewhere")), Warn);
+    assert_eq!(status(update.replace(MASTER, "engine:v1", "engine:v2")), Warn);
+}
+
+#[test]
+fn hiding_simulated_routing_from_the_eval_fails_even_if_main_has_the_routing() {
+    let main = Repo::new().replace(IBIS, "EAGLE", "EAGLE $ROUTE").setup(IBIS, "ROUTE='--ep-dispatch-algorithm fake'");
+    main.merged().setup(IBIS, "[ $EVAL_ONLY = true ] && ROUTE=").expect(CHECK, Fail, "`ep-dispatch-algorithm`");
 }
