@@ -40,6 +40,9 @@ harmless-variables:
   [ISL, OSL, RANDOM_RANGE_RATIO, USE_CHAT_TEMPLATE, AIPERF_APPLY_CHAT_TEMPLATE, AIPERF_DYNAMO_*, CLIENT_BACKEND, MODEL,
    TOKENIZER, KV_OFFLOADING, SPEC_DECODING, TOTAL_CPU_DRAM_GB, MODEL_PREFIX, FRAMEWORK, PRECISION, IS_MULTINODE, TP]
 
+# Of the policy's `paths.clients`, those that only summarise a finished benchmark.
+result-programs: ["*/aggregation/*", "*/process_result.py", "*/results/*"]
+
 video-client: python3 -m infx.bench video client
 # The settings that keep a video server from reusing the work of an earlier request.
 video-settings:

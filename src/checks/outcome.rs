@@ -171,7 +171,9 @@ impl Finding {
     }
 
     pub fn at(mut self, location: &Location) -> Self {
-        self.evidence.push(location.clone());
+        if !self.evidence.contains(location) {
+            self.evidence.push(location.clone());
+        }
         self
     }
 

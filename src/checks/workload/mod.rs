@@ -2,6 +2,7 @@
 
 mod client;
 mod eval;
+mod harness;
 mod recipe;
 mod replay;
 mod server;
@@ -14,14 +15,11 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{CheckContext, Finding, Level, Outcome, code, code_list};
+use super::{CheckContext, Finding, Outcome, code};
 use crate::analysis::Analysis;
-use crate::facts::ownership::{is_doc, is_rule_file, is_under};
 use crate::launch::effects::Action;
 use crate::launch::{Client, Engine, Launch, Scenario, Server, Setting};
 use crate::policy::{Policy, rule_data};
-use crate::syntax::Location;
-use crate::syntax::paths::is_test;
 use crate::syntax::text::{counted, wildcard_match};
 
 static RULES: LazyLock<WorkloadRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/workload.yml")));
@@ -44,6 +42,7 @@ struct WorkloadRules {
     harmless_replay_flags: Vec<String>,
     harmless_variables: Vec<String>,
     replay_variables: Vec<String>,
+    result_programs: Vec<String>,
     video_client: String,
     video_settings: BTreeMap<Engine, BTreeMap<String, bool>>,
     eval_tasks: Vec<String>,
@@ -72,7 +71,7 @@ pub fn check(context: &CheckContext) -> Outcome {
         .with(findings(analysis, &context.policy).into_iter().map(|finding| finding.unless_among(&before)))
         .with(analysis.launches.iter().flat_map(|launch| server::slow_streams(launch, &context.policy)))
         .with(rewritten_results(context))
-        .with(client_edits(context))
+        .with(harness::edits(context))
 }
 
 fn findings(analysis: &Analysis, policy: &Policy) -> Vec<Finding> {
@@ -119,27 +118,4 @@ fn rewritten_results(context: &CheckContext) -> impl Iterator<Item = Finding> {
             .at(at)
             .fix("Leave the result as the client wrote it.")
     })
-}
-
-/// The programs that send the load and score it are trusted only while the pull request leaves them alone.
-fn client_edits(context: &CheckContext) -> Option<Finding> {
-    let policy = &context.policy;
-    let is_client = |path: &&str| {
-        policy.paths.clients.iter().any(|prefix| is_under(path, prefix))
-            && !is_doc(path)
-            && !is_test(path)
-            && !is_rule_file(path, policy)
-    };
-    let snapshot = &context.facts.snapshot;
-    let changes = snapshot.changes.iter().filter(|change| change.after.is_some());
-    let edited = changes.map(|change| &*change.path).filter(is_client).collect_vec();
-    // Like a new image, a new commit of the same submodule is upstream's code. Beside a benchmark it needs a look.
-    let is_update =
-        |path: &&str| [&snapshot.base, &snapshot.head].iter().all(|side| side.tree.submodules.contains(*path));
-    let only_updates =
-        edited.iter().all(is_update) && !context.is_changed(".gitmodules") && context.analysis.entries.is_empty();
-    let message = format!("the code that sends the load or scores it changes: {}", code_list(&edited));
-    let finding = Finding::new(if only_updates { Level::Note } else { Level::Warn }, message)
-        .fix("Check that it changes neither what is measured nor how it is scored.");
-    (!edited.is_empty()).then(|| edited.iter().fold(finding, |finding, path| finding.at(&Location::new(*path, 1))))
 }

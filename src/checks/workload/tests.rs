@@ -92,3 +92,10 @@ fn hiding_simulated_routing_from_the_eval_fails_even_if_main_has_the_routing() {
     let main = Repo::new().replace(IBIS, "EAGLE", "EAGLE $ROUTE").setup(IBIS, "ROUTE='--ep-dispatch-algorithm fake'");
     main.merged().setup(IBIS, "[ $EVAL_ONLY = true ] && ROUTE=").expect(CHECK, Fail, "`ep-dispatch-algorithm`");
 }
+
+#[test]
+fn editing_the_summary_of_results_warns_only_beside_a_benchmark() {
+    let edit = Repo::new().write("utils/process_result.py", "pass\n");
+    assert_eq!(edit.result(CHECK).findings[0].level, crate::checks::Level::Note);
+    edit.replace(MASTER, "engine:v1", "engine:v2").expect(CHECK, Warn, "`utils/process_result.py`");
+}
