@@ -87,8 +87,8 @@ fn a_broken_master_is_a_problem_that_hides_no_other_entry() {
     let analysis = change(&[(MASTER, &broken("v2"))]);
     assert_eq!((keys(&analysis), &analysis.problems[0].at), (vec!["two"], &Location::new(MASTER, 1)));
 
-    let mended = analysis_of(&[(MASTER, &broken("v1"))], &[(MASTER, &master("v2", "4, 8"))]);
-    assert_eq!((keys(&mended), mended.problems.len()), (vec!["two"], 0));
+    let repaired = analysis_of(&[(MASTER, &broken("v1"))], &[(MASTER, &master("v2", "4, 8"))]);
+    assert_eq!((keys(&repaired), repaired.problems.len()), (vec!["two"], 0));
 }
 
 #[test]

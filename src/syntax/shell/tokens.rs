@@ -1,4 +1,4 @@
-//! Mends brush's tokens before they are parsed, and refuses nesting that would stall its parser.
+//! Repairs brush's tokens before they are parsed, and refuses nesting that would stall its parser.
 
 use std::sync::Arc;
 
@@ -69,7 +69,7 @@ enum Block {
 #[derive(Default)]
 struct Blocks {
     open: Vec<Block>,
-    mended: Vec<Token>,
+    repaired: Vec<Token>,
     /// The opening and closing tokens of the parenthesis that was closed last.
     last_pair: Option<(usize, usize)>,
 }
@@ -87,11 +87,11 @@ impl Blocks {
                 return Err(Fault::too_deep(line));
             }
         }
-        Ok(self.mended)
+        Ok(self.repaired)
     }
 
     fn word(&mut self, mut word: String, span: SourceSpan) {
-        let starts_command = match self.mended.last() {
+        let starts_command = match self.repaired.last() {
             Some(Token::Word(before, _)) => {
                 matches!(before.as_str(), "then" | "do" | "else" | "elif" | "if" | "while" | "until" | "{" | "!")
             }
@@ -109,7 +109,7 @@ impl Blocks {
             "select" => word = "for".to_owned(),
             _ => {}
         }
-        self.mended.push(Token::Word(word, span));
+        self.repaired.push(Token::Word(word, span));
     }
 
     fn close(&mut self, block: Block) {
@@ -120,36 +120,36 @@ impl Blocks {
         match (operator.as_str(), self.open.last().copied()) {
             // brush allows none beside a parenthesis or after `!`.
             ("\n", _) if self.open.contains(&Block::Test) => return,
-            ("(", _) => self.open.push(Block::Parenthesis(self.mended.len())),
+            ("(", _) => self.open.push(Block::Parenthesis(self.repaired.len())),
             (")", Some(Block::Parenthesis(opening))) => {
                 self.open.pop();
                 // brush takes `esac )` for one more pattern.
-                if self.mended.last().is_some_and(|last| last.to_str() == "esac") {
-                    self.mended.push(Token::Operator("\n".to_owned(), span.clone()));
+                if self.repaired.last().is_some_and(|last| last.to_str() == "esac") {
+                    self.repaired.push(Token::Operator("\n".to_owned(), span.clone()));
                 }
                 self.part_subshells(opening, &span);
-                self.last_pair = Some((opening, self.mended.len()));
+                self.last_pair = Some((opening, self.repaired.len()));
             }
             // As in `for ((;;))`.
             (";;", Some(Block::Parenthesis(_))) => {
                 operator.pop();
-                self.mended.push(Token::Operator(operator.clone(), span.clone()));
+                self.repaired.push(Token::Operator(operator.clone(), span.clone()));
             }
             _ => {}
         }
-        self.mended.push(Token::Operator(operator, span));
+        self.repaired.push(Token::Operator(operator, span));
     }
 
     /// brush takes `( (command) )` for arithmetic. A newline between the two keeps it a command.
     fn part_subshells(&mut self, opening: usize, closing: &SourceSpan) {
-        let span = |index: usize| self.mended.get(index).map(Token::location);
-        let last = self.mended.len() - 1;
+        let span = |index: usize| self.repaired.get(index).map(Token::location);
+        let last = self.repaired.len() - 1;
         let (Some(outer), Some(inner), Some(inner_end)) = (span(opening), span(opening + 1), span(last)) else {
             return;
         };
         let is_arithmetic = outer.end.index == inner.start.index && inner_end.end.index == closing.start.index;
         if self.last_pair == Some((opening + 1, last)) && !is_arithmetic && !self.open.contains(&Block::Test) {
-            self.mended.insert(opening + 1, Token::Operator("\n".to_owned(), outer.clone()));
+            self.repaired.insert(opening + 1, Token::Operator("\n".to_owned(), outer.clone()));
         }
     }
 }
