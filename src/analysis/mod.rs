@@ -8,7 +8,7 @@ mod parallel;
 mod readers;
 mod reading;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::thread;
 
 use serde::{Deserialize, Serialize};
@@ -79,6 +79,18 @@ impl Analysis {
 
     pub fn launch_count(&self) -> usize {
         self.launches.len() + self.launches_before.len() + self.indirect.as_ref().map_or(0, |own| own.launch_count())
+    }
+
+    /// Most launches repeat the settings of others, and a server keeps many analyses.
+    pub fn share_settings(&mut self, known: &mut HashSet<Settings>) {
+        for launch in self.launches.iter_mut().chain(&mut self.launches_before) {
+            let of_servers = launch.servers.iter_mut().flat_map(|server| [&mut server.args, &mut server.env]);
+            let eval_clients = launch.eval.iter_mut().flat_map(|eval| &mut eval.clients);
+            let of_clients = launch.clients.iter_mut().chain(eval_clients).map(|client| &mut client.args);
+            let own = [&mut launch.launcher_env, &mut launch.orchestration];
+            of_servers.chain(of_clients).chain(own).for_each(|settings| settings.share(known));
+        }
+        self.indirect.iter_mut().for_each(|indirect| indirect.share_settings(known));
     }
 
     /// The same entries as they were at the merge base, to tell which findings are new.

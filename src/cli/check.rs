@@ -76,11 +76,14 @@ pub(super) async fn gather(
     as_of: Option<Date>,
 ) -> Result<CheckContext, Failure> {
     let options = Options { as_of, ..Options::default() };
-    match tokio::time::timeout(TIMEOUT, gatherer.gather(client, pull, &options)).await {
-        Ok(Ok(Gathered::Ready { context, .. })) => Ok(*context),
-        Ok(Ok(Gathered::Inactive(_))) => Err(blocked("the pull request is not open")),
-        Ok(Err(failure)) => Err(failure),
-        Err(_) => Err(blocked(format!("timed out after {} s: GitHub or this machine is too slow", TIMEOUT.as_secs()))),
+    tokio::select! {
+        gathered = gatherer.gather(client, pull, &options) => match gathered? {
+            Gathered::Ready { context, .. } => Ok(*context),
+            Gathered::Inactive(_) => Err(blocked("the pull request is not open")),
+        },
+        () = gatherer.sandbox.sleep_apart_from_jobs(TIMEOUT) => {
+            Err(blocked(format!("timed out after waiting {} s for GitHub", TIMEOUT.as_secs())))
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Flags and variables in normal form.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,9 +20,9 @@ pub struct Setting {
     pub value_at: Option<Location>,
 }
 
-/// At most one setting for each name, in the order first given.
+/// At most one setting for each name, in the order first given. Copies share their memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Settings(Vec<Setting>);
+pub struct Settings(Arc<Vec<Setting>>);
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,9 +52,21 @@ impl Setting {
 impl Settings {
     /// The last value given wins.
     pub fn set(&mut self, setting: Setting) {
-        match self.0.iter_mut().find(|old| old.name == setting.name) {
+        let all = Arc::make_mut(&mut self.0);
+        match all.iter_mut().find(|old| old.name == setting.name) {
             Some(old) => *old = setting,
-            None => self.0.push(setting),
+            None => all.push(setting),
+        }
+    }
+
+    /// Uses the memory of equal settings among `known`, or joins them.
+    pub fn share(&mut self, known: &mut HashSet<Settings>) {
+        match known.get(self) {
+            Some(same) => *self = same.clone(),
+            None => {
+                Arc::make_mut(&mut self.0).shrink_to_fit();
+                known.insert(self.clone());
+            }
         }
     }
 

@@ -1,15 +1,24 @@
 //! Where a value came from, and how much of it is known.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use serde::{Deserialize, Serialize};
+use quick_cache::sync::Cache;
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// A line of a file. The path is relative to the repository root, and lines count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Location {
+    #[serde(deserialize_with = "shared_path")]
     pub path: Arc<str>,
     pub line: u32,
+}
+
+/// An analysis repeats a few hundred paths in hundreds of thousands of locations.
+fn shared_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<str>, D::Error> {
+    static PATHS: LazyLock<Cache<Arc<str>, Arc<str>>> = LazyLock::new(|| Cache::new(1024));
+    let path = Arc::<str>::deserialize(deserializer)?;
+    PATHS.get_or_insert_with(&path, || Ok(path.clone()))
 }
 
 impl Location {

@@ -45,8 +45,8 @@ impl Default for Objects {
     fn default() -> Self {
         Self {
             store: None,
-            blobs: ByteCache::new(16, blob_bytes),
-            listings: ByteCache::new(16, |listing| tree_bytes(&listing.tree)),
+            blobs: ByteCache::new(10, blob_bytes),
+            listings: ByteCache::new(6, |listing| tree_bytes(&listing.tree)),
             comparisons: ByteCache::new(2, |found| 64 * found.commits.len() + 256 * found.renames.len()),
             new_commits: ByteCache::new(1, |commits| commits.as_ref().map_or(0, |commits| 80 * commits.len())),
             path_history: ByteCache::new(1, |_| 0),

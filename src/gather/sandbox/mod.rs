@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use futures::future::{self, BoxFuture};
 use serde::de::DeserializeOwned;
@@ -60,6 +62,8 @@ pub struct Sandbox {
     /// Children kept for the next job, if they are kept at all.
     idle: Option<Arc<Mutex<Vec<Process>>>>,
     on_two_threads: bool,
+    /// Microseconds spent waiting for children.
+    time_spent: Arc<AtomicU64>,
 }
 
 /// The limit that a job hit, and the files that it had read, oldest first.
@@ -77,6 +81,7 @@ impl Sandbox {
             permits: Arc::new(Semaphore::new(cores * CHILDREN_PER_CORE)),
             idle: None,
             on_two_threads: false,
+            time_spent: Arc::default(),
         }
     }
 
@@ -100,6 +105,15 @@ impl Sandbox {
         Self { on_two_threads: true, ..self }
     }
 
+    /// Ends after `timeout`, not counting the time in which children work. They have a limit of their own.
+    pub async fn sleep_apart_from_jobs(&self, timeout: Duration) {
+        let started = Instant::now();
+        let allowed = || timeout + Duration::from_micros(self.time_spent.load(Ordering::Relaxed));
+        while let Some(left) = allowed().checked_sub(started.elapsed()) {
+            tokio::time::sleep(left).await;
+        }
+    }
+
     async fn run<T: DeserializeOwned>(
         &self,
         job: &Job,
@@ -115,7 +129,7 @@ impl Sandbox {
             let is_fresh = used.is_none();
             let mut process = used.take().map_or_else(|| Process::start(&self.program, self.limits), Ok)?;
             let mut read = Vec::new();
-            match exchange(&mut process, job, blobs, source, &mut read).await {
+            match exchange(&mut process, job, blobs, source, &mut read, &self.time_spent).await {
                 Ok(answer) => {
                     if let Some(idle) = &self.idle {
                         idle.lock().await.push(process);
@@ -137,11 +151,15 @@ async fn exchange<T: DeserializeOwned>(
     blobs: &mut Blobs,
     source: &dyn BlobFetch,
     read: &mut Vec<BlobId>,
+    time_spent: &AtomicU64,
 ) -> Result<T, Stop> {
     let mut asked = BTreeSet::new();
     process.send(job).await?;
     loop {
-        match process.receive().await? {
+        let started = Instant::now();
+        let report = process.receive().await;
+        time_spent.fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
+        match report? {
             Report::Done(answer) => return Ok(answer),
             Report::Reading(id) => read.push(id),
             Report::Peek(ids) => {
@@ -183,4 +201,19 @@ async fn supply(
 
 fn select(blobs: &Blobs, ids: &[BlobId]) -> Blobs {
     ids.iter().filter_map(|id| Some((id.clone(), blobs.get(id)?.clone()))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_time_of_jobs_postpones_a_timeout() {
+        let sandbox = Sandbox::new(PathBuf::new());
+        sandbox.sleep_apart_from_jobs(Duration::ZERO).await;
+        sandbox.time_spent.store(3_600_000_000, Ordering::Relaxed);
+        assert!(sandbox.sleep_apart_from_jobs(Duration::ZERO).now_or_never().is_none());
+    }
 }
