@@ -4,11 +4,12 @@ mod added_settings;
 mod baseline;
 pub mod documents;
 mod indirect;
+mod packed;
 mod parallel;
 mod readers;
 mod reading;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::added_settings::AddedSetting;
 pub use self::baseline::ClassifiedEffect;
 use self::documents::Documents;
+pub use self::packed::PackedAnalysis;
 use crate::facts::{Searches, Sides};
 use crate::launch::config::{Entry, SearchSpaceRow, changelog};
 use crate::launch::diff::{LaunchDiff, Part};
@@ -79,18 +81,6 @@ impl Analysis {
 
     pub fn launch_count(&self) -> usize {
         self.launches.len() + self.launches_before.len() + self.indirect.as_ref().map_or(0, |own| own.launch_count())
-    }
-
-    /// Most launches repeat the settings of others, and a server keeps many analyses.
-    pub fn share_settings(&mut self, known: &mut HashSet<Settings>) {
-        for launch in self.launches.iter_mut().chain(&mut self.launches_before) {
-            let of_servers = launch.servers.iter_mut().flat_map(|server| [&mut server.args, &mut server.env]);
-            let eval_clients = launch.eval.iter_mut().flat_map(|eval| &mut eval.clients);
-            let of_clients = launch.clients.iter_mut().chain(eval_clients).map(|client| &mut client.args);
-            let own = [&mut launch.launcher_env, &mut launch.orchestration];
-            of_servers.chain(of_clients).chain(own).for_each(|settings| settings.share(known));
-        }
-        self.indirect.iter_mut().for_each(|indirect| indirect.share_settings(known));
     }
 
     /// The same entries as they were at the merge base, to tell which findings are new.

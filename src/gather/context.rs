@@ -1,6 +1,5 @@
 //! The state of one evaluation, once the commits and the rules are known.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::try_join;
@@ -76,9 +75,8 @@ impl GatherContext<'_> {
     pub async fn analysis(&self, description: &str) -> Result<CachedAnalysis, Cause> {
         let analyse = async {
             let mut snapshot = self.snapshot.clone();
-            let mut analysis =
+            let analysis =
                 self.gatherer.sandbox.analyse(&mut snapshot, self.policy, description, &self.repository).await?;
-            analysis.share_settings(&mut HashSet::new());
             Ok((analysis, snapshot.blobs))
         };
         let read = async {

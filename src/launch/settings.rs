@@ -1,6 +1,6 @@
 //! Flags and variables in normal form.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -56,17 +56,6 @@ impl Settings {
         match all.iter_mut().find(|old| old.name == setting.name) {
             Some(old) => *old = setting,
             None => all.push(setting),
-        }
-    }
-
-    /// Uses the memory of equal settings among `known`, or joins them.
-    pub fn share(&mut self, known: &mut HashSet<Settings>) {
-        match known.get(self) {
-            Some(same) => *self = same.clone(),
-            None => {
-                Arc::make_mut(&mut self.0).shrink_to_fit();
-                known.insert(self.clone());
-            }
         }
     }
 

@@ -1,5 +1,8 @@
 use std::collections::BTreeSet;
 
+use serde_json::to_string;
+
+use crate::analysis::{Analysis, PackedAnalysis};
 use crate::checks::Status::{Fail, Na, Pass, Warn};
 use crate::checks::testing::{HERON, IBIS, LAUNCHER, LIBRARY, Repo, WREN};
 use crate::checks::{Decision, judge};
@@ -116,4 +119,14 @@ fn a_launcher_may_move_the_checkpoint_to_a_folder_of_its_name() {
     let moved = |folder| main.clone().replace(LAUNCHER, &export("old"), &export(folder));
     moved("${MODEL##*/}").expect("unverified", Pass, "");
     moved("smaller").expect("unverified", Warn, "takes the checkpoint from");
+}
+
+#[test]
+fn packing_an_analysis_loses_nothing() {
+    let repo = Repo::new().replace(LIBRARY, "wait_for", "export NCCL_DEBUG=INFO\nwait_for").setup(IBIS, SIMULATE);
+    let analysis = Analysis::clone(&repo.context().analysis);
+    let (whole, packed) = (to_string(&analysis).unwrap(), to_string(&PackedAnalysis::new(analysis)).unwrap());
+    let unpacked = serde_json::from_str::<PackedAnalysis>(&packed).unwrap().unpack().unwrap();
+    assert_eq!(to_string(&unpacked).unwrap(), whole);
+    assert!(packed.len() < whole.len());
 }

@@ -52,12 +52,8 @@ fn work() -> anyhow::Result<()> {
         match job {
             Job::Analyse { snapshot, policy, description, on_two_threads } => {
                 let second_thread = on_two_threads.then_some(STACK_BYTES);
-                send(&Report::Done(analysis::analyse(
-                    snapshot.sides_from(&parent),
-                    &policy,
-                    &description,
-                    second_thread,
-                )))?;
+                let analysis = analysis::analyse(snapshot.sides_from(&parent), &policy, &description, second_thread);
+                send(&Report::Done(analysis::PackedAnalysis::new(analysis)))?;
             }
             Job::ListLaunches { tree, policy, keys } => {
                 send(&Report::Done(launch::listing::read(Files { tree: &tree, source: &parent }, &policy, &keys)))?;

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use anyhow::Context;
+
 use super::protocol::Job;
 use super::{BlobFetch, LimitExceeded, Sandbox};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, PackedAnalysis};
 use crate::facts::{BlobId, Blobs, Snapshot, Tree};
 use crate::launch::config::Entry;
 use crate::launch::config::publications::Publications;
@@ -41,17 +43,20 @@ impl Sandbox {
                 on_two_threads,
             }
         };
-        let mut answer = self.run(&job(self.on_two_threads), blobs, source).await?;
+        let mut answer = self.run::<PackedAnalysis>(&job(self.on_two_threads), blobs, source).await?;
         // Only on one thread is the file that was read last the one that hit the limit.
         if answer.is_err() && self.on_two_threads {
             answer = self.run(&job(false), blobs, source).await?;
         }
-        Ok(answer.unwrap_or_else(|exceeded| {
-            let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
-            let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
-            let path = suspect.or(changes.first().map(|change| change.path.as_str()));
-            Analysis::stopped(exceeded.in_file(path))
-        }))
+        answer
+            .map(PackedAnalysis::unpack)
+            .unwrap_or_else(|exceeded| {
+                let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
+                let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
+                let path = suspect.or(changes.first().map(|change| change.path.as_str()));
+                Some(Analysis::stopped(exceeded.in_file(path)))
+            })
+            .context("the analysis gave an unreadable answer")
     }
 
     pub async fn list_launches(
