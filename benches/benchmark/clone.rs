@@ -11,7 +11,8 @@ use crate::Bench;
 use crate::figure::{Report, Target, median, milliseconds};
 use crate::fixture::timed;
 
-const MASTER_CONFIGS: &str = "*-master.yaml";
+/// Without `:(glob)`, git would also list the archived ones in subfolders.
+const MASTER_CONFIGS: &str = ":(glob)configs/*-master.yaml";
 /// Rounded up to a whole day.
 const REPLAYED_COMMITS: usize = 300;
 const LIBRARY: &str = "benchmarks/benchmark_lib.sh";
@@ -22,7 +23,7 @@ const LOAD_YAML: &str = "import sys, time, yaml; start = time.perf_counter(); \
 /// Times the commands at the clone's tip, in units of L: the time that the repository's own tools need to load it.
 pub fn lint(bench: &Bench, report: &mut Report) -> anyhow::Result<()> {
     let Some(checkout) = check_out(bench)? else { return Ok(()) };
-    let files = git(checkout.path(), &["ls-files", &format!("configs/{MASTER_CONFIGS}"), "perf-changelog.yaml"])?;
+    let files = git(checkout.path(), &["ls-files", MASTER_CONFIGS, "perf-changelog.yaml"])?;
     let mut python = Command::new("python3");
     python.current_dir(&checkout).args(["-c", LOAD_YAML]).args(files.lines());
     let unit = median(bench.sample(|| Ok(String::from_utf8(timed(&mut python, &[0])?.1.stdout)?.trim().parse()?))?);

@@ -76,7 +76,8 @@ pub fn disagreement_with_check(deployment: &Deployment, actor: &Actor) -> Option
 pub fn duplicate_comment(actor: &Actor) -> Option<String> {
     let verdicts = actor.pull.verdicts();
     let visible = verdicts.iter().filter(|comment| !comment.is_minimized).count();
-    let repeats = verdicts.iter().map(|comment| is_pass(&comment.body)).tuple_windows().filter(|(a, b)| a == b).count();
+    let repeats =
+        verdicts.iter().map(|comment| was_pass(&comment.body)).tuple_windows().filter(|(a, b)| a == b).count();
     (visible > 1 || repeats > 0).then(|| format!("#{}: {visible} visible, {repeats} repeated", actor.pull.number))
 }
 
@@ -98,4 +99,9 @@ pub fn not_refused(huge: &Pull) -> Option<String> {
 
 fn is_pass(comment: &str) -> bool {
     comment.contains("Verdict: PASS")
+}
+
+/// A comment that is no longer current has lost its heading.
+fn was_pass(comment: &str) -> bool {
+    is_pass(comment) || comment.contains("Nothing had failed")
 }

@@ -43,7 +43,7 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
     let is_harness = |path: &str| paths.harness.iter().any(|folder| path.starts_with(folder));
     let mut found = BTreeSet::from_iter(changed.iter().copied());
     // With a file go the only functions that are reached in it, if its other code is not.
-    let own_edit = |path: &str| edited_functions(path, sides).filter(|_| !is_launch_script(path, policy));
+    let own_edit = |path: &str| if is_launch_script(path, policy) { None } else { edited_functions(path, sides) };
     let readable = changed.iter().filter(|path| !head.tree.submodules.contains(**path));
     let mut pending = readable.map(|path| (*path, own_edit(path))).collect_vec();
     let (mut seen, mut helpers) = (BTreeSet::new(), Vec::new());

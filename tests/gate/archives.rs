@@ -30,6 +30,15 @@ fn hundreds_of_files_cost_one_archive_and_a_few_cost_none() {
 }
 
 #[test]
+fn old_versions_that_are_read_one_by_one_come_from_a_second_archive() {
+    let scripts = |line: &str| edits((0..200).map(|n| (format!("benchmarks/tools/t{n}.sh"), format!("{line} {n}\n"))));
+    let gate = Gate::new();
+    gate.home.land("Add tools", scripts("echo old"));
+    assert_eq!(gate.check(&gate.home.open("Edit tools", scripts("echo new")))["verdict"], "pending");
+    assert_eq!(count(&gate, "/zipball/"), 2);
+}
+
+#[test]
 fn a_file_that_the_archive_drops_or_rewrites_is_fetched_as_a_blob() {
     let (dropped, rewritten) = ("benchmarks/tools/dropped.sh", "benchmarks/tools/rewritten.sh");
     let attributes = format!("{dropped} export-ignore\n{rewritten} export-subst\n");

@@ -124,7 +124,7 @@ impl State {
         let listings = self.listings.iter().map(|(listing, _)| listing);
         let small = listings.filter(|listing| listing.sizes.iter().sum::<usize>() <= MAX_UNPACKED_BYTES);
         let (count, listing) = small.map(|listing| (count(listing), listing)).max_by_key(|(count, _)| *count)?;
-        let is_overdue = self.archives.is_empty() && self.single_blobs >= MAX_BLOBS_BEFORE_ARCHIVE;
+        let is_overdue = self.single_blobs >= MAX_BLOBS_BEFORE_ARCHIVE * (self.archives.len() + 1);
         if count < if is_overdue { 1 } else { MIN_FILES_PER_ARCHIVE } {
             return None;
         }
