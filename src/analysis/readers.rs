@@ -40,9 +40,8 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
         code.filter(is_swept).filter(|path| !is_doc(path) && !path.ends_with(".py")).partition(|path| is_yaml(path));
     let searched = with_sourced_files(scripts, head);
 
-    let is_harness = |path: &str| paths.harness.iter().any(|folder| path.starts_with(folder));
     let mut found = BTreeSet::from_iter(changed.iter().copied());
-    // With a file go the only functions that are reached in it, if its other code is not.
+    // Each pending file has the functions that the change reaches in it, or `None` for the whole file.
     let own_edit = |path: &str| if is_launch_script(path, policy) { None } else { edited_functions(path, sides) };
     let readable = changed.iter().filter(|path| !head.tree.submodules.contains(**path));
     let mut pending = readable.map(|path| (*path, own_edit(path))).collect_vec();
@@ -51,7 +50,7 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
         let is_launch = is_launch_script(path, policy);
         let names = functions.as_ref().map_or(vec![file_name(path)], |all| all.iter().map(String::as_str).collect());
         // The harness is trusted to run its own Python programs, so its launches do not read them.
-        let is_trusted_by = |other: &str| path.ends_with(".py") && is_harness(path) && is_harness(other);
+        let is_trusted_by = |other: &str| path.ends_with(".py") && paths.is_harness(path) && paths.is_harness(other);
         for other in searched.iter().filter(|other| other.path != path && !is_trusted_by(other.path)) {
             let may_run = functions.is_none() && !is_launch && other.may_run(path);
             if may_run || names.iter().any(|name| other.names(name)) {

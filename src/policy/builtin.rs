@@ -101,6 +101,10 @@ impl Profile {
 }
 
 impl Paths {
+    pub fn is_harness(&self, path: &str) -> bool {
+        self.harness.iter().any(|folder| path.starts_with(folder))
+    }
+
     /// The master configs of `tree`, in the order of `configs`.
     pub fn masters(&self, tree: &Tree) -> Vec<String> {
         let files = self.configs.iter().flat_map(|folder| tree.under(folder));

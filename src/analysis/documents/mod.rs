@@ -54,6 +54,11 @@ pub struct ProposedPolicy {
 }
 
 impl Documents {
+    /// True also if the sweep's workflow was not read.
+    pub fn has_eval_lane(&self, lane: &str) -> bool {
+        self.eval_lanes.as_ref().is_none_or(|lanes| lanes.iter().any(|own| own == lane))
+    }
+
     pub(super) fn read(analysis: &Analysis, description: &str, sides: Sides, policy: &Policy) -> Self {
         let Sides { main, head, changes, .. } = sides;
         let paths = &policy.paths;

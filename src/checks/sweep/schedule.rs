@@ -74,7 +74,7 @@ fn has_evals(context: &CheckContext, affected: &Affected) -> bool {
     let (entry, settings) = (&affected.entry, &context.policy.evals);
     let items = selecting(context, affected);
     let lane = if entry.multinode { &settings.multi_node_agentic_lane } else { &settings.agentic_lane };
-    let has_agentic_lane = context.analysis.documents.eval_lanes.as_ref().is_none_or(|lanes| lanes.contains(lane));
+    let has_agentic_lane = context.analysis.documents.has_eval_lane(lane);
     entry.rows.iter().any(|row| {
         // The first changelog entry that covers a scenario decides its evals, and `all-evals` entries come first.
         let item = items.iter().filter(|item| item.covers(row.scenario)).min_by_key(|item| !item.says(ALL_EVALS));

@@ -11,8 +11,8 @@ pub fn findings(launch: &Launch, analysis: &Analysis, policy: &Policy) -> Vec<Fi
     let Some(eval) = &launch.eval else { return Vec::new() };
     let name = code(launch.name());
     let mut findings = Vec::new();
-    let has_lane = launch.target.scenario != Scenario::Agentic
-        || analysis.documents.eval_lanes.as_ref().is_none_or(|lanes| lanes.contains(&policy.evals.agentic_lane));
+    let has_lane =
+        launch.target.scenario != Scenario::Agentic || analysis.documents.has_eval_lane(&policy.evals.agentic_lane);
     let lacks_client = eval.clients.is_empty() && !launch.target.multinode && has_lane;
     if let Some(client) = launch.clients.first().filter(|_| lacks_client) {
         let finding = Finding::warn(format!("the eval job of {name} starts no eval client"));

@@ -48,15 +48,15 @@ impl Sandbox {
         if answer.is_err() && self.on_two_threads {
             answer = self.run(&job(false), blobs, source).await?;
         }
-        answer
-            .map(PackedAnalysis::unpack)
-            .unwrap_or_else(|exceeded| {
+        match answer {
+            Ok(packed) => packed.unpack().context("the analysis gave an unreadable answer"),
+            Err(exceeded) => {
                 let changed = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?)));
                 let suspect = exceeded.last_read_of(changed).or_else(|| exceeded.last_read_of(&head.tree.files));
                 let path = suspect.or(changes.first().map(|change| change.path.as_str()));
-                Some(Analysis::stopped(exceeded.in_file(path)))
-            })
-            .context("the analysis gave an unreadable answer")
+                Ok(Analysis::stopped(exceeded.in_file(path)))
+            }
+        }
     }
 
     pub async fn list_launches(

@@ -60,7 +60,7 @@ impl Reader<'_> {
 
     fn python_file(&mut self, file: &str, arguments: &[&str], step: &Step) {
         // The harness is trusted to run its own programs on data. A change to one is read as a changed file.
-        let is_harness = |path: &str| self.policy.paths.harness.iter().any(|folder| path.starts_with(folder));
+        let is_harness = |path: &str| self.policy.paths.is_harness(path);
         let names_package = || arguments.iter().any(|word| word.contains('/') && Place::of(word).is_installed());
         if is_harness(&step.at.path) && self.locate(file, step).is_some_and(is_harness) && !names_package() {
             return;
