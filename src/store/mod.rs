@@ -34,7 +34,7 @@ pub use deliveries::{Delivery, Visibility};
 pub use job::{Hint, Job, MergeGroup, Priority, Request, Subject};
 pub use observations::{Observation, PullObservation};
 pub use pool::Pool;
-pub use published::{OtherVerdict, PostedComment, StatusLock};
+pub use published::{OtherVerdict, PostedComment, StatusLock, SupersededComment};
 pub use pulls::{EvaluationFingerprint, MainVersion, PublishConfig, TrackedPull};
 pub use queue::{JobOutcome, JobState, LeaseState, MAX_ATTEMPTS, QueuedJob};
 pub use usage::Usage;

@@ -15,8 +15,26 @@ pub struct PostedComment {
     pub verdict_id: i64,
     /// The verdict that this comment superseded.
     pub flipped_from: Option<i64>,
-    /// The node ids of superseded comments, until they are hidden.
-    pub to_hide: Vec<String>,
+    pub to_hide: Vec<SupersededComment>,
+}
+
+/// A comment that a newer one has reversed, until it is hidden. Stored as `node_id@verdict_id`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SupersededComment {
+    pub node_id: String,
+    /// The verdict that it shows. Format 1 did not store it.
+    pub verdict_id: Option<i64>,
+}
+
+impl SupersededComment {
+    fn parse(stored: &str) -> Self {
+        let (node_id, verdict_id) = stored.split_once('@').unwrap_or((stored, ""));
+        Self { node_id: node_id.to_owned(), verdict_id: verdict_id.parse().ok() }
+    }
+
+    fn stored(&self) -> String {
+        self.verdict_id.map_or_else(|| self.node_id.clone(), |verdict_id| format!("{}@{verdict_id}", self.node_id))
+    }
 }
 
 /// The right to write one commit's status.
@@ -49,7 +67,7 @@ impl Store {
             comment_id: id.cast_unsigned(),
             verdict_id,
             flipped_from,
-            to_hide: to_hide.unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
+            to_hide: to_hide.unwrap_or_default().split_whitespace().map(SupersededComment::parse).collect(),
         }))
     }
 
@@ -64,7 +82,7 @@ impl Store {
         .bind(posted.comment_id.cast_signed())
         .bind(posted.verdict_id)
         .bind(posted.flipped_from)
-        .bind(posted.to_hide.join(" "))
+        .bind(posted.to_hide.iter().map(SupersededComment::stored).collect::<Vec<_>>().join(" "))
         .execute(&self.pool)
         .await?;
         Ok(())

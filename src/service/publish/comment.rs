@@ -8,7 +8,7 @@ use crate::github::reads::{Comment, CommentKind};
 use crate::report::{self, CommentOptions};
 use crate::service::JobContext;
 use crate::service::errors::{JobError, JobResult};
-use crate::store::{PostedComment, PublishConfig};
+use crate::store::{PostedComment, PublishConfig, SupersededComment};
 
 impl<'a> Publication<'a> {
     /// Makes the thread show verdict `id`, and returns the current comment.
@@ -30,8 +30,8 @@ impl<'a> Publication<'a> {
     /// A comment that cannot be hidden now stays recorded for the next attempt. It does not delay later verdicts.
     pub(super) async fn hide_superseded(self, posted: Option<PostedComment>) -> JobResult {
         let Some(mut posted) = posted else { return Ok(()) };
-        while let Some(node) = posted.to_hide.pop() {
-            let old = self.ours().find(|comment| comment.node_id == node).zip(posted.flipped_from);
+        while let Some(SupersededComment { node_id, verdict_id }) = posted.to_hide.pop() {
+            let old = self.ours().find(|comment| comment.node_id == node_id).zip(verdict_id);
             if let Some((comment, verdict)) = old {
                 // Anyone can unfold it, and the old gate reads it.
                 let body = report::superseded_comment(&self.stored(verdict).await?, self.options());
@@ -42,7 +42,7 @@ impl<'a> Publication<'a> {
                     result => drop(result?),
                 }
             }
-            match self.worker.client.hide_comment(&node).await {
+            match self.worker.client.hide_comment(&node_id).await {
                 Err(error) if error.status().is_some() => {
                     tracing::warn!(%error, "could not hide the superseded comment")
                 }
@@ -62,7 +62,8 @@ impl<'a> Publication<'a> {
             && self.stored(posted.verdict_id).await?.decision != self.verdict.decision
         {
             flipped_from = Some(posted.verdict_id);
-            to_hide.extend(self.own(posted.comment_id).map(|comment| comment.node_id.clone()));
+            let node_id = self.own(posted.comment_id).map(|comment| comment.node_id.clone());
+            to_hide.extend(node_id.map(|node_id| SupersededComment { node_id, verdict_id: flipped_from }));
             editable = None;
         }
         let reversed = match flipped_from {

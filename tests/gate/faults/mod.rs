@@ -1,4 +1,4 @@
-//! The faults of `docs/reliability.md`, by their numbers there.
+//! The faults of the README in this folder, by their numbers there.
 
 mod broken_policy;
 mod budgets;

@@ -60,6 +60,9 @@ fn f16_a_comment_that_cannot_be_hidden_blocks_no_later_verdict_and_is_hidden_aft
     gate.github.stop_intercepting();
     let hidden = || pull.verdicts().iter().map(|comment| comment.is_minimized).collect::<Vec<_>>();
     gate.wait_until("both comments to be hidden", || hidden() == [true, true, false]);
+    let [passed, rejected] = [0, 1].map(|index| pull.verdicts()[index].body.clone());
+    assert!(passed.contains("Nothing had failed"), "{passed}");
+    assert!(rejected.contains("What was found"), "{rejected}");
 }
 
 #[test]
