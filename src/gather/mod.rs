@@ -18,6 +18,7 @@ mod interdiff;
 mod published_run;
 mod recompute;
 mod repository;
+mod rounds;
 mod rules;
 mod runs;
 mod signoffs;

@@ -7,8 +7,8 @@ use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderValue, LINK};
 use url::Url;
 
+use super::call::{Call, Reply};
 use super::credentials::Caller;
-use super::transport::{Call, Reply};
 use super::{Client, Error};
 
 const CAPACITY_BYTES: u64 = 32 << 20;

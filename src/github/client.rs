@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::budget::Budget;
+use super::call::{Call, RequestKind};
 use super::credentials::{AppKey, Credentials, Installation, bearer};
 use super::host::Host;
 use super::limits::{Limits, Resource};
-use super::transport::{Call, RequestKind};
 use super::{DEFAULT_API_URL, Error, Quota, cache};
 
 /// One caller of GitHub. Clones share its token, its rate limits and the cache.

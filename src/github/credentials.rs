@@ -12,7 +12,7 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::transport::{Call, RequestKind};
+use super::call::{Call, RequestKind};
 use super::{Client, Error, limits};
 
 /// A token is replaced when this share of its life is left: five minutes of GitHub's hour.

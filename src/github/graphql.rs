@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
+use super::call::{Call, RequestKind};
 use super::limits::Resource;
-use super::transport::{Call, RequestKind};
 use super::{Client, Error};
 
 impl Client {

@@ -9,8 +9,8 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
 use super::Error;
+use super::call::{Call, RequestKind};
 use super::pacing::Pacer;
-use super::transport::{Call, RequestKind};
 
 /// GitHub allows 100 at once; two replicas stay under that together.
 const CONCURRENT_REQUESTS: usize = 48;

@@ -12,6 +12,7 @@ pub mod writes;
 
 mod budget;
 mod cache;
+mod call;
 mod client;
 mod credentials;
 mod error;

@@ -11,7 +11,7 @@ use reqwest::Method;
 use tokio::time::Instant;
 
 use super::Error;
-use super::transport::{Call, RequestKind};
+use super::call::{Call, RequestKind};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(3600);

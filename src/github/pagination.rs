@@ -9,7 +9,7 @@ use reqwest::header::{HeaderMap, LINK};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 use url::Url;
 
-use super::transport::Call;
+use super::call::Call;
 use super::{Client, Error};
 
 const PAGE_SIZE: usize = 100;

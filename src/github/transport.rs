@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures::future::BoxFuture;
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, IF_NONE_MATCH, LOCATION};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue, IF_NONE_MATCH, LOCATION};
 use reqwest::{Method, StatusCode};
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
 use super::budget::Budget;
+use super::call::{Call, Reply, RequestKind};
 use super::client::Outcome;
 use super::credentials::{Caller, Credentials};
 use super::limits::{self, Resource};
@@ -19,7 +19,6 @@ use super::{Client, Error, graphql};
 
 /// The next version drops `merge_commit_sha`.
 const API_VERSION: &str = "2022-11-28";
-const MAX_JSON_BYTES: usize = 32 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_REDIRECTS: usize = 5;
 
@@ -30,33 +29,6 @@ const FIRST_TOKEN_BACKOFF: Duration = Duration::from_millis(200);
 /// No attempt starts later than this after the first, which bounds a call to a silent host at about 25 s.
 const RETRY_DEADLINE: Duration = Duration::from_secs(15);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum RequestKind {
-    Read,
-    Write,
-    /// A write to a comment or a reaction.
-    Comment,
-}
-
-#[derive(Clone)]
-pub(super) struct Call<'a> {
-    pub method: Method,
-    pub url: Url,
-    pub accept: &'a str,
-    pub body: Option<Bytes>,
-    pub kind: RequestKind,
-    pub resource: Resource,
-    pub max_bytes: usize,
-    pub expects_json: bool,
-    pub etag: Option<HeaderValue>,
-}
-
-pub(super) struct Reply {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    pub body: Bytes,
-}
-
 /// A failed attempt, by whether another is safe.
 enum AttemptError {
     /// The request never left, or was turned away unread.
@@ -64,53 +36,6 @@ enum AttemptError {
     /// GitHub refused an installation's token, which the next attempt may replace.
     Token(Error),
     Sent(Error),
-}
-
-impl Call<'_> {
-    pub fn get(url: Url) -> Self {
-        Self {
-            method: Method::GET,
-            url,
-            accept: "application/vnd.github+json",
-            body: None,
-            kind: RequestKind::Read,
-            resource: Resource::Rest,
-            max_bytes: MAX_JSON_BYTES,
-            expects_json: true,
-            etag: None,
-        }
-    }
-
-    pub fn with_json(method: Method, url: Url, body: &impl Serialize, kind: RequestKind) -> Result<Self, Error> {
-        let body = serde_json::to_vec(body)
-            .map_err(|error| Error::Invalid(format!("could not serialise the request: {error}")))?;
-        Ok(Self { method, body: Some(body.into()), kind, ..Self::get(url) })
-    }
-
-    /// How errors name the request.
-    pub fn name(&self) -> String {
-        format!("{} {}", self.method, self.url.path())
-    }
-
-    pub fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Error> {
-        serde_json::from_slice(if body.is_empty() { b"null" } else { body }).map_err(|error| self.unexpected(&error))
-    }
-
-    pub fn unexpected(&self, error: &serde_json::Error) -> Error {
-        self.unavailable(format!("unexpected reply ({error})"))
-    }
-
-    pub fn unavailable(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Unavailable(format!("{}: {cause}", self.name()))
-    }
-
-    pub fn refused(&self, status: u16, reason: &str) -> Error {
-        Error::Refused { status, message: format!("{}: {reason}", self.name()) }
-    }
-
-    fn network_error(&self, error: reqwest::Error) -> Error {
-        self.unavailable(format!("{:#}", anyhow::Error::new(error.without_url())))
-    }
 }
 
 impl Client {

@@ -3,11 +3,15 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
 
-use crate::facts::{Blob, MAX_FILE_BYTES};
+use crate::facts::{Blob, MAX_FILE_BYTES, Revision, Tree};
 
+pub const SYMLINK: &str = "120000";
+pub const SUBMODULE: &str = "160000";
 const NO_GIT: &str = "could not run git; is it installed?";
 
 #[derive(Clone)]
@@ -56,6 +60,32 @@ impl Git {
     pub fn records(&self, args: &[&str]) -> anyhow::Result<Vec<String>> {
         Ok(self.text(args)?.split_terminator('\0').map(str::to_owned).collect())
     }
+
+    pub fn commit(&self, name: &str) -> anyhow::Result<String> {
+        let found = self.text(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
+        found.ok().with_context(|| format!("`{name}` names no commit of this clone"))
+    }
+
+    pub fn revision(&self, commit: &str) -> anyhow::Result<Revision> {
+        let mut tree = Tree::default();
+        for record in self.text(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
+            if let Some((fields, path)) = record.split_once('\t')
+                && let Some((mode, _kind, id)) = fields.split(' ').collect_tuple()
+            {
+                insert(&mut tree, path, mode, id);
+            }
+        }
+        Ok(Revision { commit: commit.into(), tree: Arc::new(tree) })
+    }
+}
+
+pub fn insert(tree: &mut Tree, path: &str, mode: &str, id: &str) {
+    tree.files.insert(path.to_owned(), id.into());
+    match mode {
+        SYMLINK => tree.symlinks.insert(path.to_owned()),
+        SUBMODULE => tree.submodules.insert(path.to_owned()),
+        _ => false,
+    };
 }
 
 /// One `git cat-file --batch` for all reads.

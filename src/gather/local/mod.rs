@@ -21,10 +21,8 @@ use self::git::{Git, Objects};
 pub use self::recipes::RecipeClones;
 use self::working_tree::Unstaged;
 use super::sandbox::BlobFetch;
-use crate::facts::{Blob, BlobId, BlobSource, Blobs, Revision, Snapshot, Tree};
+use crate::facts::{Blob, BlobId, BlobSource, Blobs, Revision, Snapshot};
 
-const SYMLINK: &str = "120000";
-const SUBMODULE: &str = "160000";
 /// Where the default branch may be, best first. `upstream` is the usual name for the parent of a fork.
 const DEFAULT_BRANCHES: [&str; 7] =
     ["upstream/HEAD", "upstream/main", "origin/HEAD", "origin/main", "main", "origin/master", "master"];
@@ -59,7 +57,7 @@ impl Checkout {
     }
 
     pub fn commit(&self, name: &str) -> anyhow::Result<String> {
-        commit(&self.git, name)
+        self.git.commit(name)
     }
 
     /// The name of the branch that pull requests merge into.
@@ -70,7 +68,7 @@ impl Checkout {
     }
 
     pub fn revision(&self, commit: &str) -> anyhow::Result<Revision> {
-        revision(&self.git, commit)
+        self.git.revision(commit)
     }
 
     /// The files on disk, uncommitted and untracked ones included. For a bare clone, those of `HEAD`.
@@ -152,42 +150,16 @@ impl BlobFetch for Checkout {
     }
 }
 
-fn commit(git: &Git, name: &str) -> anyhow::Result<String> {
-    let found = git.text(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-    found.ok().with_context(|| format!("`{name}` names no commit of this clone"))
-}
-
-fn revision(git: &Git, commit: &str) -> anyhow::Result<Revision> {
-    let mut tree = Tree::default();
-    for record in git.text(&["ls-tree", "-r", "-z", "--full-tree", commit])?.split_terminator('\0') {
-        if let Some((fields, path)) = record.split_once('\t')
-            && let Some((mode, _kind, id)) = fields.split(' ').collect_tuple()
-        {
-            insert(&mut tree, path, mode, id);
-        }
-    }
-    Ok(Revision { commit: commit.into(), tree: Arc::new(tree) })
-}
-
 /// The branch `target`, and the commit at which `HEAD` left it.
 fn main_and_base(git: &Git, target: &str) -> anyhow::Result<(Revision, Revision)> {
-    let main = revision(git, &commit(git, target)?)?;
+    let main = git.revision(&git.commit(target)?)?;
     let fork = git.text(&["merge-base", &main.commit, "HEAD"]).ok().with_context(|| {
         format!("`{target}` and `HEAD` share no history; if the clone is shallow, run `git fetch --unshallow`")
     })?;
-    let base = if fork == main.commit { main.clone() } else { revision(git, &fork)? };
+    let base = if fork == main.commit { main.clone() } else { git.revision(&fork)? };
     Ok((main, base))
 }
 
 fn snapshot(main: Revision, base: Revision, head: Revision, renames: &BTreeMap<String, String>) -> Snapshot {
     Snapshot { changes: base.tree.changes_to(&head.tree, renames), main, base, head, ..Snapshot::default() }
-}
-
-fn insert(tree: &mut Tree, path: &str, mode: &str, id: &str) {
-    tree.files.insert(path.to_owned(), id.into());
-    match mode {
-        SYMLINK => tree.symlinks.insert(path.to_owned()),
-        SUBMODULE => tree.submodules.insert(path.to_owned()),
-        _ => false,
-    };
 }

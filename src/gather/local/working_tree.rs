@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use super::git::{Git, read_blob};
-use super::{SUBMODULE, SYMLINK, insert};
+use super::git::{Git, SUBMODULE, SYMLINK, insert, read_blob};
 use crate::facts::{Blob, BlobId, MAX_FILE_BYTES, Tree};
+use crate::syntax::paths::file_name;
 
 /// Paths to one command, well within any limit on arguments.
 const PATHS_AT_ONCE: usize = 200;
@@ -81,12 +81,13 @@ fn stand_in_id(blob: &Blob) -> BlobId {
 
 /// Moves that git cannot see until they are staged: a new file with the contents or the name of a removed one.
 pub fn unstaged_moves(base: &Tree, head: &Tree) -> BTreeMap<String, String> {
-    let name = |path: &'_ str| path.rsplit('/').next().map(str::to_owned);
     let removed = || base.files.iter().filter(|(path, _)| !head.files.contains_key(*path));
     let by_id: BTreeMap<_, _> = removed().map(|(path, id)| (id, path)).collect();
-    let by_name: BTreeMap<_, _> = removed().map(|(path, _)| (name(path), path)).collect();
+    let by_name: BTreeMap<_, _> = removed().map(|(path, _)| (file_name(path), path)).collect();
     let added = head.files.iter().filter(|(path, _)| !base.files.contains_key(*path));
     added
-        .filter_map(|(path, id)| Some((path.clone(), (*by_id.get(id).or_else(|| by_name.get(&name(path)))?).clone())))
+        .filter_map(|(path, id)| {
+            Some((path.clone(), (*by_id.get(id).or_else(|| by_name.get(file_name(path)))?).clone()))
+        })
         .collect()
 }

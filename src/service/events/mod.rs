@@ -1,9 +1,10 @@
-//! Which job each webhook requests. Every field is optional, so that an odd payload loses no event.
+//! Which job each webhook requests.
+
+mod payload;
 
 use jiff::Timestamp;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
+use self::payload::{Comment, Envelope, Payload, Repository, User};
 use super::lag::digest;
 use crate::github::PullRef;
 use crate::store::{Delivery, Hint, MergeGroup, Observation, Priority, PullObservation, Request, Subject, Visibility};
@@ -29,103 +30,6 @@ const APP_EVENTS: [&str; 2] = ["installation", "installation_repositories"];
 
 pub fn is_used(event: &str) -> bool {
     EVENTS.contains(&event) || APP_EVENTS.contains(&event)
-}
-
-#[derive(Default, Deserialize)]
-struct Payload {
-    action: Option<String>,
-    installation: Option<Id>,
-    repository: Option<Repository>,
-    sender: Option<User>,
-    member: Option<User>,
-    membership: Option<Membership>,
-    pull_request: Option<Pull>,
-    issue: Option<Issue>,
-    comment: Option<Comment>,
-    review: Option<Comment>,
-    changes: Option<Changes>,
-    before: Option<String>,
-    r#ref: Option<String>,
-    workflow_run: Option<Run>,
-    merge_group: Option<Group>,
-}
-
-/// The fields to use when the rest does not parse.
-#[derive(Deserialize)]
-struct Envelope {
-    installation: Option<Id>,
-    repository: Option<Repository>,
-}
-
-#[derive(Deserialize)]
-struct Id {
-    id: u64,
-}
-
-#[derive(Deserialize)]
-struct Repository {
-    full_name: String,
-    default_branch: Option<String>,
-    private: Option<bool>,
-}
-
-#[derive(Deserialize)]
-struct User {
-    login: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Membership {
-    user: Option<User>,
-}
-
-#[derive(Deserialize)]
-struct Pull {
-    number: u64,
-    head: Option<Head>,
-    updated_at: Option<Timestamp>,
-}
-
-#[derive(Deserialize)]
-struct Head {
-    sha: String,
-}
-
-#[derive(Deserialize)]
-struct Issue {
-    number: u64,
-    pull_request: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Comment {
-    id: Option<u64>,
-    html_url: Option<String>,
-    body: Option<String>,
-    commit_id: Option<String>,
-    state: Option<String>,
-    user: Option<User>,
-    performed_via_github_app: Option<Id>,
-}
-
-#[derive(Deserialize)]
-struct Changes {
-    base: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Run {
-    id: u64,
-    head_sha: String,
-    head_branch: Option<String>,
-    event: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Group {
-    head_sha: String,
-    head_ref: String,
-    base_sha: Option<String>,
 }
 
 /// `None` for an event that changes no verdict. An error if the body is not a webhook at all.
