@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{CheckContext, Finding, Level, Outcome, code_list};
 use crate::analysis::Analysis;
-use crate::policy::{Check, CheckId, Needs};
+use crate::policy::{Check, Needs};
 
 /// How a note about something that main has begins.
 pub const PREFIX: &str = "already on main: ";
@@ -31,8 +31,7 @@ impl<'a> MergeBase<'a> {
                 && finding.exceptions.is_empty()
                 && is_about_launch(finding)
         };
-        // Main has no new changelog entries, so each config would seem to lack one there.
-        let is_comparable = !self.context.analysis.launches_before.is_empty() && check.id != CheckId::Changelog;
+        let is_comparable = !self.context.analysis.launches_before.is_empty() && check.judges_main;
         if !is_comparable || !outcome.findings.iter().any(is_open) {
             return outcome;
         }

@@ -15,6 +15,8 @@ pub struct Check {
     pub rule_file: Option<RuleFile>,
     /// Who can fix a failure, if not the author of the pull request.
     pub fixed_by: Option<Fixer>,
+    /// Whether it can judge main too, to tell which findings main already has.
+    pub judges_main: bool,
     /// Its page of the manual.
     pub page: &'static str,
 }
@@ -53,6 +55,7 @@ const DEFAULTS: Check = Check {
     profiles: &[Profile::Flat, Profile::E2e],
     rule_file: None,
     fixed_by: None,
+    judges_main: true,
     page: "",
 };
 
@@ -119,7 +122,8 @@ registry! {
         name: "deprecated models", rule_file: at("paths.models", |paths| vec![paths.models.clone()]),
     }
     12 AppendOnly("append-only", append_only) { name: "append-only" }
-    13 Changelog("changelog", changelog) { name: "changelog", severity: Severity::Warn }
+    // Main has no new changelog entries, so each config would seem to lack one there.
+    13 Changelog("changelog", changelog) { name: "changelog", severity: Severity::Warn, judges_main: false }
     14 Siblings("siblings", siblings) { name: "siblings", severity: Severity::Warn }
     15 Description("description", description) { name: "description", severity: Severity::Warn, needs: Needs::GitHub }
     16 DraftPrecision("draft-precision", draft_precision) { name: "draft precision", profiles: E2E }

@@ -67,7 +67,7 @@ fn the_baseline_is_the_run_that_the_merge_published() {
 }
 
 #[test]
-fn results_that_cannot_be_had_do_not_block() {
+fn results_that_cannot_be_fetched_do_not_block() {
     let gate = Gate::new();
     let (merged, run) = first(&gate);
     merged.merge();
