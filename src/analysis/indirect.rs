@@ -34,8 +34,8 @@ impl Reading<'_> {
         let comparer = Comparer { head: &self.head.rows, base: &self.base.rows, policy, programs, readers };
         let is_other = |entry: &&Entry| direct.iter().all(|affected| affected.entry.key != entry.key);
         let others = self.head.catalog.entries().filter(is_other).filter(|_| !readers.is_empty());
-        let pairs = others.filter_map(|entry| Some((entry, self.base.catalog.get(&entry.key)?)));
-        let candidates = pairs.filter(|(entry, _)| comparer.may_differ(entry)).collect_vec();
+        let reached = others.filter(|entry| comparer.may_differ(entry));
+        let candidates = reached.filter_map(|entry| Some((entry, self.base.catalog.get(&entry.key)?))).collect_vec();
         let (now, before): (Vec<_>, Vec<_>) = candidates.iter().copied().unzip();
         let wanted = [comparer.head.blobs_to_read(&now), comparer.base.blobs_to_read(&before)];
         sides.head.source.prefetch(&wanted.concat());

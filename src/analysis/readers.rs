@@ -1,5 +1,6 @@
 //! The files that may run a changed file. It is a search by name, which only chooses the launches to compare.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
@@ -11,7 +12,7 @@ use crate::facts::{Files, Sides};
 use crate::launch::script::is_launch_script;
 use crate::policy::Policy;
 use crate::syntax::paths::{file_name, parent};
-use crate::syntax::shell;
+use crate::syntax::shell::{self, Outline};
 use crate::syntax::text::{has_word, wildcard_match};
 
 /// The word after a command that runs a script, and the words of a loop over scripts.
@@ -28,6 +29,14 @@ struct Searched<'a> {
     text: Arc<str>,
     /// The scripts that it runs, with `*` for each expansion.
     scripts: Vec<String>,
+    outline: OnceCell<Option<Outline>>,
+}
+
+/// Code that a change reaches.
+struct Reached<'a> {
+    path: &'a str,
+    /// `None` for the whole file.
+    functions: Option<BTreeSet<String>>,
 }
 
 /// The paths among `changed`, and those of the scripts and recipes that name one of them, directly or through others.
@@ -41,39 +50,55 @@ pub fn find(changed: &[&str], sides: Sides, policy: &Policy) -> BTreeSet<String>
     let searched = with_sourced_files(scripts, head);
 
     let mut found = BTreeSet::from_iter(changed.iter().copied());
-    // Each pending file has the functions that the change reaches in it, or `None` for the whole file.
     let own_edit = |path: &str| if is_launch_script(path, policy) { None } else { edited_functions(path, sides) };
     let readable = changed.iter().filter(|path| !head.tree.submodules.contains(**path));
-    let mut pending = readable.map(|path| (*path, own_edit(path))).collect_vec();
+    let mut pending = readable.map(|path| Reached { path, functions: own_edit(path) }).collect_vec();
     let (mut seen, mut helpers) = (BTreeSet::new(), Vec::new());
-    while let Some((path, functions)) = pending.pop() {
-        let is_launch = is_launch_script(path, policy);
-        let names = functions.as_ref().map_or(vec![file_name(path)], |all| all.iter().map(String::as_str).collect());
-        // The harness is trusted to run its own Python programs, so its launches do not read them.
-        let is_trusted_by = |other: &str| path.ends_with(".py") && paths.is_harness(path) && paths.is_harness(other);
-        for other in searched.iter().filter(|other| other.path != path && !is_trusted_by(other.path)) {
-            let may_run = functions.is_none() && !is_launch && other.may_run(path);
-            if may_run || names.iter().any(|name| other.names(name)) {
-                found.insert(other.path);
-                let is_whole = may_run || is_launch_script(other.path, policy);
-                match (!is_whole).then(|| other.functions_naming(&names)).flatten() {
-                    Some(mut own) => {
-                        own.retain(|name| seen.insert((other.path, Some(name.clone()))));
-                        pending.extend((!own.is_empty()).then_some((other.path, Some(own))));
-                    }
-                    None => pending.extend(seen.insert((other.path, None)).then_some((other.path, None))),
-                }
+    while let Some(reached) = pending.pop() {
+        for mut reader in reached.readers(&searched, policy) {
+            found.insert(reader.path);
+            if reader.keep_unseen(&mut seen) {
+                pending.push(reader);
             }
         }
-        if !is_launch && !is_yaml(path) && !paths.launchers.iter().any(|folder| path.starts_with(folder)) {
+        let Reached { path, .. } = reached;
+        let is_launcher = paths.launchers.iter().any(|folder| path.starts_with(folder));
+        if !is_launch_script(path, policy) && !is_yaml(path) && !is_launcher {
             helpers.push(file_name(path));
         }
     }
     if !helpers.is_empty() {
-        let recipes = head.peek(recipes).into_iter().map(|(path, text)| Searched { path, text, scripts: Vec::new() });
+        let recipes = head.peek(recipes).into_iter().map(|(path, text)| Searched::without_scripts(path, text));
         found.extend(recipes.filter(|recipe| helpers.iter().any(|name| recipe.names(name))).map(|recipe| recipe.path));
     }
     found.into_iter().map(str::to_owned).collect()
+}
+
+impl<'a> Reached<'a> {
+    /// The files that may run this, each with the part of it that does.
+    fn readers(&self, searched: &[Searched<'a>], policy: &Policy) -> Vec<Self> {
+        let Self { path, ref functions } = *self;
+        let names = functions.as_ref().map_or(vec![file_name(path)], |all| all.iter().map(String::as_str).collect());
+        let is_whole_helper = functions.is_none() && !is_launch_script(path, policy);
+        // The harness is trusted to run its own Python programs, so its launches do not read them.
+        let is_harness_program = path.ends_with(".py") && policy.paths.is_harness(path);
+        let reader = |other: &Searched<'a>| {
+            let may_run = is_whole_helper && other.may_run(path);
+            (may_run || names.iter().any(|name| other.names(name))).then(|| {
+                let is_whole = may_run || is_launch_script(other.path, policy);
+                Self { path: other.path, functions: if is_whole { None } else { other.functions_naming(&names) } }
+            })
+        };
+        let is_trusting = |other: &Searched| is_harness_program && policy.paths.is_harness(other.path);
+        searched.iter().filter(|other| other.path != path && !is_trusting(other)).filter_map(reader).collect()
+    }
+
+    /// Drops what has been `seen`, and adds the rest to it. False if nothing is left.
+    fn keep_unseen(&mut self, seen: &mut BTreeSet<(&'a str, Option<String>)>) -> bool {
+        let Some(functions) = &mut self.functions else { return seen.insert((self.path, None)) };
+        functions.retain(|name| seen.insert((self.path, Some(name.clone()))));
+        !functions.is_empty()
+    }
 }
 
 fn is_yaml(path: &str) -> bool {
@@ -105,7 +130,11 @@ impl<'a> Searched<'a> {
         let text = if text.contains('\0') { text.replace('\0', "").into() } else { text };
         let words = SCRIPT_WORD.captures_iter(&text).filter_map(|found| found.get(1));
         let scripts = words.map(|word| EXPANSION.replace_all(word.as_str(), "*").replace(['"', '\''], "")).collect();
-        Self { path, text, scripts }
+        Self { scripts, ..Self::without_scripts(path, text) }
+    }
+
+    fn without_scripts(path: &'a str, text: Arc<str>) -> Self {
+        Self { path, text, scripts: Vec::new(), outline: OnceCell::new() }
     }
 
     fn names(&self, word: &str) -> bool {
@@ -115,7 +144,8 @@ impl<'a> Searched<'a> {
 
     /// `None` unless only functions use the `names`.
     fn functions_naming(&self, names: &[&str]) -> Option<BTreeSet<String>> {
-        let reached = shell::using(&self.text, |code| names.iter().any(|name| has_word(code, name)))?;
+        let outline = self.outline.get_or_init(|| Outline::of(&self.text)).as_ref()?;
+        let reached = outline.using(|code| names.iter().any(|name| has_word(code, name)));
         (!reached.top_level && !reached.functions.is_empty()).then_some(reached.functions)
     }
 

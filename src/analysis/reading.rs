@@ -89,10 +89,13 @@ impl Reading<'_> {
         ];
         sides.head.source.prefetch(&wanted.into_iter().flatten().unique().collect_vec());
         let mut analysis = Analysis::default();
-        let read = |head: &Rows, base: &Rows, affected: &Affected| {
-            (head.launches(&[&affected.entry]), base.launches(affected.before.as_ref().as_slice()))
+        // Most pull requests affect one entry, so its two sides are read apart.
+        let both_sides = entries.iter().cartesian_product([true, false]).collect_vec();
+        let read = |head: &Rows, base: &Rows, &(affected, is_head): &(&Affected, bool)| match is_head {
+            true => head.launches(&[&affected.entry]),
+            false => base.launches(affected.before.as_ref().as_slice()),
         };
-        for (affected, (launches, old)) in entries.iter().zip(self.read_each(&entries, read)) {
+        for (affected, (launches, old)) in entries.iter().zip(self.read_each(&both_sides, read).into_iter().tuples()) {
             let before = affected.before.as_ref().map(|before| (before, &old[..]));
             analysis.diff.add_entry((&affected.entry, &launches), before, programs);
             analysis.launches.extend(launches);

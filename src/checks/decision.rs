@@ -4,6 +4,7 @@ use super::{CheckContext, CheckResult, Decision, Finding, Status, code, code_lis
 use crate::facts::ownership::{is_guarded, owner_requirements};
 use crate::facts::{IgnoreReason, InvalidReason, InvalidSignoff};
 use crate::policy::Check;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::counted;
 
 /// Whether the pull request changes benchmark code, a config, a workflow, a rule file or a specifically owned path.
@@ -79,7 +80,7 @@ fn explain_invalid(InvalidSignoff { author, reason, changes, .. }: &InvalidSigno
             format!("A force-push came after {author} signed. Post the checklist again as a PR review.")
         }
         InvalidReason::Outdated(files) => {
-            let names = files.iter().filter_map(|path| path.rsplit('/').next());
+            let names = files.iter().map(|path| file_name(path));
             let waiting = format!("Waiting for a new sign-off: {} changed since {author} signed", code_list(names));
             match code_list(changes.iter().flat_map(|all| &all.changes).map(|change| &change.name)) {
                 settings if settings.is_empty() => format!("{waiting}."),

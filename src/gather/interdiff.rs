@@ -12,6 +12,7 @@ use crate::facts::ownership::is_doc;
 use crate::facts::{BlobId, Blobs, CommitSha, Snapshot, Tree};
 use crate::policy::Policy;
 use crate::syntax::comments;
+use crate::syntax::paths::file_name;
 
 /// Merging takes quadratic time at worst. Longer files count as changed.
 const MAX_MERGED_LINES: usize = 50_000;
@@ -118,7 +119,7 @@ fn undecided(trees: Versions<&Tree>) -> BTreeMap<String, Versions<Option<BlobId>
     let origin = |path: &String| {
         let is_new = has(trees.new_base, path) && !has(trees.old_base, path) && !before.contains(path);
         let left = |old: &&String| has(trees.old_base, old) && !has(trees.new_base, old) && !has(trees.new, old);
-        before.iter().filter(left).find(|old| is_new && old.rsplit('/').next() == path.rsplit('/').next())
+        before.iter().filter(left).find(|old| is_new && file_name(old) == file_name(path))
     };
     let moved: BTreeMap<_, _> = after.iter().filter_map(|path| Some((path, origin(path)?))).collect();
 

@@ -1,5 +1,6 @@
 //! What the eval job runs, as far as it differs from the benchmark.
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -43,8 +44,9 @@ fn closest<'a>(pairs: impl Iterator<Item = (&'a Server, &'a Server)>) -> Vec<Eva
 }
 
 fn differences(eval: &Server, benchmark: &Server) -> Vec<EvalDifference> {
-    let [ours, theirs] = [eval, benchmark]
-        .map(|server| server.settings().map(|setting| (&setting.name, setting)).collect::<IndexMap<_, _>>());
+    let [ours, theirs] = [eval, benchmark].map(|server| {
+        server.settings().map(|setting| (&setting.name, setting)).collect::<IndexMap<_, _, RandomState>>()
+    });
     let names = ours.keys().chain(theirs.keys().filter(|name| !ours.contains_key(**name)));
     let difference = |name: &&String| {
         let [in_eval, in_benchmark] = [&ours, &theirs].map(|settings| settings.get(name).copied());

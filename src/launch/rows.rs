@@ -142,18 +142,24 @@ impl<'a> Rows<'a> {
     /// A row's script or recipes, but no helper that a script hands over to. Links are followed.
     /// Finding a recipe can take a read, so it is left out unless one of the `changed` paths could be it.
     pub fn own_files(&self, entry: &Entry, row: &SearchSpaceRow, changed: &[&str]) -> Vec<String> {
-        let paths = match srt::describes(entry, row) {
+        self.with_link_targets(match srt::describes(entry, row) {
             true if self.recipes.may_own(entry, row, changed) => self.recipes.own_files(entry, row),
             true => Vec::new(),
             false => self.scripts.own_files(entry, row),
-        };
+        })
+    }
+
+    fn with_link_targets(&self, paths: Vec<String>) -> Vec<String> {
         paths.into_iter().flat_map(|path| [self.log.files().resolve(&path), Some(path)]).flatten().dedup().collect()
     }
 
     /// Whether any of [`Self::start_files`] is among `paths`.
     pub fn starts_with_any(&self, entry: &Entry, row: &SearchSpaceRow, paths: &[&str]) -> bool {
-        let job_files = if srt::describes(entry, row) { Vec::new() } else { self.scripts.locate(entry, row) };
-        self.own_files(entry, row, paths).iter().chain(&job_files).any(|file| paths.contains(&file.as_str()))
+        let files = match srt::describes(entry, row) {
+            true => self.own_files(entry, row, paths),
+            false => self.with_link_targets(self.scripts.locate(entry, row)),
+        };
+        files.iter().any(|file| paths.contains(&file.as_str()))
     }
 }
 

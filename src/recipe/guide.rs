@@ -7,10 +7,11 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, T
 use regex::Regex;
 
 use super::model::DocumentedCommand;
-use super::repository::{is_named_as, last_name};
+use super::repository::is_named_as;
 use super::rules::{RULES, pattern};
 use super::{commands, hardware};
 use crate::launch::{Engine, Setting, flags};
+use crate::syntax::paths::file_name;
 use crate::syntax::text::line_at;
 use crate::syntax::{Location, yaml};
 
@@ -93,7 +94,7 @@ fn variants_in<'v>(heading: &str, variants: &'v [GuideVariant]) -> Vec<&'v Guide
     let words = heading.split(|letter: char| !letter.is_alphanumeric() && !"-._".contains(letter)).collect_vec();
     let has = |name: &str| words.iter().any(|word| word.eq_ignore_ascii_case(name));
     let is_named =
-        |variant: &&GuideVariant| has(last_name(&variant.checkpoint)) || variant.words.iter().any(|word| has(word));
+        |variant: &&GuideVariant| has(file_name(&variant.checkpoint)) || variant.words.iter().any(|word| has(word));
     variants.iter().filter(is_named).collect()
 }
 

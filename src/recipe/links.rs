@@ -8,9 +8,10 @@ use regex::Regex;
 use url::Url;
 
 use super::RecipeRepo;
-use super::repository::{last_name, without_extension};
+use super::repository::without_extension;
 use super::rules::RULES;
 use crate::facts::upstream::Address;
+use crate::syntax::paths::file_name;
 
 /// An address is taken whole, so that no part of one on another host is mistaken for a link.
 static CANDIDATES: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,7 +92,7 @@ fn on_github(parts: &[&str]) -> Option<Reference> {
     let [owner, name, rest @ ..] = parts else { return None };
     let written = format!("{owner}/{name}");
     let upstream = RecipeRepo::named(&written);
-    let original = RecipeRepo::all().iter().find(|known| last_name(&known.name).eq_ignore_ascii_case(name));
+    let original = RecipeRepo::all().iter().find(|known| file_name(&known.name).eq_ignore_ascii_case(name));
     let repository = upstream.map_or(written, |upstream| upstream.name.clone());
     let address = |label, tail: &str| address(label, "github.com", &format!("{repository}/{tail}"));
     let (address, target) = match rest {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::rules::RULES;
 use crate::facts::Tree;
 use crate::launch::Engine;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::wildcard_match;
 
 /// Names that share fewer leading letters are unrelated.
@@ -82,7 +83,7 @@ impl RecipeRepo {
 
     /// The current path in `tree` of a recipe that was at `path`. Its root or folder may have changed.
     pub fn locate<'t>(&self, tree: &'t Tree, path: &str) -> Option<&'t str> {
-        let same_name = tree.files.keys().map(String::as_str).filter(|other| last_name(other) == last_name(path));
+        let same_name = tree.files.keys().map(String::as_str).filter(|other| file_name(other) == file_name(path));
         self.find(tree, self.relative(path)?).or_else(|| same_name.exactly_one().ok())
     }
 
@@ -103,7 +104,7 @@ pub fn redirected(settings: &str, page: &str) -> Option<String> {
 
 /// Those of `paths` that are named like a checkpoint, the likeliest first.
 pub fn closest<'a>(paths: impl Iterator<Item = &'a str>, checkpoint: &str) -> Vec<&'a str> {
-    let wanted = letters(last_name(checkpoint));
+    let wanted = letters(file_name(checkpoint));
     let ranked = paths.filter_map(|path| {
         let name = letters(title(path));
         let shared = name.bytes().zip(wanted.bytes()).take_while(|(left, right)| left == right).count();
@@ -115,7 +116,7 @@ pub fn closest<'a>(paths: impl Iterator<Item = &'a str>, checkpoint: &str) -> Ve
 
 /// Whether the checkpoint's name starts with the file's: `GLM-5.2.mdx` is named for `GLM-5.2-FP8`, `GLM-5.mdx` is not.
 pub(super) fn is_named_for(path: &str, checkpoint: &str) -> bool {
-    let (title, name) = (letters(title(path)), last_name(checkpoint));
+    let (title, name) = (letters(title(path)), file_name(checkpoint));
     let ends = name.match_indices('-').map(|(end, _)| end).chain([name.len()]);
     ends.filter_map(|end| name.get(..end)).any(|start| letters(start) == title)
 }
@@ -131,17 +132,13 @@ pub(super) fn is_abbreviated_as(path: &str, prefix: &str) -> bool {
 
 /// Whether the file has exactly the checkpoint's name.
 pub(super) fn is_named_as(path: &str, checkpoint: &str) -> bool {
-    letters(title(path)) == letters(last_name(checkpoint))
+    letters(title(path)) == letters(file_name(checkpoint))
 }
 
 /// The model that a file is named for.
 pub fn title(path: &str) -> &str {
-    let name = last_name(without_extension(path).trim_end_matches("/index"));
+    let name = file_name(without_extension(path).trim_end_matches("/index"));
     name.trim_end_matches("-deployment").trim_end_matches("ConfigGenerator")
-}
-
-pub(super) fn last_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
 /// Dots belong to names, as in `GLM-5.2`, so only known extensions go.

@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::Deployment;
-use super::repository::last_name;
 use crate::launch::{Engine, Launch, Role, Server, Setting, flags};
 use crate::policy::Policy;
 use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 
 /// Launches that serve one checkpoint in one way.
 #[derive(Clone)]
@@ -69,12 +69,12 @@ fn checkpoint<'a>(served: Option<&'a Setting>, declared: Option<&'a str>) -> &'a
 }
 
 fn is_copy(path: &str, checkpoint: &str) -> bool {
-    last_name(path).to_lowercase().ends_with(&last_name(checkpoint).to_lowercase())
+    file_name(path).to_lowercase().ends_with(&file_name(checkpoint).to_lowercase())
 }
 
 /// `org/model` and `${DIR}/Owl-5-FP8` do; `/model`, `/data/owl5-fp8` and `${MODEL}` do not.
 pub(super) fn names_a_checkpoint(path: &str) -> bool {
-    let name = last_name(path);
+    let name = file_name(path);
     !name.contains(['$', '}', ')'])
         && (flags::is_hub_id(path) || name.contains('-') && name.contains(char::is_uppercase))
 }

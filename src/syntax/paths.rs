@@ -2,7 +2,9 @@
 
 /// The last part of `path`. A trailing slash is ignored.
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = path.trim_end_matches('/');
+    // Most are short, and a plain loop is faster on those than `rsplit`.
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// All before the last slash, or nothing.
@@ -18,6 +20,10 @@ pub fn is_test(path: &str) -> bool {
 /// `path` without `.`, doubled slashes and `..`, and whether a `..` led above its start.
 /// A `..` stays after a part that `is_unknown`, because such a part may be several folders.
 pub fn normalize(path: &str, is_unknown: impl Fn(&str) -> bool) -> (String, bool) {
+    let may_change = |pair: &[u8]| matches!(pair, b"//" | b"/.");
+    if !path.starts_with('.') && !path.ends_with('/') && !path.as_bytes().windows(2).any(may_change) {
+        return (path.to_owned(), false);
+    }
     let (mut parts, mut escapes) = (Vec::new(), false);
     for part in path.split('/') {
         match part {

@@ -17,7 +17,7 @@ pub fn wildcard_match(pattern: &str, text: &str) -> bool {
 
 /// `text` cut to at most `limit` characters, ending in an ellipsis if anything was cut.
 pub fn shorten(text: &str, limit: usize) -> String {
-    if text.chars().nth(limit).is_none() {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.to_owned();
     }
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
@@ -30,7 +30,8 @@ pub fn line_at(text: &str, offset: usize) -> u32 {
 
 /// Whether the last parts of `path` are `name`. Whole trees are searched with this.
 pub fn is_named(path: &str, name: &str) -> bool {
-    path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    let Some(start) = path.len().checked_sub(name.len()) else { return false };
+    (start == 0 || path.as_bytes()[start - 1] == b'/') && path.ends_with(name)
 }
 
 /// Whether `text` holds `word` with no letter, digit or `_` on either side.

@@ -9,6 +9,7 @@ use crate::facts::Sides;
 use crate::facts::ownership::is_doc;
 use crate::policy::{Pattern, Policy, rule_data};
 use crate::syntax::blocks::{Block, blocks};
+use crate::syntax::paths::file_name;
 
 static PHRASES: LazyLock<Phrases> = LazyLock::new(|| rule_data(include_str!("../../../checks/description.yml")));
 
@@ -88,10 +89,7 @@ fn images(sentence: &str) -> impl Iterator<Item = Claim> {
             ["->", "=>", "→", "to "].iter().any(|arrow| after.trim_start_matches(['`', ' ']).starts_with(arrow));
         let is_template = image.as_str().ends_with(['<', '{', '$', '*']);
         // `src/vllm/core.py:12` is a line of a file.
-        let is_line = image
-            .as_str()
-            .rsplit_once(':')
-            .is_some_and(|(name, _)| name.rsplit('/').next().is_some_and(|last| last.contains('.')));
+        let is_line = image.as_str().rsplit_once(':').is_some_and(|(name, _)| file_name(name).contains('.'));
         let claim =
             Claim { name: None, value: image.as_str().to_owned(), asserted: PHRASES.asserting.is_match(before) };
         (!is_former(before) && !is_replaced && !is_template && !is_line).then_some(claim)

@@ -2,13 +2,15 @@
 
 mod describe;
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, anyhow};
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -22,7 +24,7 @@ use crate::syntax::Problem;
 use crate::syntax::text::{counted, shorten, wildcard_match};
 
 /// Each job is sent the tree and the policy, and has the resource limits to itself.
-const ENTRIES_PER_JOB: usize = 6;
+const ENTRIES_PER_JOB: RangeInclusive<usize> = 3..=32;
 const VALUE_COLUMNS: usize = 64;
 const MAX_VALUE_CHARS: usize = 200;
 const BOLD: Style = Style::new().bold();
@@ -102,9 +104,10 @@ async fn read(args: &Args) -> anyhow::Result<(Option<Entry>, Vec<LaunchReport>)>
     }
     let mut launches: Vec<_> = if args.key.contains('*') {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = keys.chunks(ENTRIES_PER_JOB).map(|some| list(some.to_vec()));
-        let listings: Vec<Listing> = stream::iter(jobs).buffered(cores).try_collect().await?;
-        listings.into_iter().flat_map(|listing| listing.launches).collect()
+        let jobs = batches(&keys, cores).enumerate();
+        let jobs = jobs.map(|(index, some)| list(some.to_vec()).map_ok(move |listing| (index, listing)));
+        let listings: BTreeMap<_, _> = stream::iter(jobs).buffer_unordered(cores).try_collect().await?;
+        listings.into_values().flat_map(|listing| listing.launches).collect()
     } else {
         listing.launches
     };
@@ -118,6 +121,14 @@ async fn read(args: &Args) -> anyhow::Result<(Option<Entry>, Vec<LaunchReport>)>
     let reports =
         launches.into_iter().map(|launch| LaunchReport { problems: listing::doubts(&launch, &policy), launch });
     Ok((listing.entries.into_iter().next(), reports.collect()))
+}
+
+/// They get smaller towards the end, so that all cores finish together.
+fn batches(mut keys: &[String], cores: usize) -> impl Iterator<Item = &[String]> {
+    std::iter::from_fn(move || {
+        let size = (keys.len() / (2 * cores)).clamp(*ENTRIES_PER_JOB.start(), *ENTRIES_PER_JOB.end());
+        keys.split_off(..size.min(keys.len())).filter(|batch| !batch.is_empty())
+    })
 }
 
 fn no_such_key(key: &str, listing: &Listing) -> anyhow::Error {

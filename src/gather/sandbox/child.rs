@@ -1,8 +1,9 @@
 //! The child's side: it limits itself, then does one job after another until its input ends.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::process;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{mem, process, slice};
 
 use anyhow::{Context, anyhow};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -48,9 +49,10 @@ fn lower(resource: Resource, limit: u64) -> io::Result<()> {
 
 fn work() -> anyhow::Result<()> {
     while let Some(job) = receive()? {
-        let parent = Parent::default();
+        let mut parent = Parent::default();
         match job {
             Job::Analyse { snapshot, policy, description, on_two_threads } => {
+                parent.changed = snapshot.changes.iter().filter_map(|change| change.after.clone()).collect();
                 let second_thread = on_two_threads.then_some(STACK_BYTES);
                 let analysis = analysis::analyse(snapshot.sides_from(&parent), &policy, &description, second_thread);
                 send(&Report::Done(analysis::PackedAnalysis::new(analysis)))?;
@@ -92,29 +94,39 @@ fn receive<T: DeserializeOwned>() -> anyhow::Result<Option<T>> {
 
 /// File contents, asked of the parent once each.
 #[derive(Default)]
-struct Parent(Mutex<Received>);
+struct Parent {
+    received: Mutex<Received>,
+    /// The files that are blamed first if a limit is hit.
+    changed: BTreeSet<BlobId>,
+}
 
 #[derive(Default)]
 struct Received {
     blobs: Blobs,
-    last_read: BlobId,
+    read: BTreeSet<BlobId>,
+    last_changed_read: BlobId,
 }
 
 impl Parent {
     fn received(&self) -> MutexGuard<'_, Received> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.received.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl BlobSource for Parent {
     fn blob(&self, id: &str) -> Option<Blob> {
-        self.prefetch(&[id.into()]);
+        let id = BlobId::from(id);
+        self.prefetch(slice::from_ref(&id));
         let mut received = self.received();
-        if *received.last_read != *id {
-            received.last_read = id.into();
-            or_exit(send(&Report::<()>::Reading(id.into())));
+        // Each report wakes the parent, and launches read the same files thousands of times.
+        let is_news = match self.changed.contains(&id) {
+            true => mem::replace(&mut received.last_changed_read, id.clone()) != id,
+            false => received.read.insert(id.clone()),
+        };
+        if is_news {
+            or_exit(send(&Report::<()>::Reading(id.clone())));
         }
-        received.blobs.get(id).cloned()
+        received.blobs.get(&id).cloned()
     }
 
     fn peek(&self, ids: &[BlobId]) -> Blobs {

@@ -53,7 +53,7 @@ pub enum Report<T> {
     Need(Vec<BlobId>),
     /// As `Need`, for files that are only searched.
     Peek(Vec<BlobId>),
-    /// Sent ahead of each read, because a child that hits a limit cannot say where it was.
+    /// Sent ahead of a read, because a child that hits a limit cannot say where it was.
     Reading(BlobId),
     Done(T),
 }

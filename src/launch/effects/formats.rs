@@ -127,7 +127,8 @@ fn read_script(path: &str, reader: &mut Reader) {
     }
     // A call that goes on to run the benchmark is how every launch starts. It does not add what it passes on the way.
     let runs_benchmark = |step: &&shell::Step| RULES.patterns.starts_benchmark.is_match(&texts(&step.argv).join(" "));
-    let hand_overs: HashSet<_> = trace.steps.iter().filter(runs_benchmark).flat_map(|step| &step.callers).collect();
+    let hand_overs: HashSet<_> =
+        trace.steps.iter().filter(runs_benchmark).flat_map(|step| step.callers.iter()).collect();
     reader.effects.retain(|effect| {
         let last_own = effect.lines().take(1).chain(effect.callers.iter().rev()).find(|at| *at.path == *path);
         last_own.is_some_and(|at| *at == effect.at || !hand_overs.contains(at))

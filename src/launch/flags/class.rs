@@ -1,5 +1,8 @@
 //! What a setting does to a benchmark.
 
+use std::sync::LazyLock;
+
+use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{COMMON, Catalog, Entry, ValueClasses};
@@ -11,6 +14,8 @@ use crate::syntax::text::{shorten, wildcard_match};
 
 const MIN_SIMILARITY: f64 = 0.75;
 const MAX_NAME_LEN: usize = 100;
+const CACHED_SETTINGS: usize = 8192;
+const MAX_CACHED_BYTES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -80,6 +85,25 @@ impl Class {
 
 /// The class of a server's flag or variable with this value. `None` if the catalog does not have the name.
 pub fn classify(engine: Engine, Setting { name, value, .. }: &Setting) -> Option<Class> {
+    cached(Some(engine), name, value, || classify_for(engine, name, value))
+}
+
+/// Thousands of launches have the same few settings, and each answer takes a search through all the patterns.
+fn cached(engine: Option<Engine>, name: &str, value: &Value, find: impl FnOnce() -> Option<Class>) -> Option<Class> {
+    type Question = (Option<Engine>, String, Value);
+    static ANSWERS: LazyLock<Cache<Question, Option<Class>>> = LazyLock::new(|| Cache::new(CACHED_SETTINGS));
+    if name.len() + value.text().len() > MAX_CACHED_BYTES {
+        return find();
+    }
+    let question = (engine, name.to_owned(), value.clone());
+    ANSWERS.get(&question).unwrap_or_else(|| {
+        let class = find();
+        ANSWERS.insert(question, class);
+        class
+    })
+}
+
+fn classify_for(engine: Engine, name: &str, value: &Value) -> Option<Class> {
     let owner = COMMON.variable_prefixes.iter().find(|(prefix, _)| name.starts_with(*prefix)).map(|(_, owner)| *owner);
     let owner = owner.filter(|owner| *owner != engine.base());
     let class = classify_in(Catalog::of(owner.unwrap_or(engine)), name, value)?;
@@ -96,9 +120,11 @@ pub fn is_known_harmless(engine: Engine, setting: &Setting) -> bool {
 
 /// The class of a name that was found in text, where the engine is not known. This loads no engine's file.
 pub fn classify_any_engine(name: &str, value: &Value) -> Option<Class> {
-    let name = normalize(name);
-    let by_value = value.known().and_then(|value| value_class(&COMMON.values, &name, value));
-    by_value.or_else(|| any_engine_entry(&name).map(|entry| entry.class_of(value)))
+    cached(None, name, value, || {
+        let name = normalize(name);
+        let by_value = value.known().and_then(|value| value_class(&COMMON.values, &name, value));
+        by_value.or_else(|| any_engine_entry(&name).map(|entry| entry.class_of(value)))
+    })
 }
 
 /// The listed name that `name` was most likely meant to be.

@@ -4,6 +4,7 @@ use super::catalog::{COMMON, Catalog};
 use super::{Class, canonical};
 use crate::launch::{Engine, Setting, Settings};
 use crate::policy::{FlagClass, Policy};
+use crate::syntax::paths::file_name;
 use crate::syntax::text::wildcard_match;
 
 /// The policy's most specific pattern decides, else the built-in list. A JSON flag's class covers its keys.
@@ -74,7 +75,7 @@ pub fn same_value(engine: Engine, name: &str, left: &str, right: &str) -> bool {
 
 /// Hub ids match apart from case. A local copy matches by its last name.
 pub fn same_checkpoint(left: &str, right: &str) -> bool {
-    let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
+    let last_name = |path: &str| file_name(path).to_owned();
     left.eq_ignore_ascii_case(right)
         || !(is_hub_id(left) && is_hub_id(right)) && last_name(left).eq_ignore_ascii_case(&last_name(right))
 }

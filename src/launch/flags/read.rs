@@ -1,6 +1,6 @@
 //! Command lines and YAML maps, read into settings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -42,7 +42,7 @@ pub fn from_command(
 ) -> (Settings, Vec<Word>) {
     let catalog = Catalog::of(engine);
     let (given, mut unread) = split_flags(catalog, argv);
-    let flags: HashSet<_> = given.iter().map(|one| one.name.flag.clone()).collect();
+    let flags: BTreeSet<_> = given.iter().map(|one| one.name.flag.clone()).collect();
     let typed = resolve_repeats(catalog, given, &mut unread);
     let Some(config) = typed.get(CONFIG_FILE) else { return (typed, unread) };
     let Some(from_file) = read_file(config) else {
@@ -177,8 +177,8 @@ fn split_flag(word: &Word) -> Option<(&str, Option<Word>)> {
 
 /// The last value of a flag replaces earlier ones whole, and dotted flags replace a whole value in any position.
 fn resolve_repeats(catalog: &Catalog, given: Vec<Given>, unread: &mut Vec<Word>) -> Settings {
-    let dotted: HashSet<_> = given.iter().filter(|one| one.name.key.is_some()).map(|one| &one.name.flag).collect();
-    let last: HashMap<_, _> = given.iter().enumerate().map(|(index, one)| (&one.name.flag, index)).collect();
+    let dotted: BTreeSet<_> = given.iter().filter(|one| one.name.key.is_some()).map(|one| &one.name.flag).collect();
+    let last: BTreeMap<_, _> = given.iter().enumerate().map(|(index, one)| (&one.name.flag, index)).collect();
     let mut settings = Settings::default();
     for (index, Given { name, value: word, at }) in given.iter().enumerate() {
         let is_replaced = dotted.contains(&name.flag) || last.get(&name.flag) != Some(&index);

@@ -11,6 +11,7 @@ use super::{Curve, Model};
 use crate::launch::speculation::Speculation;
 use crate::launch::{Engine, Launch, Server, Setting};
 use crate::policy::rule_data;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::wildcard_match;
 
 static RULES: LazyLock<CurveRules> = LazyLock::new(|| rule_data(include_str!("../../../checks/golden-al.yml")));
@@ -168,7 +169,7 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 /// A curve's name starts with the model prefix, or with the checkpoint's name, and the method follows.
 pub(super) fn is_named_for(name: &str, (prefix, checkpoint): Model) -> bool {
     let opens_with = |model: &str| name.strip_prefix(model).is_some_and(|rest| rest.starts_with(['_', '-']));
-    let checkpoint = checkpoint.and_then(|id| id.rsplit('/').next()).map(str::to_ascii_lowercase);
+    let checkpoint = checkpoint.map(file_name).map(str::to_ascii_lowercase);
     // A checkpoint that ships its own draft may have the method in its prefix, as in `dsv4dspark`.
     let with_method = words(name).next().and_then(|model| prefix.strip_prefix(model));
     opens_with(prefix)

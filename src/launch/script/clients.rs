@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::rules::{RULES, find_phrase};
+use super::rules::{Phrase, RULES, find_phrase};
 use crate::launch::{Client, Engine, Setting, Settings, flags};
 use crate::policy::Policy;
 use crate::syntax::paths::normalize;
@@ -59,11 +59,11 @@ pub fn of_eval_trace(trace: &Trace) -> Vec<Client> {
     started(trace, &RULES.eval_clients).map(client).dedup().collect()
 }
 
-fn started<'t>(trace: &'t Trace, phrases: &'static [String]) -> impl Iterator<Item = (&'t Step, Client)> {
+fn started<'t>(trace: &'t Trace, phrases: &'static [Phrase]) -> impl Iterator<Item = (&'t Step, Client)> {
     let client = |step: &'t Step| {
         let (phrase, arguments) =
             phrases.iter().find_map(|phrase| Some((phrase, find_phrase(&step.argv, phrase)?.1)))?;
-        Some((step, Client { program: Some(phrase.clone()), ..read(&step.at, arguments) }))
+        Some((step, Client { program: Some(phrase.text.clone()), ..read(&step.at, arguments) }))
     };
     // An installer only names a client, as in `pip install lm-eval`.
     let is_run = |step: &&Step| !step.followed && step.argv.iter().all(|word| word.text() != "install");
@@ -79,7 +79,7 @@ impl Client {
 
 /// The client's file, if it is not the repository's own client.
 fn foreign_file<'s>(step: &'s Step, policy: &Policy) -> Option<&'s Word> {
-    let file = step.argv.iter().find(|word| RULES.clients.iter().any(|name| is_named(word.text(), name)))?;
+    let file = step.argv.iter().find(|word| RULES.clients.iter().any(|own| is_named(word.text(), &own.text)))?;
     let path =
         if file.text().starts_with('/') { file.text().to_owned() } else { format!("{}/{}", step.cwd, file.text()) };
     let path = normalize(&path, |_| false).0;

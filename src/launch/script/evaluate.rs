@@ -1,5 +1,6 @@
 //! One evaluation of a script: as the benchmark job runs it, and again as the eval job does.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -79,11 +80,12 @@ impl Script<'_> {
         // The library's wrapper of the client is not known to treat all concurrencies alike once it is edited.
         let is_trusted = RULES.indifferent_to_concurrency.iter().all(|name| !self.reader.edited.contains(name));
         let except_by = if is_trusted { &RULES.indifferent_to_concurrency[..] } else { &[] };
+        let batch_file = self.reader.policy.scripts.batch_file.clone();
         Options {
             variables: [&self.given[..], &self.chosen].concat(),
             routines: Some(Routines { library: self.reader.library(), names: self.reader.routines.clone() }),
             watch: Some(Watch { variable: "CONC", except_by }),
-            pairs_env: Some(servers::is_server),
+            pairs_env: Some(Rc::new(move |step| servers::is_server(&step.argv) || step.program() == batch_file)),
             ..Options::default()
         }
     }
@@ -94,7 +96,7 @@ impl Script<'_> {
         // What a script insists on and nothing here sets, its launcher must set.
         let demands = trace.steps.iter().filter(|step| step.program() == RULES.requirement && step.certain);
         let unmet =
-            demands.flat_map(|step| step.argv.iter().skip(1).filter(|name| !step.env.contains_key(name.text())));
+            demands.flat_map(|step| step.argv.iter().skip(1).filter(|name| step.env.get(name.text()).is_none()));
         let unmet = unmet.map(|name| variables::unknown(name.text())).collect_vec();
         if unmet.is_empty() || trace.steps.iter().all(|step| step.program() != "exit") {
             return trace;

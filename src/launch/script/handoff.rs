@@ -1,5 +1,6 @@
 //! What the clusters' launchers do for a row before its script or recipe takes over.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -49,7 +50,7 @@ impl Repository for WithoutLaunchScripts<'_> {
     }
 }
 
-fn is_handoff(argv: &[Word]) -> bool {
+fn is_handoff(Step { argv, .. }: &Step) -> bool {
     argv.first().is_some_and(|program| program.text() == MARKER)
         || RULES.submitters.iter().any(|phrase| find_phrase(argv, phrase).is_some())
 }
@@ -70,12 +71,15 @@ impl ScriptReader<'_> {
     pub fn handoff(&self, launchers: &[String], entry: &Entry, row: &SearchSpaceRow) -> Handoff {
         let usual = names::script_of(entry, row, self.files, self.policy);
         let repository = WithoutLaunchScripts { reader: self, usual: usual.as_deref() };
-        let options =
-            Options { variables: self.launcher_inputs(entry, row), pairs_env: Some(is_handoff), ..Options::default() };
+        let options = Options {
+            variables: self.launcher_inputs(entry, row),
+            pairs_env: Some(Rc::new(is_handoff)),
+            ..Options::default()
+        };
         let mut handoff = Handoff::default();
         for launcher in launchers {
             let mut trace = shell::evaluate(launcher, &repository, &options);
-            for step in trace.steps.iter().filter(|step| is_handoff(&step.argv)) {
+            for step in trace.steps.iter().filter(|step| is_handoff(step)) {
                 handoff.add(step, &options.variables, entry, usual.as_deref());
             }
             trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == MARKER);
@@ -114,8 +118,8 @@ impl Handoff {
 
         let mut exported = Settings::default();
         for (name, word) in step.env.iter() {
-            let is_checkpoint = RULES.checkpoint_variables.contains(name);
-            if given.iter().rfind(|own| own.name == *name).is_some_and(|own| own.value == word.value) {
+            let is_checkpoint = RULES.checkpoint_variables.iter().any(|own| own == name);
+            if given.iter().rfind(|own| own.name == name).is_some_and(|own| own.value == word.value) {
                 continue;
             } else if is_checkpoint && word.text().starts_with(['/', '$']) {
                 add_new(&mut self.substitutes.checkpoints, word);

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::evaluate::{Script, ScriptResult};
 use super::rules::{Job, RULES};
 use super::variables::{known, unknown};
 use crate::facts::Files;
 use crate::launch::{Role, Scenario, Server, Target};
 use crate::policy::Policy;
-use crate::syntax::shell::{Repository, Variable, WORKSPACE};
+use crate::syntax::paths::file_name;
+use crate::syntax::shell::{Repository, Step, Variable, WORKSPACE};
 use crate::syntax::yaml::Node;
-use crate::syntax::{Location, Problem};
+use crate::syntax::{Location, Problem, Word};
 
 pub struct Submission<'a> {
     job: &'static Job,
@@ -35,6 +38,17 @@ impl Repository for WithoutBatchFile<'_> {
     fn real_path(&self, path: &str) -> String {
         self.0.real_path(path)
     }
+}
+
+/// What the nodes are given. Undecided branches each submit the job, and a variable that they set apart is unknown.
+fn handed_on(submissions: &[&Step]) -> Vec<Variable> {
+    let all = submissions.iter().flat_map(|step| step.env.iter());
+    let variable = |(name, word): (&str, &Word)| {
+        let is_agreed = submissions.iter().all(|step| step.env.get(name).is_some_and(|own| own.value == word.value));
+        let value = if is_agreed { word.value.clone() } else { unknown(name).value };
+        Variable { value, at: Some(word.at.clone()), ..known(name, "") }
+    };
+    all.unique_by(|(name, _)| *name).map(variable).collect()
 }
 
 impl<'a> Submission<'a> {
@@ -71,19 +85,13 @@ impl<'a> Submission<'a> {
         );
         let batch_file = self.batch_file;
         let mut trace = submitter.trace(&WithoutBatchFile(script.reader.files, batch_file), None);
-        let submitted = trace.steps.iter().rfind(|step| step.program() == batch_file).map(|step| step.env.clone());
+        let handed_on = handed_on(&trace.steps.iter().filter(|step| step.program() == batch_file).collect_vec());
         trace.steps.iter_mut().for_each(|step| step.followed |= step.program() == batch_file);
         // The nodes run it, although it is not evaluated.
         script.reader.files.source.on_read(&format!("{}{batch_file}", self.folder));
         let mut result = submitter.interpret(trace);
 
         let mut node = Script { path: format!("{}{}", self.folder, self.job.script), ..submitter };
-        let handed_on = submitted.iter().flat_map(|env| env.iter());
-        let handed_on = handed_on.map(|(name, word)| Variable {
-            value: word.value.clone(),
-            at: Some(word.at.clone()),
-            ..known(name, "")
-        });
         node.chosen.extend(handed_on);
         let table = script.reader.files.exists(&self.table).then(|| script.reader.files.yaml(&self.table)).transpose();
         let table = table.map_err(|problem| result.problems.push(problem)).ok().flatten();
@@ -112,7 +120,7 @@ impl<'a> Submission<'a> {
     }
 
     fn fill(&self, template: &str, role: &str) -> String {
-        let name = self.target.model.as_deref().and_then(|model| model.rsplit('/').next()).unwrap_or_default();
+        let name = self.target.model.as_deref().map(file_name).unwrap_or_default();
         let lane = if self.target.scenario == Scenario::Agentic { "AgentX" } else { "DI" };
         let folder = format!("{WORKSPACE}/{}", self.folder.trim_end_matches('/'));
         template.replace("{lane}", lane).replace("{role}", role).replace("{folder}", &folder).replace("{name}", name)

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::launch::Engine;
@@ -20,12 +19,12 @@ pub type Fields = BTreeMap<String, Vec<String>>;
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ScriptRules {
     pub routines: Vec<String>,
-    pub servers: BTreeMap<Engine, Vec<String>>,
+    pub servers: BTreeMap<Engine, Vec<Phrase>>,
     pub not_launchers: Vec<String>,
     pub downloaders: Vec<String>,
     pub plain_wrappers: Vec<String>,
-    pub clients: Vec<String>,
-    pub eval_clients: Vec<String>,
+    pub clients: Vec<Phrase>,
+    pub eval_clients: Vec<Phrase>,
     pub client_wrapper: String,
     pub wrapper_names: BTreeMap<String, String>,
     pub replay_client: String,
@@ -45,7 +44,7 @@ pub struct ScriptRules {
     pub unknown: Vec<String>,
     pub runner_variables: Vec<String>,
     pub checkpoint_variables: Vec<String>,
-    pub submitters: Vec<String>,
+    pub submitters: Vec<Phrase>,
     pub submitter_options: Vec<String>,
     pub staged_checkpoints: Vec<String>,
     pub requirement: String,
@@ -69,16 +68,26 @@ pub struct Job {
     pub exports: Option<String>,
 }
 
+/// Words that follow each other in a command, such as `vllm serve`.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct Phrase {
+    pub text: String,
+    words: Vec<String>,
+}
+
+impl From<String> for Phrase {
+    fn from(text: String) -> Self {
+        Self { words: text.split(' ').map(str::to_owned).collect(), text }
+    }
+}
+
 /// Where `phrase` is in a command, and the words after it. Programs match whatever their folder.
-pub fn find_phrase<'w>(argv: &'w [Word], phrase: &str) -> Option<(usize, &'w [Word])> {
-    let is_launcher = || !RULES.not_launchers.iter().any(|name| argv.first().is_some_and(|first| first.text() == name));
-    let opening = phrase.split(' ').next()?;
-    let starts_at = |start: usize| {
-        let mut words = argv.get(start..)?.iter();
-        let is_next = |part| words.next().is_some_and(|word| is_named(word.text(), part));
-        phrase.split(' ').all(is_next).then_some((start, words.as_slice()))
-    };
-    let wants_help = |rest: &[Word]| rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");
-    let mut starts = argv.iter().positions(|word| word.text().ends_with(opening));
-    starts.find_map(starts_at).filter(|(_, rest)| is_launcher() && !wants_help(rest))
+pub fn find_phrase<'w>(argv: &'w [Word], phrase: &Phrase) -> Option<(usize, &'w [Word])> {
+    let is_phrase = |words: &[Word]| words.iter().zip(&phrase.words).all(|(word, part)| is_named(word.text(), part));
+    let start = argv.windows(phrase.words.len()).position(is_phrase)?;
+    let rest = &argv[start + phrase.words.len()..];
+    let is_launcher = !RULES.not_launchers.iter().any(|name| argv[0].text() == name);
+    let wants_help = rest.iter().any(|word| word.text().starts_with("--help") || word.text() == "-h");
+    (is_launcher && !wants_help).then_some((start, rest))
 }

@@ -152,3 +152,21 @@ fn a_multi_node_job_is_read_for_each_role() {
         format!("{}:2", files[2].0)
     );
 }
+
+#[test]
+fn a_variable_that_undecided_branches_hand_to_a_job_is_unknown() {
+    let row = "{conc-list: [8], prefill: {tp: 4, additional-settings: [PREFILL_NODES=1]}, decode: {tp: 8}}";
+    let submit = "export PAGE=16\nif [ -f /mnt/tuned ]; then export FORMAT=auto; else export FORMAT=dummy; fi\n\
+                  sbatch benchmarks/multi_node/amd_utils/job.slurm";
+    let files = [
+        ("benchmarks/multi_node/tiny_fp8_mi355x_sglang-disagg.sh", submit),
+        (
+            "benchmarks/multi_node/amd_utils/server.sh",
+            "python3 -m sglang.launch_server --page-size $PAGE --load-format $FORMAT",
+        ),
+    ];
+    let launch = launches(&entry("sglang-disagg", "mi355x-disagg", row), &files).remove(0);
+    let args = &launch.servers[0].args;
+    assert_eq!(args.known("page-size"), Some("16"));
+    assert_eq!(args.get("load-format").unwrap().value, crate::syntax::Value::Unknown("${FORMAT}".into()));
+}

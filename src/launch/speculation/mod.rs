@@ -9,6 +9,8 @@ pub use online::OnlineQuantization;
 use super::flags::catalog::{COMMON, Catalog};
 use super::{Engine, Launch, Role, Server, Setting, flags};
 
+use crate::syntax::paths::file_name;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Speculation<'a> {
     /// `mtp`, `eagle3`, `dspark` and so on. `None` if it is unknown.
@@ -50,7 +52,7 @@ impl<'a> Speculation<'a> {
 
     /// Whether the draft is a separate checkpoint with a name such as `Draft-FP8`.
     pub fn has_quantized_name(&self, served: Option<&str>) -> bool {
-        let last_name = |path: &str| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path).to_lowercase();
+        let last_name = |path: &str| file_name(path).to_lowercase();
         let name = self.draft.map(|draft| last_name(draft.value.text()));
         name.is_some_and(|name| {
             served.map(last_name).as_ref() != Some(&name) && COMMON.drafts.quantized_name.is_match(&name)

@@ -6,9 +6,9 @@ use brush_parser::ast::{
 
 use super::interpreter::{Attempt, Interpreter};
 use super::limits;
+use super::position::Position;
 use super::state::{Item, Subscript};
 use super::text::{Text, is_unknown_segment};
-use crate::syntax::{Location, Problem};
 
 /// Stands for an unknown segment, which the parser would not take.
 const UNKNOWN: &str = "__unknown";
@@ -25,7 +25,7 @@ fn parse(text: &str) -> Option<Expr> {
 impl Interpreter<'_> {
     pub fn run_arithmetic(&mut self, source: &str) {
         if !source.contains(['$', '`']) && parse(source).is_none() {
-            self.report(Problem::new(self.at.clone(), "not valid shell: `(( ))` holds no arithmetic"));
+            self.report_at(self.at, "not valid shell: `(( ))` holds no arithmetic");
         }
         self.each_case(&|interpreter| {
             match interpreter.arithmetic(source)? {
@@ -37,11 +37,11 @@ impl Interpreter<'_> {
     }
 
     pub fn arithmetic(&mut self, source: &str) -> Attempt<Option<i64>> {
-        let text = self.expand_heredoc(source, &self.at.clone())?;
+        let text = self.expand_heredoc(source, self.at)?;
         self.calculate(text.as_str())
     }
 
-    pub fn arithmetic_text(&mut self, source: &str, at: &Location) -> Attempt<Text> {
+    pub fn arithmetic_text(&mut self, source: &str, at: Position) -> Attempt<Text> {
         let text = self.expand_heredoc(source, at)?;
         let number = self.calculate(text.as_str())?;
         Ok(self.number(number, &format!("$(({}))", text.as_str())))
@@ -111,7 +111,7 @@ impl Interpreter<'_> {
     fn store(&mut self, target: &ArithmeticTarget, value: Option<i64>) -> Attempt<Option<i64>> {
         let (ArithmeticTarget::Variable(name) | ArithmeticTarget::ArrayElement(name, _)) = target;
         let number = self.number(value, &format!("${{{name}}}"));
-        let text = Text::new(number.as_str(), &self.at);
+        let text = Text::new(number.as_str(), self.at);
         match (target, self.index_of(target)?) {
             (ArithmeticTarget::Variable(_), _) => self.set_text(name, text),
             (_, index) => self.set_element(name, index.map(Subscript::Index), text)?,

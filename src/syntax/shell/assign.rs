@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use brush_parser::ast::{self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Part};
+use compact_str::CompactString;
 
 use super::choice::Choice;
 use super::fields::Purpose;
 use super::interpreter::{Attempt, Interpreter};
-use super::state::{Array, Item, Space, Subscript};
+use super::state::{Array, Item, Subscript};
+use super::store::Space;
 use super::text::{Content, Text};
 use super::variables::is_name;
 
@@ -15,7 +17,7 @@ pub const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "r
 
 /// An assignment whose value is expanded.
 pub struct Assigned {
-    pub name: String,
+    pub name: CompactString,
     index: Option<String>,
     append: bool,
     value: Option<Given>,
@@ -34,29 +36,29 @@ impl Assigned {
             Some((name, _)) => (name, Some(Given::Text(word.tail(name.len() + 1)))),
             None => (word.as_str(), None),
         };
-        is_name(name).then(|| Self { name: name.to_owned(), index: None, append: false, value })
+        is_name(name).then(|| Self { name: name.into(), index: None, append: false, value })
     }
 }
 
 impl Interpreter<'_> {
     pub fn expand_assignment(&mut self, assignment: &ast::Assignment) -> Attempt<Assigned> {
         let (name, index) = match &assignment.name {
-            AssignmentName::VariableName(name) => (name.clone(), None),
-            AssignmentName::ArrayElementName(name, index) => (name.clone(), Some(index.clone())),
+            AssignmentName::VariableName(name) => (name.into(), None),
+            AssignmentName::ArrayElementName(name, index) => (name.into(), Some(index.clone())),
         };
         let code = self.code.clone();
         let at = code.origin.locate(&assignment.loc.start);
         let value = match &assignment.value {
-            AssignmentValue::Scalar(word) => Given::Text(self.expand_text(Purpose::Whole, &word.value, &at)?),
+            AssignmentValue::Scalar(word) => Given::Text(self.expand_text(Purpose::Whole, &word.value, at)?),
             AssignmentValue::Array(elements) => {
                 let mut spans = code.script.element_spans(assignment).iter();
                 let mut expanded = Vec::new();
                 for (subscript, word) in elements {
-                    let at = spans.next().map_or_else(|| at.clone(), |span| code.origin.locate(&span.start));
+                    let at = spans.next().map_or_else(|| at, |span| code.origin.locate(&span.start));
                     let mut words = Vec::new();
                     match subscript {
-                        Some(_) => words.push(self.expand_text(Purpose::Whole, &word.value, &at)?),
-                        None => self.expand_words(&word.value, &at, &mut words)?,
+                        Some(_) => words.push(self.expand_text(Purpose::Whole, &word.value, at)?),
+                        None => self.expand_words(&word.value, at, &mut words)?,
                     }
                     expanded
                         .extend(words.into_iter().map(|text| (subscript.as_ref().map(|key| key.value.clone()), text)));
@@ -77,6 +79,9 @@ impl Interpreter<'_> {
         match value {
             None => {}
             Some(Given::Array(elements)) => return self.assign_array(&name, &old, append, elements),
+            Some(Given::Text(text)) if !append && index.is_none() && !matches!(old, Item::Array(_)) => {
+                self.set_text(&name, text);
+            }
             Some(Given::Text(mut text)) => {
                 let array = old.to_array();
                 let subscript =
@@ -87,7 +92,7 @@ impl Interpreter<'_> {
                         None if old == Item::Unknown => self.segments.text(&format!("${{{name}}}"), Content::Any),
                         None => Text::default(),
                     };
-                    text = Text::join([&head, &text], "", &self.at);
+                    text = Text::join([&head, &text], "", self.at);
                     self.spend_bytes(text.as_str().len());
                 }
                 match old {
@@ -128,13 +133,14 @@ impl Interpreter<'_> {
 
     /// As in bash, every value is expanded before any is assigned.
     pub fn run_declaration(&mut self, command: &str, parts: &[Part]) -> Attempt<()> {
-        let (mut flags, mut all, mut shown) = (String::new(), Vec::new(), vec![Text::new("export", &self.at)]);
+        let (mut flags, mut all, mut shown) = (String::new(), Vec::new(), vec![Text::new("export", self.at)]);
+        let exports = |flags: &str| command == "export" || flags.contains('x');
         for part in parts {
             match part {
                 Part::AssignmentWord(assignment, word) => {
                     let assigned = self.expand_assignment(assignment)?;
-                    if let Some(Given::Text(text)) = &assigned.value {
-                        shown.push(Text::new(format!("{}={}", assigned.name, text.as_str()), &self.place_of(word)));
+                    if let Some(Given::Text(text)) = assigned.value.as_ref().filter(|_| exports(&flags)) {
+                        shown.push(Text::new([&assigned.name, text.as_str()].join("="), self.place_of(word)));
                     }
                     all.push(assigned);
                 }
@@ -153,7 +159,7 @@ impl Interpreter<'_> {
             return Ok(());
         }
         all.into_iter().try_for_each(|assigned| self.declare(command, &flags, assigned))?;
-        if command == "export" || flags.contains('x') {
+        if exports(&flags) {
             self.record(self.shell_step(&shown));
         }
         self.set_status(0);
@@ -170,10 +176,10 @@ impl Interpreter<'_> {
         }
         match &assigned.value {
             Some(Given::Text(target)) if command != "export" && flags.contains('n') => {
-                self.put(Space::Variable, &name, Choice::Is(Item::Reference(target.as_str().into())));
+                self.state.names.set(Space::Variable, &name, Choice::Is(Item::Reference(target.as_str().into())));
             }
             Some(Given::Text(expression)) if flags.contains('i') => {
-                let number = self.arithmetic_text(expression.as_str(), &self.at.clone())?;
+                let number = self.arithmetic_text(expression.as_str(), self.at)?;
                 self.set_text(&name, number);
             }
             _ => self.assign(assigned)?,
@@ -190,6 +196,6 @@ impl Interpreter<'_> {
         if !call.hidden.iter().any(|(_, hides, _)| hides == name) {
             call.hidden.extend(hidden);
         }
-        self.put(Space::Variable, name, Choice::Is(Item::Unset));
+        self.state.names.set(Space::Variable, name, Choice::Is(Item::Unset));
     }
 }

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use super::branches::Jump;
 use super::choice::Choice;
-use super::interpreter::{Attempt, Interpreter, Jump};
+use super::interpreter::{Attempt, Interpreter};
 use super::printf;
 use super::redirect::Io;
-use super::state::{ARGUMENTS, Array, DIRECTORIES, EXPORTS_ALL, Item, Space};
+use super::state::{ARGUMENTS, Array, DIRECTORIES, EXPORTS_ALL, Item};
+use super::store::Space;
 use super::text::{Text, has_unknown_segment};
 use super::trace::Step;
 
@@ -29,7 +31,7 @@ impl Interpreter<'_> {
             ":" | "true" | "shopt" | "ulimit" | "umask" | "disown" | "hash" => {}
             "false" => self.set_status(1),
             "[" | "test" => self.run_test(arguments)?,
-            "echo" => self.print_own(argv, io, &printf::echo(arguments, &self.at))?,
+            "echo" => self.print_own(argv, io, &printf::echo(arguments, self.at))?,
             "printf" => self.run_printf(argv, io)?,
             "source" | "." => self.run_source(argv, io)?,
             "eval" => self.run_eval(argv, io)?,
@@ -95,7 +97,7 @@ impl Interpreter<'_> {
         };
         let words = if words.first().is_some_and(|word| word.as_str() == "--") { words.get(1..) } else { Some(words) };
         let Some([format, arguments @ ..]) = words else { return Ok(()) };
-        let text = printf::printf(format, arguments, &self.at).unwrap_or_else(|| self.unknown_output(argv, None));
+        let text = printf::printf(format, arguments, self.at).unwrap_or_else(|| self.unknown_output(argv, None));
         self.spend_bytes(text.as_str().len());
         match variable {
             Some(name) => self.set_text(name.as_str(), text),
@@ -123,7 +125,7 @@ impl Interpreter<'_> {
     }
 
     fn shift(&mut self, count: Option<usize>) -> Attempt<()> {
-        let all = self.read(&self.state.names.get(Space::Shell, ARGUMENTS))?;
+        let all = self.read(self.state.names.get(Space::Shell, ARGUMENTS))?;
         let Some(count) = count.filter(|_| all != Item::Unknown) else {
             self.set_arguments(Item::Unknown);
             return Ok(());
@@ -142,7 +144,7 @@ impl Interpreter<'_> {
 
     fn unset(&mut self, name: &str, is_function: bool) -> Attempt<()> {
         if is_function {
-            self.put(Space::Function, name, Choice::Is(Item::Absent));
+            self.state.names.set(Space::Function, name, Choice::Is(Item::Absent));
         } else if let Some((name, index)) = name.strip_suffix(']').and_then(|element| element.split_once('[')) {
             let mut array = Array::clone(&self.variable(name)?.to_array());
             match self.subscript(&array, index)? {
@@ -162,11 +164,11 @@ impl Interpreter<'_> {
     fn change_directory(&mut self, argv: &[Text]) -> Attempt<()> {
         let Some((name, arguments)) = argv.split_first() else { return Ok(()) };
         let here = Text::unplaced(self.directory()?);
-        let mut stack = self.read(&self.state.names.get(Space::Shell, DIRECTORIES))?.elements();
+        let mut stack = self.read(self.state.names.get(Space::Shell, DIRECTORIES))?.elements();
         let operand = arguments.iter().find(|word| word.as_str() == "-" || !word.as_str().starts_with('-'));
         let target = match (name.as_str(), operand) {
             ("popd", _) => stack.pop(),
-            (_, Some(word)) if word.as_str() == "-" => self.variable("OLDPWD")?.elements().pop(),
+            (_, Some(word)) if word.as_str() == "-" => self.variable("OLDPWD")?.last_text().cloned(),
             (_, Some(word)) => Some(word.derive(self.absolute(word.as_str())?)),
             (_, None) => Some(self.segments.of_variable("HOME")),
         };

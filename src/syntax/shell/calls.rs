@@ -6,17 +6,21 @@ use std::sync::Arc;
 
 use brush_parser::ast;
 
+use super::branches::Jump;
 use super::choice::Choice;
 use super::files::source_text;
-use super::interpreter::{Attempt, Call, Interpreter, Jump};
+use super::interpreter::{Attempt, Call, Interpreter};
 use super::origin::Origin;
 use super::parse::{self, Code, Function};
+use super::position::Position;
 use super::redirect::Io;
-use super::state::{ARGUMENTS, EXPORTS_ALL, Item, Space};
+use super::state::{ARGUMENTS, EXPORTS_ALL, Item};
+use super::store::Space;
 use super::text::{Text, is_unknown_segment};
 use super::trace::Step;
 use super::{WORKSPACE, wrappers};
-use crate::syntax::{Location, Problem};
+use crate::syntax::Location;
+use crate::syntax::paths::file_name;
 
 const SCRIPT_ENDINGS: [&str; 4] = [".sh", ".bash", ".slurm", ".sbatch"];
 
@@ -32,7 +36,7 @@ type Runner<'a, M> = &'a dyn Fn(&mut M, &dyn Fn(&mut M));
 
 impl Loaded {
     /// `None` if all of it is unknown.
-    fn of_text(text: &Text, name: Rc<str>, at: &Location) -> Option<Self> {
+    fn of_text(text: &Text, name: Rc<str>, at: Position) -> Option<Self> {
         let is_unknown = text.known().is_none() && text.as_str().trim().chars().all(is_unknown_segment);
         (!is_unknown).then(|| Self { text: text.as_str().into(), origin: Origin::of_text(text, at), name })
     }
@@ -44,14 +48,14 @@ impl Interpreter<'_> {
         match parse::script(text) {
             Ok(script) => self.within(Rc::new(Code { script, origin, name }), Self::run_program),
             Err(fault) => {
-                self.report(Problem::new(origin.line(fault.line), fault.message));
+                self.report_at(origin.line(fault.line), fault.message);
                 self.set_unknown_status();
             }
         }
     }
 
     fn within(&mut self, code: Rc<Code>, body: impl FnOnce(&mut Self)) {
-        let (outer, at) = (mem::replace(&mut self.code, code), self.at.clone());
+        let (outer, at) = (mem::replace(&mut self.code, code), self.at);
         self.nested(body);
         (self.code, self.at) = (outer, at);
     }
@@ -62,7 +66,7 @@ impl Interpreter<'_> {
         if self.reaches_everything() && self.defined.iter().all(|(known, _)| *known != function) {
             self.defined.push((function.clone(), false));
         }
-        if self.options.routines.as_ref().is_some_and(|routines| routines.library != *self.at.path) {
+        if self.options.routines.as_ref().is_some_and(|routines| routines.library != **self.paths.path(self.at)) {
             self.own_functions.insert(definition.fname.value.clone());
         }
         self.state.names.set(Space::Function, &definition.fname.value, Choice::Is(Item::Function(function)));
@@ -109,18 +113,24 @@ impl Interpreter<'_> {
     fn framed(&mut self, function: Option<Function>, arguments: Option<Item>, body: impl FnOnce(&mut Self)) {
         let mut hidden = Vec::new();
         if let Some(arguments) = arguments {
-            hidden.push((Space::Shell, ARGUMENTS.to_owned(), self.state.names.get(Space::Shell, ARGUMENTS)));
+            hidden.push((Space::Shell, ARGUMENTS.into(), self.state.names.get(Space::Shell, ARGUMENTS).clone()));
             self.set_arguments(arguments);
         }
         let (mark, loops) = (self.jumps.len(), mem::take(&mut self.loops));
         self.calls.push(Call { function, caller: self.code.name.clone(), decisions: self.decisions.count(), hidden });
-        self.callers.push(self.at.clone());
+        let callers = self.add_caller();
         body(self);
         self.land(mark, Jump::Return);
-        self.callers.pop();
+        self.callers = callers;
         let hidden = self.calls.pop().map(|call| call.hidden);
         self.restore(hidden.unwrap_or_default());
         self.loops = loops;
+    }
+
+    /// Adds this command to the callers, and returns them as they were.
+    fn add_caller(&mut self) -> Rc<[Location]> {
+        let callers = self.callers.iter().cloned().chain([self.location()]).collect();
+        mem::replace(&mut self.callers, callers)
     }
 
     /// Reads the functions that nothing called, the last first: it tends to call those above it.
@@ -128,7 +138,7 @@ impl Interpreter<'_> {
         self.in_uncalled = true;
         while let Some((function, _)) = self.defined.iter().rev().find(|(_, called)| !called).cloned() {
             let span = function.definition.fname.loc.as_ref();
-            self.at = span.map_or_else(|| self.at.clone(), |span| function.code.origin.locate(&span.start));
+            self.at = span.map_or_else(|| self.at, |span| function.code.origin.locate(&span.start));
             let state = self.state.clone();
             self.enter(&function, Item::Unknown);
             self.state = state;
@@ -137,7 +147,7 @@ impl Interpreter<'_> {
 
     fn load(&mut self, path: &str) -> Attempt<Option<Loaded>> {
         Ok(match self.file(path)? {
-            Item::Text(text) => Loaded::of_text(&text, path.into(), &self.at),
+            Item::Text(text) => Loaded::of_text(&text, path.into(), self.at),
             // A batch job is a large script in its own right, and is read as one where it changes.
             Item::Reference(path) if self.options.everything && path.ends_with(".slurm") => None,
             Item::Reference(path) => {
@@ -146,7 +156,7 @@ impl Interpreter<'_> {
                     self.trace.scripts.push(path.to_string());
                 }
                 let (origin, name) = (
-                    Origin::Lines(Location::new(self.repository.real_path(&path), 1)),
+                    Origin::Lines(self.paths.position(&Location::new(self.repository.real_path(&path), 1))),
                     format!("{WORKSPACE}/{path}").into(),
                 );
                 text.map(|text| Loaded { text: source_text(text), origin, name })
@@ -186,15 +196,15 @@ impl Interpreter<'_> {
         }
         if let Some(environment) = self.absolute(path.as_str())?.strip_suffix("/bin/activate") {
             self.export("VIRTUAL_ENV", true);
-            self.set_text("VIRTUAL_ENV", Text::new(environment, &self.at));
+            self.set_text("VIRTUAL_ENV", Text::new(environment, self.at));
         }
         let arguments = (!arguments.is_empty()).then(|| Item::list(arguments.iter().cloned()));
         self.follow(argv, io, code, &|interpreter, body| interpreter.framed(None, arguments.clone(), body))
     }
 
     pub fn run_eval(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
-        let text = Text::join(argv.iter().skip(1), " ", &self.at);
-        let code = Loaded::of_text(&text, self.code.name.clone(), &self.at);
+        let text = Text::join(argv.iter().skip(1), " ", self.at);
+        let code = Loaded::of_text(&text, self.code.name.clone(), self.at);
         if code.is_none() {
             self.pass_unread_code();
         }
@@ -204,7 +214,7 @@ impl Interpreter<'_> {
     /// A handler is read where it is set, as one of the things that may happen.
     pub fn run_trap(&mut self, handler: &Text) {
         if !handler.as_str().starts_with('-') && self.traps.insert(handler.as_str().to_owned()) {
-            let origin = Origin::of_text(handler, &self.at);
+            let origin = Origin::of_text(handler, self.at);
             self.undecided += 1;
             self.subshell(|interpreter| interpreter.run_code(handler.as_str(), origin, interpreter.code.name.clone()));
             self.undecided -= 1;
@@ -217,10 +227,10 @@ impl Interpreter<'_> {
         let (code, arguments) = match wrappers::shell_operands(argv) {
             Some((true, [text, rest @ ..])) => {
                 let name = rest.first().map_or(program, Text::as_str);
-                (Loaded::of_text(text, name.into(), &self.at), rest.get(1..).unwrap_or_default())
+                (Loaded::of_text(text, name.into(), self.at), rest.get(1..).unwrap_or_default())
             }
             Some((false, [path, arguments @ ..])) if path.as_str() != "-" => (self.load(path.as_str())?, arguments),
-            Some(_) => (self.input()?.and_then(|text| Loaded::of_text(&text, program.into(), &self.at)), &[][..]),
+            Some(_) => (self.input()?.and_then(|text| Loaded::of_text(&text, program.into(), self.at)), &[][..]),
             None if self.is_shell_script(program)? => (self.load(program)?, argv.get(1..).unwrap_or_default()),
             None => return Ok(false),
         };
@@ -230,7 +240,7 @@ impl Interpreter<'_> {
     }
 
     fn is_shell_script(&mut self, path: &str) -> Attempt<bool> {
-        let name = path.rsplit('/').next().unwrap_or_default();
+        let name = file_name(path);
         if SCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
             return Ok(true);
         }
@@ -241,10 +251,10 @@ impl Interpreter<'_> {
 
     fn child_shell(&mut self, name: &Rc<str>, arguments: &[Text], body: &dyn Fn(&mut Self)) {
         let (outer_name, calls) = (mem::replace(&mut self.script_name, name.clone()), mem::take(&mut self.calls));
-        self.callers.push(self.at.clone());
+        let callers = self.add_caller();
         self.isolated(|interpreter| {
             for name in interpreter.state.names.names(Space::Variable) {
-                if &*name != "PWD"
+                if name != "PWD"
                     && matches!(interpreter.state.names.get(Space::Export, &name), Choice::Is(Item::Absent))
                 {
                     interpreter.state.names.set(Space::Variable, &name, Choice::Is(Item::Absent));
@@ -256,7 +266,6 @@ impl Interpreter<'_> {
             interpreter.set_arguments(Item::list(arguments.iter().cloned()));
             body(interpreter);
         });
-        self.callers.pop();
-        (self.script_name, self.calls) = (outer_name, calls);
+        (self.script_name, self.calls, self.callers) = (outer_name, calls, callers);
     }
 }

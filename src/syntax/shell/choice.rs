@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::fast::RandomState;
+
 use super::state::Item;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,7 +102,7 @@ impl Fork {
 pub struct Decisions {
     /// For a decision that combines others, the exit status that it stands for.
     meanings: Vec<Option<Choice>>,
-    questions: HashMap<String, Assumption>,
+    questions: HashMap<String, Assumption, RandomState>,
 }
 
 impl Decisions {

@@ -1,14 +1,14 @@
 //! Simple commands, and the steps that they become.
 
-use std::sync::Arc;
-
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Part, SourceLocation};
 
 use super::assign::{Assigned, DECLARATIONS};
-use super::interpreter::{Attempt, Interpreter, Jump};
+use super::branches::Jump;
+use super::interpreter::{Attempt, Interpreter};
 use super::limits;
 use super::redirect::Io;
-use super::state::{Item, Space};
+use super::state::Item;
+use super::store::Space;
 use super::text::Text;
 use super::trace::{Step, Wrapper};
 use super::variables::Hidden;
@@ -42,7 +42,8 @@ impl Interpreter<'_> {
     }
 
     fn run_parts(&mut self, before: &[Part], name: Option<&ast::Word>, after: &[Part]) -> Attempt<()> {
-        let (mut argv, mut io, mut hidden) = (Vec::new(), Io::default(), Hidden::new());
+        let (mut argv, mut io, mut hidden) =
+            (Vec::with_capacity(usize::from(name.is_some()) + after.len()), Io::default(), Hidden::new());
         name.into_iter().try_for_each(|name| self.expand_into(name, &mut argv))?;
         for part in after {
             match part {
@@ -51,7 +52,7 @@ impl Interpreter<'_> {
                 Part::ProcessSubstitution(_, subshell) => {
                     let (text, path) = (self.process_output(subshell)?, format!("/dev/fd/{}", 60 + argv.len()));
                     self.write_file(&path, &text, false)?;
-                    argv.push(Text::new(path, &self.at));
+                    argv.push(Text::new(path, self.at));
                 }
             }
         }
@@ -91,7 +92,7 @@ impl Interpreter<'_> {
 
     fn dispatch(&mut self, argv: &[Text], io: &Io) -> Attempt<()> {
         let Some(name) = argv.first().filter(|_| self.running()) else { return Ok(()) };
-        match self.read(&self.state.names.get(Space::Function, name.as_str()))? {
+        match self.read(self.state.names.get(Space::Function, name.as_str()))? {
             Item::Function(function) => self.call(&function, argv, io),
             _ => self.run_command_named(argv, io),
         }
@@ -123,8 +124,8 @@ impl Interpreter<'_> {
             .iter()
             .filter_map(Assigned::of_word)
             .try_for_each(|assigned| self.lend(assigned, &mut hidden))?;
-        let own = Text::join(argv.iter().take(wrapped.own_words), " ", &self.at);
-        let word = |text| self.segments.word(text, &self.at);
+        let own = Text::join(argv.iter().take(wrapped.own_words), " ", self.at);
+        let word = |text| self.word(text);
         let wrapper = Wrapper { command: word(&own), image: wrapped.image.as_ref().map(word) };
         let outer = self.wrappers.clone();
         self.wrappers = outer.iter().cloned().chain([wrapper]).collect();
@@ -137,16 +138,15 @@ impl Interpreter<'_> {
 
     /// A step of the shell's own, which has no environment and reads nothing.
     pub fn shell_step(&self, argv: &[Text]) -> Step {
-        let directory = self.state.names.get(Space::Variable, "PWD");
-        let directory = directory.any(&self.state.path).elements().pop().unwrap_or_default();
+        let directory = self.state.names.get(Space::Variable, "PWD").any(&self.state.path).last_text();
         Step {
-            argv: argv.iter().map(|text| self.segments.word(text, &self.at)).collect(),
-            at: self.at.clone(),
+            argv: argv.iter().map(|text| self.word(text)).collect(),
+            at: self.location(),
             last_line: self.at.line,
             callers: self.callers.clone(),
             wrappers: self.wrappers.clone(),
-            env: Arc::default(),
-            cwd: self.segments.value(directory.as_str()),
+            env: self.no_environment.clone(),
+            cwd: self.segments.value(directory.map_or("", Text::as_str)),
             stdin: None,
             stdin_file: None,
             piped_from: None,
@@ -161,15 +161,18 @@ impl Interpreter<'_> {
     pub fn step(&mut self, argv: &[Text], io: &Io) -> Attempt<Step> {
         let directory = self.directory()?;
         let step = self.shell_step(argv);
-        let stdin = self.read(&self.state.input)?.elements().pop();
+        let stdin = self.read(&self.state.input)?.last_text().map(|text| self.word(text));
         let stdin_file = self.streams.stdin_file.clone();
+        let mut inputs = self.inputs(argv)?;
+        inputs.extend(self.inputs(stdin_file.as_slice())?);
+        let is_paired = self.options.pairs_env.as_ref().is_some_and(|pairs| pairs(&step));
         Ok(Step {
             last_line: io.last_line.max(step.last_line),
             cwd: self.segments.value(&directory),
-            inputs: [self.inputs(argv)?, self.inputs(stdin_file.as_slice())?].concat(),
-            env: self.environment(self.options.pairs_env.is_some_and(|pairs| pairs(&step.argv)))?,
-            stdin: stdin.map(|text| self.segments.word(&text, &self.at)),
-            stdin_file: stdin_file.map(|text| self.segments.word(&text, &self.at)),
+            inputs,
+            env: if is_paired { self.paired_environment()? } else { self.environment() },
+            stdin,
+            stdin_file: stdin_file.map(|text| self.word(&text)),
             piped_from: self.streams.piped_from,
             ..step
         })
@@ -177,7 +180,7 @@ impl Interpreter<'_> {
 
     /// Adds a step, unless its line has already given the same.
     pub fn record(&mut self, step: Step) {
-        let earlier = self.steps_at.get(&step.at).map_or(&[][..], Vec::as_slice);
+        let earlier = self.steps_at.get(&step.at).map_or(&[][..], |indexes| indexes);
         let is_same = |old: &Step| {
             (&old.argv, &old.callers, &old.cwd, &old.stdin) == (&step.argv, &step.callers, &step.cwd, &step.stdin)
                 && (&old.redirects, &old.inputs, &old.env) == (&step.redirects, &step.inputs, &step.env)

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use brush_parser::ast::{self, BinaryPredicate as Binary, ExtendedTestExpr, TestExpr, UnaryPredicate as Unary};
 use regex::{Regex, RegexBuilder};
@@ -18,15 +19,16 @@ const CACHED_REGEXES: usize = 256;
 const MAX_TEST_WORDS: usize = 64;
 
 thread_local! {
-    static REGEXES: RefCell<BTreeMap<String, Option<Regex>>> = const { RefCell::new(BTreeMap::new()) };
+    static REGEXES: RefCell<BTreeMap<String, Option<Rc<Regex>>>> = const { RefCell::new(BTreeMap::new()) };
 }
 
-pub fn regex(pattern: &str) -> Option<Regex> {
+/// Shared, because a copy of a regex would build its search tables again.
+pub fn regex(pattern: &str) -> Option<Rc<Regex>> {
     REGEXES.with_borrow_mut(|compiled| {
         if compiled.len() > CACHED_REGEXES {
             compiled.clear();
         }
-        let compile = || RegexBuilder::new(pattern).size_limit(limits::TEXT_BYTES).build().ok();
+        let compile = || RegexBuilder::new(pattern).size_limit(limits::TEXT_BYTES).build().ok().map(Rc::new);
         compiled.entry(pattern.to_owned()).or_insert_with(compile).clone().filter(|_| !has_unknown_segment(pattern))
     })
 }
@@ -61,7 +63,7 @@ impl Interpreter<'_> {
         let mut any = status(false);
         for pattern in patterns {
             any = self.either(true, any, |interpreter| {
-                let pattern = interpreter.expand_text(Purpose::Glob, &pattern.value, &interpreter.at.clone())?;
+                let pattern = interpreter.expand_text(Purpose::Glob, &pattern.value, interpreter.at)?;
                 Ok(interpreter.matches(subject.as_str(), pattern.as_str()))
             })?;
         }
@@ -88,7 +90,7 @@ impl Interpreter<'_> {
                     _ => Purpose::Whole,
                 };
                 let left = self.expand_whole(left)?;
-                let right = self.expand_text(purpose, &right.value, &self.at.clone())?;
+                let right = self.expand_text(purpose, &right.value, self.at)?;
                 self.binary(predicate, left.as_str(), right.as_str())
             }
         }
@@ -155,6 +157,9 @@ impl Interpreter<'_> {
             let filled = self.filled(text);
             return self.negation(&filled);
         }
+        if glob::is_literal(pattern) && !has_unknown_segment(pattern) && !has_unknown_segment(text) {
+            return status(text == pattern);
+        }
         self.spend(text.len() * pattern.matches('*').count() / limits::BYTES_PER_UNIT);
         self.ask(Glob::new(pattern).matches(text), &["=", text, pattern])
     }
@@ -201,7 +206,8 @@ impl Interpreter<'_> {
         Ok(match answer {
             // The operands may name variables that change.
             None if known => Choice::status_of(self.decisions.fresh()),
-            answer => self.ask(answer, &[&predicate.to_string(), left, right]),
+            None => self.ask(None, &[&predicate.to_string(), left, right]),
+            Some(answer) => status(answer),
         })
     }
 

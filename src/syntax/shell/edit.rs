@@ -3,9 +3,9 @@
 use brush_parser::word::SubstringMatchKind;
 
 use super::glob::Glob;
+use super::position::Position;
 use super::text::{Text, has_unknown_segment};
 use super::{limits, printf};
-use crate::syntax::Location;
 
 pub enum Edit {
     RemovePrefix {
@@ -35,7 +35,7 @@ impl Edit {
     }
 
     /// `None` where the result depends on what an unknown segment holds.
-    pub fn apply(&self, text: &Text, at: &Location) -> Option<Text> {
+    pub fn apply(&self, text: &Text, at: Position) -> Option<Text> {
         let string = text.as_str();
         match self {
             Self::RemovePrefix { glob, longest } => {
@@ -69,7 +69,7 @@ fn pick(glob: &Glob, lengths: Vec<usize>, longest: bool, text: &str) -> Option<u
 }
 
 /// Unknown segments stay as they are, so that the known flags around them survive.
-fn replace(text: &Text, glob: &Glob, with: &Text, kind: &SubstringMatchKind, at: &Location) -> Text {
+fn replace(text: &Text, glob: &Glob, with: &Text, kind: &SubstringMatchKind, at: Position) -> Text {
     let string = text.as_str();
     let longest_from = |start: usize| Some(start..start + glob.prefixes(string.get(start..)?).pop()?);
     let search = |from: usize| (from..string.len()).filter_map(longest_from).find(|found| !found.is_empty());

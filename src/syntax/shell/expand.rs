@@ -12,10 +12,10 @@ use super::interpreter::{Attempt, Interpreter};
 use super::origin::Origin;
 use super::parameter::Use;
 use super::parse::{self, Fault, Pieces};
+use super::position::Position;
 use super::state::{Item, State};
 use super::text::{Content, Text};
 use super::{limits, printf};
-use crate::syntax::{Location, Problem};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quoting {
@@ -26,15 +26,19 @@ pub enum Quoting {
 }
 
 impl Interpreter<'_> {
-    pub fn place_of(&self, word: &ast::Word) -> Location {
-        word.loc.as_ref().map_or_else(|| self.at.clone(), |span| self.code.origin.locate(&span.start))
+    pub fn place_of(&self, word: &ast::Word) -> Position {
+        word.loc.as_ref().map_or_else(|| self.at, |span| self.code.origin.locate(&span.start))
     }
 
     pub fn expand_into(&mut self, word: &ast::Word, words: &mut Vec<Text>) -> Attempt<()> {
-        self.expand_words(&word.value, &self.place_of(word), words)
+        self.expand_words(&word.value, self.place_of(word), words)
     }
 
-    pub fn expand_words(&mut self, source: &str, at: &Location, words: &mut Vec<Text>) -> Attempt<()> {
+    pub fn expand_words(&mut self, source: &str, at: Position, words: &mut Vec<Text>) -> Attempt<()> {
+        if is_literal(source) && !source.contains('{') {
+            words.extend((!source.is_empty()).then(|| Text::new(source, at)));
+            return Ok(());
+        }
         let may_have_braces = source.contains('{') && (source.contains(',') || source.contains(".."));
         let braces = may_have_braces.then(|| parse::braces(source).ok()).flatten();
         let sources = braces.filter(|parts| !parts.is_empty()).map(|parts| brace_words(&parts));
@@ -48,16 +52,16 @@ impl Interpreter<'_> {
     }
 
     pub fn expand_whole(&mut self, word: &ast::Word) -> Attempt<Text> {
-        self.expand_text(Purpose::Whole, &word.value, &self.place_of(word))
+        self.expand_text(Purpose::Whole, &word.value, self.place_of(word))
     }
 
-    pub fn expand_text(&mut self, purpose: Purpose, source: &str, at: &Location) -> Attempt<Text> {
+    pub fn expand_text(&mut self, purpose: Purpose, source: &str, at: Position) -> Attempt<Text> {
         Ok(self.expand_as(purpose, source, at)?.into_text())
     }
 
-    fn expand_as(&mut self, purpose: Purpose, source: &str, at: &Location) -> Attempt<Fields> {
+    fn expand_as(&mut self, purpose: Purpose, source: &str, at: Position) -> Attempt<Fields> {
         let mut fields = Fields::new(purpose);
-        if source.bytes().any(|byte| matches!(byte, b'$' | b'"' | b'\'' | b'\\' | b'`' | b'~' | b'\n')) {
+        if !is_literal(source) {
             self.expand_parsed(parse::word(source), source, Quoting::None, at, &mut fields)?;
         } else if !source.is_empty() {
             fields.push(&Text::new(source, at), at);
@@ -66,14 +70,14 @@ impl Interpreter<'_> {
     }
 
     /// Text in which only `$`, backquotes and backslashes are special.
-    pub fn expand_heredoc(&mut self, source: &str, at: &Location) -> Attempt<Text> {
+    pub fn expand_heredoc(&mut self, source: &str, at: Position) -> Attempt<Text> {
         let mut fields = Fields::new(Purpose::Whole);
         self.expand_parsed(parse::heredoc(source), source, Quoting::Double, at, &mut fields)?;
         Ok(fields.into_text())
     }
 
     /// The word of `${name:-word}` and its kind.
-    pub fn expand_operand(&mut self, source: &str, quoting: Quoting, at: &Location, out: &mut Fields) -> Attempt<()> {
+    pub fn expand_operand(&mut self, source: &str, quoting: Quoting, at: Position, out: &mut Fields) -> Attempt<()> {
         match quoting {
             Quoting::Double => {
                 self.expand_parsed(parse::word(source).or_else(|_| parse::heredoc(source)), source, quoting, at, out)
@@ -87,13 +91,13 @@ impl Interpreter<'_> {
         parsed: Result<Rc<Pieces>, Fault>,
         source: &str,
         quoting: Quoting,
-        at: &Location,
+        at: Position,
         out: &mut Fields,
     ) -> Attempt<()> {
         match parsed {
             Ok(pieces) => self.expand_pieces(&pieces, source, quoting, at, out),
             Err(fault) => {
-                self.report(Problem::new(at.clone(), fault.message));
+                self.report_at(at, fault.message);
                 out.push(&self.segments.text(source, Content::Any), at);
                 Ok(())
             }
@@ -105,50 +109,51 @@ impl Interpreter<'_> {
         pieces: &[WordPieceWithSource],
         source: &str,
         quoting: Quoting,
-        start: &Location,
+        start: Position,
         out: &mut Fields,
     ) -> Attempt<()> {
-        let (mut at, mut counted) = (start.clone(), 0);
+        let (mut at, mut counted) = (start, 0);
         for (index, piece) in pieces.iter().enumerate() {
-            at.line += source.get(counted..piece.start_index).unwrap_or_default().matches('\n').count() as u32;
+            let passed = source.as_bytes().get(counted..piece.start_index).unwrap_or_default();
+            at.line += passed.iter().filter(|byte| **byte == b'\n').count() as u32;
             counted = piece.start_index;
             let own_source = source.get(piece.start_index..piece.end_index).unwrap_or_default();
             let bytes_before = out.bytes;
             match &piece.piece {
-                WordPiece::Text(text) if quoting == Quoting::None => out.push(&Text::from_source(text, &at), &at),
-                WordPiece::Text(text) => self.push_expansion(&without_continuations(text, &at), quoting, &at, out)?,
+                WordPiece::Text(text) if quoting == Quoting::None => out.push(&Text::from_source(text, at), at),
+                WordPiece::Text(text) => self.push_expansion(&without_continuations(text, at), quoting, at, out)?,
                 WordPiece::SingleQuotedText(text) if quoting == Quoting::Double => {
-                    let inner = self.expand_heredoc(text, &at)?;
-                    out.push_quoted(&inner.derive(format!("'{}'", inner.as_str())), &at);
+                    let inner = self.expand_heredoc(text, at)?;
+                    out.push_quoted(&inner.derive(format!("'{}'", inner.as_str())), at);
                 }
-                WordPiece::SingleQuotedText(text) => out.push_quoted(&Text::from_source(text, &at), &at),
-                WordPiece::AnsiCQuotedText(text) => out.push_quoted(&Text::new(printf::unescape(text), &at), &at),
+                WordPiece::SingleQuotedText(text) => out.push_quoted(&Text::from_source(text, at), at),
+                WordPiece::AnsiCQuotedText(text) => out.push_quoted(&Text::new(printf::unescape(text), at), at),
                 WordPiece::EscapeSequence(text) => match text.get(1..).unwrap_or_default() {
                     "\n" => {}
                     other if quoting == Quoting::Double && !"$`\"\\}".contains(other) => {
-                        out.push_quoted(&Text::new(text, &at), &at);
+                        out.push_quoted(&Text::new(text, at), at);
                     }
-                    escaped => out.push_quoted(&Text::new(escaped, &at), &at),
+                    escaped => out.push_quoted(&Text::new(escaped, at), at),
                 },
                 WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     if inner.is_empty() {
-                        out.push(&Text::default(), &at);
+                        out.push(&Text::default(), at);
                     }
                     self.expand_pieces(inner, source, Quoting::Double, start, out)?;
                 }
-                WordPiece::TildeExpansion(_) => out.push_quoted(&self.segments.of_variable("HOME"), &at),
+                WordPiece::TildeExpansion(_) => out.push_quoted(&self.segments.of_variable("HOME"), at),
                 WordPiece::ParameterExpansion(expression) => {
                     let after = source.get(piece.end_index..).unwrap_or_default().trim_start_matches('"');
                     let starts_path = index == 0 && after.starts_with('/');
-                    self.expand_parameter(expression, &Use { own_source, quoting, starts_path, at: &at }, out)?;
+                    self.expand_parameter(expression, &Use { own_source, quoting, starts_path, at }, out)?;
                 }
                 WordPiece::CommandSubstitution(code) | WordPiece::BackquotedCommandSubstitution(code) => {
-                    let text = self.substitute(code, &at)?;
-                    self.push_expansion(&text, quoting, &at, out)?;
+                    let text = self.substitute(code, at)?;
+                    self.push_expansion(&text, quoting, at, out)?;
                 }
                 WordPiece::ArithmeticExpression(expression) => {
-                    let text = self.arithmetic_text(&expression.value, &at)?;
-                    out.push(&text, &at);
+                    let text = self.arithmetic_text(&expression.value, at)?;
+                    out.push(&text, at);
                 }
             }
             if !self.spend_bytes(if out.bytes > limits::TEXT_BYTES { out.bytes } else { out.bytes - bytes_before }) {
@@ -158,7 +163,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    pub fn push_expansion(&mut self, text: &Text, quoting: Quoting, at: &Location, out: &mut Fields) -> Attempt<()> {
+    pub fn push_expansion(&mut self, text: &Text, quoting: Quoting, at: Position, out: &mut Fields) -> Attempt<()> {
         match (quoting, out.purpose) {
             (Quoting::Double, _) => out.push_quoted(text, at),
             (_, Purpose::Words) => out.push_split(text, &self.separators()?, at),
@@ -174,12 +179,10 @@ impl Interpreter<'_> {
         })
     }
 
-    fn substitute(&mut self, code: &str, at: &Location) -> Attempt<Text> {
+    fn substitute(&mut self, code: &str, at: Position) -> Attempt<Text> {
         // `$(< file)` is short for this.
         let code = if code.trim_start().starts_with('<') { &format!("cat {code}") } else { code };
-        let run = |interpreter: &mut Self| {
-            interpreter.run_code(code, Origin::Lines(at.clone()), interpreter.code.name.clone())
-        };
+        let run = |interpreter: &mut Self| interpreter.run_code(code, Origin::Lines(at), interpreter.code.name.clone());
         Ok(self.output_of(code, run)?.without_final_newlines())
     }
 
@@ -214,10 +217,18 @@ impl Interpreter<'_> {
     }
 }
 
-fn without_continuations(source: &str, at: &Location) -> Text {
+/// Whether a word stands for itself, braces apart.
+fn is_literal(source: &str) -> bool {
+    !source.bytes().any(|byte| matches!(byte, b'$' | b'"' | b'\'' | b'\\' | b'`' | b'~' | b'\n'))
+}
+
+fn without_continuations(source: &str, at: Position) -> Text {
+    if source.bytes().all(|byte| byte != b'\\') {
+        return Text::from_source(source, at);
+    }
     let mut text = Text::default();
     for (line, piece) in (at.line..).zip(source.split_inclusive('\n')) {
-        text.push_str(piece.strip_suffix("\\\n").unwrap_or(piece), &at.with_line(line));
+        text.push_str(piece.strip_suffix("\\\n").unwrap_or(piece), at.with_line(line));
     }
     text
 }

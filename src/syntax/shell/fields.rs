@@ -3,8 +3,8 @@
 use std::mem;
 
 use super::glob;
+use super::position::Position;
 use super::text::Text;
-use crate::syntax::Location;
 
 pub const DEFAULT_IFS: &str = " \t\n";
 
@@ -32,13 +32,13 @@ impl Fields {
         Self { purpose, done: Vec::new(), current: Text::default(), started: false, bytes: 0 }
     }
 
-    pub fn push(&mut self, text: &Text, at: &Location) {
+    pub fn push(&mut self, text: &Text, at: Position) {
         self.started = true;
         self.bytes += text.as_str().len();
         self.current.push(text, at);
     }
 
-    pub fn push_quoted(&mut self, text: &Text, at: &Location) {
+    pub fn push_quoted(&mut self, text: &Text, at: Position) {
         match self.purpose {
             Purpose::Words | Purpose::Whole => self.push(text, at),
             Purpose::Glob => self.push(&text.derive(glob::escape(text.as_str())), at),
@@ -46,7 +46,7 @@ impl Fields {
         }
     }
 
-    pub fn push_split(&mut self, text: &Text, separators: &str, at: &Location) {
+    pub fn push_split(&mut self, text: &Text, separators: &str, at: Position) {
         let (mut start, mut after_blank) = (0, false);
         for (offset, separator) in text.as_str().match_indices(|character| separators.contains(character)) {
             if offset > start {

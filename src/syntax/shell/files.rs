@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::WORKSPACE;
 use super::choice::Choice;
 use super::interpreter::{Attempt, Interpreter};
-use super::state::{Item, Space};
+use super::state::Item;
+use super::store::Space;
 use super::text::{Text, has_unknown_segment, is_unknown_segment, without_segments};
 use super::trace::Written;
 use crate::syntax::text::without_bom;
@@ -35,7 +36,7 @@ impl Interpreter<'_> {
         if path.starts_with(|first| first == '/' || is_unknown_segment(first)) {
             return Ok(normalise(path));
         }
-        Ok(normalise(&format!("{}/{path}", self.directory()?)))
+        Ok(normalise(&[&self.directory()?, path].join("/")))
     }
 
     /// Launchers mount the repository in many places, so a path is known by how it ends.
@@ -46,7 +47,7 @@ impl Interpreter<'_> {
         let mut candidates: Vec<String> =
             mounted.into_iter().chain(endings.filter(|ending| ending.contains('/'))).map(String::from).collect();
         if let (Some((_, after_gap)), Some((folder, _))) =
-            (path.rsplit_once(is_unknown_segment), self.at.path.rsplit_once('/'))
+            (path.rsplit_once(is_unknown_segment), self.paths.path(self.at).rsplit_once('/'))
         {
             candidates.push(normalise(&format!("{folder}{after_gap}")));
         }
@@ -56,7 +57,7 @@ impl Interpreter<'_> {
     /// What the script has put at `path`: a text, or a reference to the repository file that it copied.
     pub fn written(&mut self, path: &str) -> Attempt<Item> {
         let path = self.absolute(path)?;
-        self.read(&self.state.files.get(Space::File, &path))
+        self.read(self.state.files.get(Space::File, &path))
     }
 
     pub fn set_file(&mut self, path: &str, item: Item) -> Attempt<()> {
@@ -95,7 +96,7 @@ impl Interpreter<'_> {
             Item::Text(text) => Some(Text::clone(&text)),
             Item::Reference(path) => {
                 let text = self.repository.read(&path).ok().filter(|text| text.len() <= super::limits::TEXT_BYTES);
-                text.map(|text| Text::from_source(&source_text(text), &Location::new(&*path, 1)))
+                text.map(|text| Text::from_source(&source_text(text), self.paths.position(&Location::new(&*path, 1))))
             }
             _ => None,
         })
@@ -104,6 +105,9 @@ impl Interpreter<'_> {
     /// The written files that `arguments` name, alone or as `--option=path`.
     pub fn inputs(&mut self, arguments: &[Text]) -> Attempt<Vec<Written>> {
         let mut inputs = Vec::new();
+        if self.state.files.is_empty() {
+            return Ok(inputs);
+        }
         for argument in arguments.iter().map(Text::as_str) {
             let path = argument.strip_prefix('-').map_or(Some(argument), |option| Some(option.split_once('=')?.1));
             let Some(path) = path.filter(|path| path.contains(|c| matches!(c, '.' | '/') || is_unknown_segment(c)))
@@ -111,12 +115,8 @@ impl Interpreter<'_> {
                 continue;
             };
             if let Item::Text(text) = self.written(path)? {
-                let lines = text.lines().map(|line| line.origin(0).unwrap_or(&self.at).clone()).collect();
-                inputs.push(Written {
-                    path: self.segments.render(path),
-                    text: self.segments.word(&text, &self.at),
-                    lines,
-                });
+                let lines = text.lines().map(|line| self.paths.location(line.origin(0).unwrap_or(self.at))).collect();
+                inputs.push(Written { path: self.segments.render(path), text: self.word(&text), lines });
             }
         }
         Ok(inputs)

@@ -23,8 +23,20 @@ pub struct Glob {
     understood: bool,
 }
 
+fn is_special(character: char) -> bool {
+    matches!(character, '\\' | '*' | '?' | '[' | ']' | '(' | ')')
+}
+
+/// Whether a pattern matches only itself.
+pub fn is_literal(pattern: &str) -> bool {
+    !pattern.bytes().any(|byte| is_special(byte.into()))
+}
+
 pub fn escape(text: &str) -> String {
-    text.chars().flat_map(|c| r"\*?[]()".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    if is_literal(text) {
+        return text.to_owned();
+    }
+    text.chars().flat_map(|c| is_special(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 impl Glob {
@@ -90,22 +102,23 @@ fn matching_lengths(tokens: &[Token], text: impl Iterator<Item = char>, gaps_mat
         }
     };
     let (mut states, mut lengths, mut length) = (Vec::new(), Vec::new(), 0);
+    let mut next = Vec::new();
     enter(&mut states, 0);
     lengths.extend(states.contains(&tokens.len()).then_some(0));
     for character in text {
         let Some(first) = states.first().copied() else { break };
-        let mut next = Vec::new();
         if gaps_match && is_unknown_segment(character) {
             next.extend(first..=tokens.len());
         }
-        for state in states {
+        for state in states.drain(..) {
             match tokens.get(state) {
                 Some(Token::Star) => enter(&mut next, state),
                 Some(token) if token.accepts(character) => enter(&mut next, state + 1),
                 _ => {}
             }
         }
-        (states, length) = (next, length + character.len_utf8());
+        std::mem::swap(&mut states, &mut next);
+        length += character.len_utf8();
         lengths.extend((states.last() == Some(&tokens.len())).then_some(length));
     }
     lengths

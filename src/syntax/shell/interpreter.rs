@@ -1,36 +1,31 @@
-//! The evaluator's core: its budgets, and how paths part and join.
+//! The evaluator's core: its budgets, and reading one command for each value that it needs.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
-use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use smallvec::SmallVec;
 
+use super::branches::Jump;
 use super::choice::{Assumption, Choice, Decisions};
+use super::environment::{Environment, LastEnvironment};
 use super::parse::{Code, Function};
+use super::position::{Paths, Position};
 use super::redirect::Streams;
 use super::state::{Item, State};
-use super::text::UnknownSegments;
+use super::text::{Text, UnknownSegments};
 use super::trace::Wrapper;
 use super::variables::Hidden;
 use super::{Options, Repository, Trace, limits};
-use crate::syntax::{Location, Problem};
+use crate::syntax::{Location, Problem, Word};
 
 /// The command needs a value that depends on this, and must be read once with it and once without.
 pub struct Split(pub Assumption);
 
 pub type Attempt<T> = Result<T, Split>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Jump {
-    Exit,
-    Return,
-    /// With the depth of the loop that it names.
-    Break(usize),
-    Continue(usize),
-}
 
 /// The command that is being read, over all its attempts.
 #[derive(Default)]
@@ -57,25 +52,29 @@ pub struct Interpreter<'a> {
     pub options: &'a Options,
     pub trace: Trace,
     /// The steps of each line, to find repeats.
-    pub steps_at: HashMap<Location, Vec<usize>>,
+    pub steps_at: HashMap<Location, SmallVec<[usize; 2]>, RandomState>,
     /// The step that the latest command gave.
     pub last_step: Option<usize>,
     pub state: State,
+    pub last_environment: LastEnvironment,
+    /// Shared by the steps that have none.
+    pub no_environment: Environment,
+    pub paths: Paths,
     pub segments: UnknownSegments,
     pub decisions: Decisions,
     pub statement: Statement,
     pub streams: Streams,
     pub code: Rc<Code>,
     /// The command that is being read.
-    pub at: Location,
+    pub at: Position,
     /// What `$0` says.
     pub script_name: Rc<str>,
     pub calls: Vec<Call>,
     /// The lines of those calls, and of the commands that started this shell.
-    pub callers: Vec<Location>,
-    pub wrappers: Arc<[Wrapper]>,
+    pub callers: Rc<[Location]>,
+    pub wrappers: Rc<[Wrapper]>,
     /// The lines that have made a temporary file, each with its caller.
-    pub temporary_files: IndexSet<(Location, Option<Location>)>,
+    pub temporary_files: IndexSet<(Position, Option<Location>)>,
     /// The repository's files that those calls and commands run.
     pub running_files: Vec<Rc<str>>,
     /// Paths that have jumped, and wait for the construct that takes them back.
@@ -100,22 +99,19 @@ pub struct Interpreter<'a> {
     stopped: bool,
 }
 
-/// The arms of an `if` or a `case` that have ended.
-pub struct Arms {
-    ended: Vec<State>,
-    undecided: usize,
-}
-
 impl<'a> Interpreter<'a> {
-    pub fn new(code: Rc<Code>, repository: &'a dyn Repository, options: &'a Options) -> Self {
+    pub fn new(code: Rc<Code>, paths: Paths, repository: &'a dyn Repository, options: &'a Options) -> Self {
         let at = code.origin.line(1);
         Self {
             repository,
             options,
-            trace: Trace { scripts: vec![at.path.to_string()], ..Trace::default() },
-            steps_at: HashMap::new(),
+            trace: Trace { scripts: vec![paths.path(at).to_string()], ..Trace::default() },
+            steps_at: HashMap::default(),
             last_step: None,
             state: State { open: options.everything, ..State::default() },
+            last_environment: LastEnvironment::default(),
+            no_environment: Environment::default(),
+            paths,
             segments: UnknownSegments::default(),
             decisions: Decisions::default(),
             statement: Statement::default(),
@@ -124,8 +120,8 @@ impl<'a> Interpreter<'a> {
             code,
             at,
             calls: Vec::new(),
-            callers: Vec::new(),
-            wrappers: Arc::default(),
+            callers: Rc::default(),
+            wrappers: Rc::default(),
             temporary_files: IndexSet::new(),
             running_files: Vec::new(),
             jumps: Vec::new(),
@@ -151,7 +147,7 @@ impl<'a> Interpreter<'a> {
 
     /// Whether conditions are to be ignored here.
     pub fn reaches_everything(&self) -> bool {
-        self.options.everything && self.trace.scripts.first().is_some_and(|own| **own == *self.at.path)
+        self.options.everything && self.at.is_in_first_file()
     }
 
     pub fn report(&mut self, problem: Problem) {
@@ -160,9 +156,22 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    pub fn report_at(&mut self, at: Position, message: impl Into<String>) {
+        self.report(Problem::new(self.paths.location(at), message));
+    }
+
+    /// The line of the command that is being read.
+    pub fn location(&self) -> Location {
+        self.paths.location(self.at)
+    }
+
+    pub fn word(&self, text: &Text) -> Word {
+        Word { value: self.segments.value(text.as_str()), at: self.paths.location(text.origin(0).unwrap_or(self.at)) }
+    }
+
     /// Gives up on the whole script.
     pub fn exceed(&mut self, limit: usize, of: &str) {
-        self.report(Problem::new(self.at.clone(), format!("shell code exceeds the limit of {limit} {of}")));
+        self.report_at(self.at, format!("shell code exceeds the limit of {limit} {of}"));
         self.stopped = true;
     }
 
@@ -223,18 +232,18 @@ impl<'a> Interpreter<'a> {
         let most = if self.options.everything { limits::FORKS_OF_EVERYTHING } else { limits::FORKS };
         let forks_left = forks.min(most.checked_shr(halvings).unwrap_or(0).max(1));
         let outer = mem::replace(&mut self.statement, Statement { forks_left, ..Statement::default() });
-        let (repeated, at) = (self.repeated, self.at.clone());
-        self.attempt(run, repeated + 1, &at);
+        let (repeated, at) = (self.repeated, self.at);
+        self.attempt(run, repeated + 1, at);
         (self.statement, self.repeated) = (outer, repeated);
     }
 
-    fn attempt(&mut self, run: &dyn Fn(&mut Self) -> Attempt<()>, repeated: u32, at: &Location) {
+    fn attempt(&mut self, run: &dyn Fn(&mut Self) -> Attempt<()>, repeated: u32, at: Position) {
         if !self.spend(1) {
             return;
         }
         let before = self.state.clone();
         self.statement.next_substitution = 0;
-        self.at = at.clone();
+        self.at = at;
         let work = self.work;
         let Err(Split(assumption)) = run(self) else {
             if self.work - work > limits::COSTLY_COMMAND {
@@ -257,98 +266,5 @@ impl<'a> Interpreter<'a> {
     pub fn compute(&mut self, make: &dyn Fn(&mut Self) -> Attempt<Item>) -> Choice {
         self.each_case(&|interpreter| make(interpreter).map(|item| interpreter.state.scratch = Choice::Is(item)));
         mem::replace(&mut self.state.scratch, Choice::Is(Item::Absent))
-    }
-
-    pub fn arms(&self) -> Arms {
-        Arms { ended: Vec::new(), undecided: self.undecided }
-    }
-
-    /// Runs `body` on the paths where the last command's success is `success`, and leaves the others running.
-    pub fn arm(&mut self, arms: &mut Arms, success: bool, body: impl FnOnce(&mut Self)) {
-        if !self.running() {
-            return;
-        }
-        let answer = match self.decisions.success(&self.state.status, &self.state.path) {
-            Ok(_) if self.reaches_everything() => Err(self.decisions.fresh()),
-            answer => answer,
-        };
-        let status = |success| Choice::Is(if success { Item::SUCCESS } else { Item::Status(None) });
-        match answer {
-            Ok(answer) if answer != success => {}
-            Ok(_) => {
-                body(self);
-                arms.ended.push(self.state.clone());
-                self.state.running = false;
-            }
-            Err(succeeds) => {
-                self.undecided_arm(arms, if success { succeeds } else { succeeds.negated() }, |interpreter| {
-                    interpreter.state.status = status(success);
-                    body(interpreter);
-                });
-                self.state.status = status(!success);
-            }
-        }
-    }
-
-    pub fn undecided_arm(&mut self, arms: &mut Arms, assumption: Assumption, body: impl FnOnce(&mut Self)) {
-        let mut otherwise = self.state.clone();
-        otherwise.assume(assumption.negated());
-        self.state.assume(assumption);
-        self.undecided += 1;
-        body(self);
-        arms.ended.push(mem::replace(&mut self.state, otherwise));
-    }
-
-    pub fn join(&mut self, arms: Arms) {
-        self.undecided = arms.undecided;
-        arms.ended.into_iter().rev().for_each(|ended| self.state.merge(ended));
-    }
-
-    pub fn jump(&mut self, jump: Jump) {
-        let mut arms = self.arms();
-        let leave = |interpreter: &mut Self| {
-            interpreter.jumps.push((jump, interpreter.state.clone()));
-            interpreter.state.running = false;
-        };
-        if self.reaches_everything() {
-            let assumption = self.decisions.fresh();
-            self.undecided_arm(&mut arms, assumption, leave);
-        } else {
-            leave(self);
-        }
-        self.join(arms);
-    }
-
-    /// Takes back the paths that made such a jump since there were `mark` of them.
-    pub fn land(&mut self, mark: usize, jump: Jump) {
-        let mark = mark.min(self.jumps.len());
-        let landed: Vec<_> = self.jumps.extract_if(mark.., |(made, _)| *made == jump).collect();
-        landed.into_iter().rev().for_each(|(_, state)| self.state.merge(state));
-    }
-
-    /// The running path, and those that have jumped since there were `mark` of them.
-    pub fn states_since(&mut self, mark: usize) -> impl Iterator<Item = &mut State> {
-        self.jumps.iter_mut().skip(mark).map(|(_, state)| state).chain([&mut self.state])
-    }
-
-    /// Runs `body` in a copy of the shell, and returns the state in which it ends.
-    pub fn subshell(&mut self, body: impl FnOnce(&mut Self)) -> State {
-        let (outer, at, mark) = (self.state.clone(), self.at.clone(), self.jumps.len());
-        let was_subshell = mem::replace(&mut self.in_subshell, true);
-        let unwatched = mem::take(&mut self.unwatched);
-        self.nested(body);
-        let mut end = mem::replace(&mut self.state, outer);
-        end.names = self.state.names.clone();
-        for (_, left) in self.jumps.drain(mark.min(self.jumps.len())..).rev() {
-            end.merge(State { names: self.state.names.clone(), ..left });
-        }
-        (self.at, self.in_subshell, self.unwatched) = (at, was_subshell, unwatched);
-        end
-    }
-
-    /// Runs `body` in a subshell that shares this one's output.
-    pub fn isolated(&mut self, body: impl FnOnce(&mut Self)) {
-        let end = self.subshell(body);
-        (self.state.files, self.state.status, self.state.output) = (end.files, end.status, end.output);
     }
 }

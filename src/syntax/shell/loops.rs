@@ -4,9 +4,11 @@ use std::cell::Cell;
 
 use brush_parser::ast;
 
-use super::interpreter::{Interpreter, Jump};
+use super::branches::Jump;
+use super::interpreter::Interpreter;
 use super::limits;
-use super::state::{ARGUMENTS, Item, Space, Store};
+use super::state::{ARGUMENTS, Item};
+use super::store::{Space, Store};
 use super::text::{Content, Text};
 
 /// Two turns show what a loop sets once and what it keeps changing.
@@ -114,7 +116,7 @@ impl<'a> Interpreter<'a> {
                 break;
             }
             // A loop that consumes its arguments ends by itself, and each argument matters.
-            let shifts = changes.iter().any(|(space, name)| *space == Space::Shell && **name == *ARGUMENTS);
+            let shifts = changes.iter().any(|entry| entry.space == Space::Shell && entry.name == ARGUMENTS);
             undecided_turns += usize::from(!shifts && self.leavers(mark) > leavers);
             polls += usize::from(self.decisions.count() > decisions);
             if undecided_turns >= UNDECIDED_TURNS || polls >= limits::POLLS {
@@ -132,8 +134,8 @@ impl<'a> Interpreter<'a> {
     }
 
     fn forget_changes(&mut self, before: &Store) {
-        for (_, name) in before.differences(&self.state.names).iter().filter(|(space, _)| *space == Space::Variable) {
-            self.set_variable(name, Item::Unknown);
+        for entry in before.differences(&self.state.names).iter().filter(|entry| entry.space == Space::Variable) {
+            self.set_variable(&entry.name, Item::Unknown);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod assign;
+mod branches;
 mod builtins;
 mod calculator;
 mod calls;
@@ -10,6 +11,7 @@ mod command;
 mod condition;
 mod control;
 mod edit;
+mod environment;
 mod expand;
 mod fields;
 mod files;
@@ -22,12 +24,14 @@ mod origin;
 mod outline;
 mod parameter;
 mod parse;
+mod position;
 mod printf;
 #[cfg(test)]
 mod properties;
 mod read;
 mod redirect;
 mod state;
+mod store;
 mod substitutions;
 #[cfg(test)]
 mod tests;
@@ -41,15 +45,16 @@ mod wrappers;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use outline::{edited, using};
+pub use outline::{Outline, edited};
 pub use trace::{Step, Trace};
 
 use self::interpreter::Interpreter;
 use self::origin::Origin;
 use self::parse::Code;
+use self::position::Paths;
 use self::state::Item;
 use self::text::Text;
-use super::{Location, Problem, Value, Word};
+use super::{Location, Problem, Value};
 
 /// Where the repository is mounted, and the directory in which a script starts.
 pub const WORKSPACE: &str = "/workspace";
@@ -77,8 +82,10 @@ pub struct Options {
     pub routines: Option<Routines>,
     pub watch: Option<Watch>,
     /// The commands that get a step for each environment that undecided branches can give them.
-    pub pairs_env: Option<fn(&[Word]) -> bool>,
+    pub pairs_env: Option<CommandFilter>,
 }
+
+pub type CommandFilter = Rc<dyn Fn(&Step) -> bool>;
 
 /// Functions of a library that set nothing which matters. Calls to them are steps, and are not followed.
 #[derive(Clone)]
@@ -114,15 +121,17 @@ pub fn evaluate(path: &str, repository: &dyn Repository, options: &Options) -> T
 
 /// Evaluates shell code that starts at `at`, such as a `run:` block.
 pub fn evaluate_text(text: &str, at: &Location, repository: &dyn Repository, options: &Options) -> Trace {
-    let origin = Origin::Lines(at.clone());
+    let mut paths = Paths::default();
+    let origin = Origin::Lines(paths.position(at));
     let script = match parse::script(&files::source_text(text.into())) {
         Ok(script) => script,
         Err(fault) => {
-            return Trace { problems: vec![Problem::new(origin.line(fault.line), fault.message)], ..Trace::default() };
+            let problem = Problem::new(paths.location(origin.line(fault.line)), fault.message);
+            return Trace { problems: vec![problem], ..Trace::default() };
         }
     };
     let name = format!("{WORKSPACE}/{}", at.path).into();
-    let mut interpreter = Interpreter::new(Rc::new(Code { script, origin, name }), repository, options);
+    let mut interpreter = Interpreter::new(Rc::new(Code { script, origin, name }), paths, repository, options);
     interpreter.set_text("PWD", Text::unplaced(WORKSPACE));
     interpreter.receive(&options.variables);
     if options.everything {

@@ -18,7 +18,7 @@ pub struct Edited {
 
 /// A script without its comments and layout.
 #[derive(Default)]
-struct Outline {
+pub struct Outline {
     top_level: String,
     functions: BTreeMap<String, String>,
 }
@@ -31,15 +31,14 @@ pub fn edited(before: &str, after: &str) -> Option<Edited> {
     Some(Edited { top_level: edited.top_level || old.top_level != new.top_level, ..edited })
 }
 
-/// The parts of a script that a change to something outside it would reach, given the code that `uses` that thing.
-pub fn using(text: &str, uses: impl Fn(&str) -> bool) -> Option<Edited> {
-    let outline = Outline::of(text)?;
-    let users = outline.functions.iter().filter(|(_, body)| uses(body)).map(|(name, _)| name);
-    let reached = outline.with_callers(users.collect());
-    Some(Edited { top_level: reached.top_level || uses(&outline.top_level), ..reached })
-}
-
 impl Outline {
+    /// The parts that a change to something outside the script would reach, given the code that `uses` that thing.
+    pub fn using(&self, uses: impl Fn(&str) -> bool) -> Edited {
+        let users = self.functions.iter().filter(|(_, body)| uses(body)).map(|(name, _)| name);
+        let reached = self.with_callers(users.collect());
+        Edited { top_level: reached.top_level || uses(&self.top_level), ..reached }
+    }
+
     fn with_callers<'a>(&'a self, mut pending: Vec<&'a String>) -> Edited {
         let mut functions = BTreeSet::new();
         while let Some(name) = pending.pop() {
@@ -51,7 +50,8 @@ impl Outline {
         Edited { top_level: functions.iter().any(|name| has_word(&self.top_level, name)), functions }
     }
 
-    fn of(text: &str) -> Option<Self> {
+    /// `None` unless it parses.
+    pub fn of(text: &str) -> Option<Self> {
         let script = parse::script(&source_text(text.into())).ok()?;
         let mut outline = Self::default();
         for item in script.program.complete_commands.iter().flat_map(|list| &list.0) {

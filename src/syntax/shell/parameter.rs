@@ -10,9 +10,11 @@ use super::expand::Quoting;
 use super::fields::{Fields, Purpose};
 use super::glob::Glob;
 use super::interpreter::{Attempt, Interpreter};
-use super::state::{ARGUMENTS, Item, Space, Subscript};
+use super::position::Position;
+use super::state::{ARGUMENTS, Item, Subscript};
+use super::store::Space;
 use super::text::{Content, Text, is_unknown_segment};
-use crate::syntax::Location;
+use super::variables::is_name;
 
 /// Where and how a parameter is used.
 pub struct Use<'u> {
@@ -20,7 +22,7 @@ pub struct Use<'u> {
     pub quoting: Quoting,
     /// Whether a `/` follows. Nobody means an empty folder there, so the image must set it.
     pub starts_path: bool,
-    pub at: &'u Location,
+    pub at: Position,
 }
 
 enum Found {
@@ -83,7 +85,10 @@ impl Interpreter<'_> {
                 let mut names = self.state.names.names(Space::Variable);
                 names.retain(|name| name.starts_with(prefix));
                 names.sort();
-                Found::Many { texts: names.iter().map(|name| Text::unplaced(&**name)).collect(), joined: *concatenate }
+                Found::Many {
+                    texts: names.iter().map(|name| Text::unplaced(name.as_str())).collect(),
+                    joined: *concatenate,
+                }
             }
             Expr::Substring { parameter, indirect, offset, length } => {
                 self.substring(parameter, *indirect, offset, length.as_ref(), usage)?
@@ -121,7 +126,7 @@ impl Interpreter<'_> {
             (Found::Unset, _) => return Ok(false),
             (Found::One(_), ParameterTestType::Unset) => return Ok(true),
             (Found::Many { texts, .. }, ParameterTestType::Unset) => return Ok(!texts.is_empty()),
-            (Found::Many { texts, .. }, _) => &Text::join(texts, " ", &self.at),
+            (Found::Many { texts, .. }, _) => &Text::join(texts, " ", self.at),
             (Found::One(text) | Found::Outside(text), _) => text,
         };
         let filled = self.filled(text.as_str());
@@ -133,7 +138,10 @@ impl Interpreter<'_> {
             let (Found::One(name) | Found::Outside(name)) = self.find(parameter, false, false)? else {
                 return Ok(Found::Unset);
             };
-            return match word::parse_parameter(name.as_str(), &Default::default()) {
+            let parse = || word::parse_parameter(name.as_str(), &Default::default());
+            let plain = (!name.as_str().is_empty() && is_name(name.as_str()))
+                .then(|| Parameter::Named(name.as_str().to_owned()));
+            return match plain.map_or_else(parse, Ok) {
                 Ok(named) => {
                     self.nested(|interpreter| interpreter.find(&named, false, expected)).unwrap_or(Ok(Found::Unset))
                 }
@@ -142,7 +150,7 @@ impl Interpreter<'_> {
         }
         let (name, index) = match parameter {
             Parameter::Positional(number) => {
-                return Ok(match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
+                return Ok(match self.read(self.state.names.get(Space::Shell, ARGUMENTS))? {
                     Item::Unknown => Found::Outside(self.segments.text(&format!("${{{number}}}"), Content::Any)),
                     Item::Array(all) => all.get(i64::from(*number) - 1).map_or(Found::Unset, Found::One),
                     _ => Found::Unset,
@@ -179,7 +187,7 @@ impl Interpreter<'_> {
             }
             SpecialParameter::ShellName => return Ok(Found::One(Text::unplaced(&*self.script_name))),
             SpecialParameter::PositionalParameterCount => {
-                match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
+                match self.read(self.state.names.get(Space::Shell, ARGUMENTS))? {
                     Item::Unknown => None,
                     all => Some(all.to_array().entries.len() as i64),
                 }

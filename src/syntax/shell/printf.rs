@@ -1,8 +1,8 @@
 //! `printf`, `echo` and backslash escapes.
 
 use super::limits;
+use super::position::Position;
 use super::text::{Text, has_unknown_segment, is_unknown_segment};
-use crate::syntax::Location;
 
 const MAX_WIDTH: usize = 1000;
 
@@ -37,7 +37,7 @@ pub fn quote(text: &str) -> String {
     text.chars().flat_map(|c| (!is_plain(c)).then_some('\\').into_iter().chain([c])).collect()
 }
 
-pub fn echo(arguments: &[Text], at: &Location) -> Text {
+pub fn echo(arguments: &[Text], at: Position) -> Text {
     let is_option = |word: &&Text| {
         word.as_str()
             .strip_prefix('-')
@@ -53,7 +53,7 @@ pub fn echo(arguments: &[Text], at: &Location) -> Text {
 }
 
 /// `None` for a format that is not understood. Stops just past the limit on a text.
-pub fn printf(format: &Text, arguments: &[Text], at: &Location) -> Option<Text> {
+pub fn printf(format: &Text, arguments: &[Text], at: Position) -> Option<Text> {
     let (mut printed, mut arguments, string) = (Text::default(), arguments.iter(), format.as_str());
     loop {
         let (left, mut start) = (arguments.len(), 0);

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::process::Command;
+use std::rc::Rc;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::tests::{shown, trace};
+use super::Options;
+use super::tests::{shown, trace, trace_with};
 
 const PRELUDE: &str = "a=one; b='two  words'; c=; n=3; list=(p 'q r' ''); declare -A map=([k]=v); set -- x 'y z'\n\
                        f() { local a=inner; show f \"$#\" \"$@\" $a; b=${1:-$b}; return $((n % 2)); }\n";
@@ -123,6 +125,20 @@ proptest! {
         if has_modern_bash() {
             prop_assert_eq!(distinct(shown(&script)), distinct(under_bash(&script, 0)), "{}", script);
         }
+    }
+
+    #[test]
+    fn an_updated_environment_is_the_one_read_afresh(
+        exports in select(vec!["export a b", "set -a", "export c; export -n c; export n"]),
+        script in script(false),
+    ) {
+        let variables = |options: Options| -> BTreeSet<_> {
+            let steps = trace_with(&format!("{exports}\n{script}"), &options).steps;
+            let values = |step: &super::Step| Vec::from_iter(step.env.iter().map(|(name, word)| format!("{name}={}", word.text())));
+            steps.iter().map(|step| (step.at.line, values(step))).collect()
+        };
+        let afresh = Options { pairs_env: Some(Rc::new(|_| true)), ..Options::default() };
+        prop_assert_eq!(variables(Options::default()), variables(afresh), "{}", script);
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Interpreter<'_> {
         match request.array {
             Some(array) => {
                 let mut fields = Fields::new(Purpose::Words);
-                fields.push_split(&line, &separators, &self.at);
+                fields.push_split(&line, &separators, self.at);
                 self.set_variable(array, Item::list(fields.into_words()));
             }
             None => self.share_out(line, &names, &separators),

@@ -70,15 +70,14 @@ impl Interpreter<'_> {
             }
             IoRedirect::HereString(_, word) => {
                 let text = self.expand_whole(word)?;
-                io.stdin = Some(Text::join([&text, &Text::default()], "\n", &self.at));
+                io.stdin = Some(Text::join([&text, &Text::default()], "\n", self.at));
                 return Ok(());
             }
             IoRedirect::HereDocument(_, heredoc) => {
                 let (source, at) = (&heredoc.doc.value, self.place_of(&heredoc.doc));
                 io.last_line = at.line + source.matches('\n').count() as u32;
                 let expands = heredoc.requires_expansion;
-                io.stdin =
-                    Some(if expands { self.expand_heredoc(source, &at)? } else { Text::from_source(source, &at) });
+                io.stdin = Some(if expands { self.expand_heredoc(source, at)? } else { Text::from_source(source, at) });
                 return Ok(());
             }
         };
@@ -128,7 +127,7 @@ impl Interpreter<'_> {
 
     /// Runs `body`, which may be any code, with the standard output of `io`.
     pub fn writing(&mut self, io: &Io, body: &dyn Fn(&mut Self)) {
-        let at = self.at.clone();
+        let at = self.at;
         let outer = self.streams.clone();
         // Nothing reads a log, and keeping all that a script prints is costly.
         let kept = io.outputs.iter().any(|output| output.is_stdout && !output.target.as_str().ends_with(".log"));
@@ -149,7 +148,7 @@ impl Interpreter<'_> {
                     Item::Text(text) if kept => Text::clone(&text),
                     _ => interpreter.segments.text("$(…)", Content::Any),
                 };
-                let mut step = interpreter.shell_step(&[Text::new(":", &interpreter.at)]);
+                let mut step = interpreter.shell_step(&[Text::new(":", interpreter.at)]);
                 step.redirects = interpreter.redirects(io, &text);
                 interpreter.write_files(io, &text)?;
                 interpreter.record(step);
@@ -167,9 +166,9 @@ impl Interpreter<'_> {
         let telling = printed.as_str().chars().any(|c| !super::text::is_unknown_segment(c) && c != '\n')
             || printed.known().is_some();
         let redirect = |output: &Output| Redirect {
-            target: self.segments.word(&output.target, &self.at),
+            target: self.word(&output.target),
             append: output.append,
-            text: (output.is_stdout && telling).then(|| self.segments.word(printed, &self.at)),
+            text: (output.is_stdout && telling).then(|| self.word(printed)),
         };
         io.outputs.iter().map(redirect).collect()
     }
@@ -199,7 +198,7 @@ impl Interpreter<'_> {
             _ => Text::default(),
         };
         self.spend_bytes(before.as_str().len() + more.as_str().len());
-        Item::text(Text::join([&before, more], "", &self.at))
+        Item::text(Text::join([&before, more], "", self.at))
     }
 
     /// What is left of standard input, if reading knows any of it.

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::choice::{Assumption, Choice};
 use super::parse::Function;
+use super::store::Store;
 use super::text::Text;
-use crate::syntax::Word;
-
-const BUCKETS: usize = 32;
 
 #[derive(Clone, PartialEq)]
 pub enum Item {
@@ -50,6 +47,15 @@ impl Item {
         }
     }
 
+    /// A text, or the last element of an array.
+    pub fn last_text(&self) -> Option<&Text> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Array(array) => array.entries.values().next_back().map(Rc::as_ref),
+            _ => None,
+        }
+    }
+
     /// The elements of an array, or a text as the only one.
     pub fn elements(&self) -> Vec<Text> {
         match self {
@@ -85,71 +91,11 @@ impl Array {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Space {
-    Variable,
-    /// Holds a success for each variable that is exported.
-    Export,
-    Function,
-    /// The shell's own: `ARGUMENTS`, `DIRECTORIES` and `EXPORTS_ALL`.
-    Shell,
-    File,
-}
-
 pub const ARGUMENTS: &str = "arguments";
 /// The stack of `pushd`.
 pub const DIRECTORIES: &str = "directories";
 /// Holds a success under `set -a`.
 pub const EXPORTS_ALL: &str = "allexport";
-
-type Bucket = Rc<Vec<(Space, Rc<str>, Choice)>>;
-
-/// A map whose copies share the buckets that neither has changed.
-#[derive(Clone, Default)]
-pub struct Store(Rc<[Bucket; BUCKETS]>);
-
-fn bucket_of(name: &str) -> usize {
-    name.bytes().fold(0usize, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % BUCKETS
-}
-
-impl Store {
-    pub fn get(&self, space: Space, name: &str) -> Choice {
-        let entry = self.0[bucket_of(name)].iter().find(|entry| entry.0 == space && *entry.1 == *name);
-        entry.map_or(Choice::Is(Item::Absent), |entry| entry.2.clone())
-    }
-
-    pub fn set(&mut self, space: Space, name: &str, value: Choice) {
-        let bucket = Rc::make_mut(&mut Rc::make_mut(&mut self.0)[bucket_of(name)]);
-        match bucket.iter_mut().find(|entry| entry.0 == space && *entry.1 == *name) {
-            Some(entry) => entry.2 = value,
-            None => bucket.push((space, name.into(), value)),
-        }
-    }
-
-    pub fn names(&self, space: Space) -> Vec<Rc<str>> {
-        let entries = self.0.iter().flat_map(|bucket| bucket.iter());
-        entries.filter(|entry| entry.0 == space).map(|entry| entry.1.clone()).collect()
-    }
-
-    pub fn differences(&self, other: &Self) -> Vec<(Space, Rc<str>)> {
-        let mut found = Vec::new();
-        if Rc::ptr_eq(&self.0, &other.0) {
-            return found;
-        }
-        for (ours, theirs) in self.0.iter().zip(other.0.iter()).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs)) {
-            let changed = ours.iter().filter(|(space, name, value)| !value.same(&other.get(*space, name)));
-            let added = theirs.iter().filter(|new| !ours.iter().any(|old| old.0 == new.0 && old.1 == new.1));
-            found.extend(changed.chain(added).map(|(space, name, _)| (*space, name.clone())));
-        }
-        found
-    }
-
-    fn merge(&mut self, guard: &Rc<[Assumption]>, guarded: &Self) {
-        for (space, name) in self.differences(guarded) {
-            self.set(space, &name, Choice::when(guard, &guarded.get(space, &name), &self.get(space, &name)));
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct State {
@@ -169,8 +115,6 @@ pub struct State {
     pub scratch: Choice,
     /// Whether code that could not be read may have set variables.
     pub open: bool,
-    /// The exported variables, kept until one of them changes.
-    pub environment: Option<Arc<BTreeMap<String, Word>>>,
 }
 
 impl Default for State {
@@ -185,7 +129,6 @@ impl Default for State {
             output: Choice::Is(Item::Absent),
             scratch: Choice::Is(Item::Absent),
             open: false,
-            environment: None,
         }
     }
 }
@@ -217,7 +160,6 @@ impl State {
         self.output = Choice::when(&guard, &earlier.output, &self.output);
         self.scratch = Choice::when(&guard, &earlier.scratch, &self.scratch);
         self.open |= earlier.open;
-        self.environment.take_if(|ours| earlier.environment.as_ref().is_none_or(|theirs| !Arc::ptr_eq(ours, theirs)));
         Rc::make_mut(&mut self.path).truncate(shared);
     }
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::syntax::Word;
 
 pub struct Literal(pub BTreeMap<&'static str, &'static str>);
 
@@ -17,7 +18,7 @@ impl Repository for Literal {
     }
 }
 
-fn trace_with(script: &str, options: &Options) -> Trace {
+pub fn trace_with(script: &str, options: &Options) -> Trace {
     let files = [
         ("lib/common.sh", "SHARED=yes\ngreet() {\n  show hello \"$1\"\n}\nwait_here() { sleep 1; }\n"),
         ("lib/child.sh", "show child \"$1\" \"$PUBLIC\" \"[$PRIVATE]\"\nexit 0\nshow never\n"),
@@ -78,8 +79,15 @@ fn early_returns_keep_their_values() {
 }
 
 #[test]
+fn the_environment_follows_the_branch_that_a_step_is_in() {
+    let script = "p=$(probe); if [ $p = y ]; then export K=2; else export K=3; fi\nshow\nif [ $p != y ]; then show; fi";
+    let trace = trace(script);
+    assert_eq!(Vec::from_iter(shows(&trace).map(|step| step.env.get("K").unwrap().text())), ["2", "3"]);
+}
+
+#[test]
 fn the_environment_is_paired_on_request() {
-    let options = Options { pairs_env: Some(|argv| argv[0].text() == "show"), ..Options::default() };
+    let options = Options { pairs_env: Some(Rc::new(|step| step.program() == "show")), ..Options::default() };
     let trace = trace_with("if probe; then K=2; export AL=1.9; else K=3; fi\nshow $K", &options);
     let pairs: Vec<_> = shows(&trace).map(|step| (step.argv[1].text(), step.env.get("AL").map(Word::text))).collect();
     assert_eq!(pairs, [("2", Some("1.9")), ("3", None)]);
@@ -123,7 +131,7 @@ fn other_scripts_are_followed() {
     let script = "source \"$(dirname \"$0\")/../lib/common.sh\"\ngreet $SHARED\nexport PUBLIC=a; PRIVATE=b\n\
                   cd lib; bash -ex ./child.sh one\nshow after";
     assert_eq!(shown(script), ["hello|yes", "child|one|a|[]", "after"]);
-    assert_eq!(shows(&trace(script)).next().unwrap().callers, [Location::new("jobs/run.sh", 2)]);
+    assert_eq!(*shows(&trace(script)).next().unwrap().callers, [Location::new("jobs/run.sh", 2)]);
     assert_eq!(shown("cat > /tmp/s <<'E'\n#!/bin/bash\nshow $1\nE\n/tmp/s a\necho show b | sh"), ["a", "b"]);
 }
 
@@ -133,7 +141,7 @@ fn wrappers_are_seen_through() {
         "nohup env -u X A=1 timeout -s 9 60 show a\nsrun -N 2 --export=ALL,A=2 docker run --rm -v a:b img bash -c 'show $A'",
     );
     assert_eq!(shown_in(&trace), ["a", "2"]);
-    assert_eq!(trace.steps[0].env["A"].text(), "1");
+    assert_eq!(trace.steps[0].env.get("A").unwrap().text(), "1");
     assert!(trace.steps.iter().any(|step| step.program() == "docker"));
 }
 
@@ -265,7 +273,11 @@ fn each_limit_is_a_problem() {
 fn set_a_exports_what_is_assigned_while_it_is_on() {
     for (on, off) in [("set -a", "set +a"), ("set -eau", "set +a"), ("set -eo allexport", "set +o allexport")] {
         let trace = trace(&format!("A=1\n{on}\nB=2\nread C <<< 3\ncd /tmp\n{off}\nD=4\nshow"));
-        assert_eq!(Vec::from_iter(shows(&trace).flat_map(|step| step.env.keys())), ["B", "C"], "{on}");
+        assert_eq!(
+            Vec::from_iter(shows(&trace).flat_map(|step| step.env.iter().map(|(name, _)| name))),
+            ["B", "C"],
+            "{on}"
+        );
     }
     assert_eq!(shown_in(&trace("set -o pipefail -- a b\nset -euo pipefail\nshow \"$@\"")), ["a|b"]);
 }

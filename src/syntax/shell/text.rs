@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use compact_str::CompactString;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use super::position::Position;
+use crate::syntax::Value;
 use crate::syntax::text::shorten;
-use crate::syntax::{Location, Value, Word};
 
 const FIRST_GAP: u32 = 0xF_0000;
 const MAX_LABEL_CHARS: usize = 2000;
@@ -29,16 +30,16 @@ pub fn without_segments(text: &str) -> String {
 }
 
 /// Texts are equal when their characters are, wherever they came from. Most are short, and need no allocation.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Text {
     string: CompactString,
     /// The line that supplied the text from each byte offset on.
-    origins: SmallVec<[(usize, Location); 1]>,
+    origins: SmallVec<[(usize, Position); 1]>,
 }
 
 impl Text {
-    pub fn new(string: impl Into<CompactString>, at: &Location) -> Self {
-        Self { string: string.into(), origins: smallvec![(0, at.clone())] }
+    pub fn new(string: impl Into<CompactString>, at: Position) -> Self {
+        Self { string: string.into(), origins: SmallVec::from_buf([(0, at)]) }
     }
 
     /// Text that counts as supplied by whichever line uses it.
@@ -47,10 +48,13 @@ impl Text {
     }
 
     /// Text as it is in a file, one line after another from `at`.
-    pub fn from_source(source: &str, at: &Location) -> Self {
+    pub fn from_source(source: &str, at: Position) -> Self {
+        if !source.is_empty() && source.bytes().all(|byte| byte != b'\n') {
+            return Self::new(source, at);
+        }
         let mut text = Self::default();
         for (line, piece) in (at.line..).zip(source.split_inclusive('\n')) {
-            text.push_str(piece, &at.with_line(line));
+            text.push_str(piece, at.with_line(line));
         }
         text
     }
@@ -63,41 +67,45 @@ impl Text {
         (!has_unknown_segment(&self.string)).then_some(self.as_str())
     }
 
-    pub fn origin(&self, offset: usize) -> Option<&Location> {
+    pub fn origin(&self, offset: usize) -> Option<Position> {
         let after = self.origins.partition_point(|(start, _)| *start <= offset);
-        self.origins.get(after.saturating_sub(1)).map(|(_, at)| at)
+        self.origins.get(after.saturating_sub(1)).map(|(_, at)| *at)
     }
 
-    pub fn push_str(&mut self, string: &str, at: &Location) {
+    pub fn push_str(&mut self, string: &str, at: Position) {
         self.mark(self.string.len(), at);
         self.string.push_str(string);
     }
 
     /// `at` places `other` if it has no line of its own.
-    pub fn push(&mut self, other: &Text, at: &Location) {
+    pub fn push(&mut self, other: &Text, at: Position) {
+        if self.origins.is_empty() && self.string.is_empty() && !other.origins.is_empty() {
+            *self = other.clone();
+            return;
+        }
         if other.origins.is_empty() {
             self.mark(self.string.len(), at);
         }
         for (start, origin) in &other.origins {
-            self.mark(self.string.len() + start, origin);
+            self.mark(self.string.len() + start, *origin);
         }
         self.string.push_str(&other.string);
     }
 
-    fn mark(&mut self, offset: usize, at: &Location) {
+    fn mark(&mut self, offset: usize, at: Position) {
         if self.origins.last().is_some_and(|(start, _)| *start == offset) {
             self.origins.pop();
         }
-        if self.origins.last().is_none_or(|(_, last)| last != at) {
-            self.origins.push((offset, at.clone()));
+        if self.origins.last().is_none_or(|(_, last)| *last != at) {
+            self.origins.push((offset, at));
         }
     }
 
     pub fn slice(&self, range: Range<usize>) -> Self {
         let later = self.origins.partition_point(|(start, _)| *start <= range.start);
         let inner = self.origins.iter().skip(later).take_while(|(start, _)| *start < range.end);
-        let first = self.origin(range.start).map(|at| (0, at.clone()));
-        let origins = first.into_iter().chain(inner.map(|(start, at)| (start - range.start, at.clone()))).collect();
+        let first = self.origin(range.start).map(|at| (0, at));
+        let origins = first.into_iter().chain(inner.map(|(start, at)| (start - range.start, *at))).collect();
         Self { string: self.string.get(range).unwrap_or_default().into(), origins }
     }
 
@@ -107,10 +115,10 @@ impl Text {
 
     /// Other characters, derived from these and so from the same line.
     pub fn derive(&self, string: impl Into<CompactString>) -> Self {
-        Self { string: string.into(), origins: self.origins.iter().take(1).cloned().collect() }
+        Self { string: string.into(), origins: self.origins.iter().take(1).copied().collect() }
     }
 
-    pub fn join<'t>(texts: impl IntoIterator<Item = &'t Text>, separator: &str, at: &Location) -> Self {
+    pub fn join<'t>(texts: impl IntoIterator<Item = &'t Text>, separator: &str, at: Position) -> Self {
         let mut joined = Self::default();
         for (index, text) in texts.into_iter().enumerate() {
             if index > 0 {
@@ -130,7 +138,7 @@ impl Text {
     }
 
     /// Each run of characters with the line that supplied it.
-    pub fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Location>)> {
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, Option<Position>)> {
         let later = || self.origins.iter().map(|(start, _)| *start).filter(|start| *start > 0);
         let ranges = [0].into_iter().chain(later()).zip(later().chain([self.string.len()]));
         ranges.map(|(start, end)| (self.string.get(start..end).unwrap_or_default(), self.origin(start)))
@@ -138,6 +146,13 @@ impl Text {
 
     pub fn without_final_newlines(&self) -> Self {
         self.slice(0..self.string.trim_end_matches('\n').len())
+    }
+}
+
+impl Clone for Text {
+    fn clone(&self) -> Self {
+        // The derived one would copy element by element.
+        Self { string: self.string.clone(), origins: SmallVec::from_slice(&self.origins) }
     }
 }
 
@@ -210,9 +225,5 @@ impl UnknownSegments {
 
     pub fn value(&self, text: &str) -> Value {
         if has_unknown_segment(text) { Value::Unknown(self.render(text)) } else { Value::Known(text.to_owned()) }
-    }
-
-    pub fn word(&self, text: &Text, at: &Location) -> Word {
-        Word { value: self.value(text.as_str()), at: text.origin(0).unwrap_or(at).clone() }
     }
 }

@@ -6,6 +6,7 @@ use super::state::Item;
 use super::text::{Content, Text, has_unknown_segment};
 use super::wrappers::program;
 use super::{calculator, filters, limits};
+use crate::syntax::paths::file_name;
 
 /// They print nothing that a script would use.
 const SILENT: [&str; 12] =
@@ -27,8 +28,8 @@ impl Interpreter<'_> {
             Some(text) => text.clone(),
             None if !self.output_matters(io) || SILENT.contains(&program(name)) => Text::default(),
             None => {
-                let input = self.read(&self.state.input)?.elements().pop();
-                self.unknown_output(argv, input.as_ref())
+                let input = self.read(&self.state.input)?;
+                self.unknown_output(argv, input.last_text())
             }
         };
         step.redirects = self.redirects(io, &printed);
@@ -44,14 +45,14 @@ impl Interpreter<'_> {
 
     /// An unknown segment that tells which command made it, and from what.
     pub fn unknown_output(&mut self, argv: &[Text], input: Option<&Text>) -> Text {
-        let command = Text::join(argv, " ", &self.at);
+        let command = Text::join(argv, " ", self.at);
         let input = input.map(|text| self.segments.render(text.as_str().trim_end())).unwrap_or_default();
         let label = match input.strip_prefix("$(").and_then(|piped| piped.strip_suffix(')')) {
             Some(piped) => format!("$({piped} | {})", command.as_str()),
             None if input.is_empty() => format!("$({})", command.as_str()),
             None => format!("$({} <<< {input})", command.as_str()),
         };
-        Text::new(String::from(self.segments.open(&label, Content::Any)), &self.at)
+        Text::new(String::from(self.segments.open(&label, Content::Any)), self.at)
     }
 
     /// Keeps track of the files that the script wrote and may yet run or hand to a server.
@@ -85,16 +86,16 @@ impl Interpreter<'_> {
             ("cat", []) | ("tee", _) => return self.input(),
             ("cat", paths) => {
                 let texts = paths.iter().map(|path| self.file_text(path)).collect::<Attempt<Option<Vec<_>>>>()?;
-                return Ok(texts.map(|texts| Text::join(&texts, "", &self.at)));
+                return Ok(texts.map(|texts| Text::join(&texts, "", self.at)));
             }
-            ("seq", _) => return Ok(seq(&words).map(|text| Text::new(text, &self.at))),
+            ("seq", _) => return Ok(seq(&words).map(|text| Text::new(text, self.at))),
             ("pwd", _) => Some(self.directory()?),
             ("realpath" | "readlink", [path]) => Some(self.absolute(path)?),
             ("dirname", [path]) => dirname(path),
             ("basename", [path, suffix @ ..]) => basename(path, suffix.first().unwrap_or(&"")),
             // Any name serves, as long as no other file has it.
             ("mktemp", _) => {
-                let (index, _) = self.temporary_files.insert_full((self.at.clone(), self.callers.last().cloned()));
+                let (index, _) = self.temporary_files.insert_full((self.at, self.callers.last().cloned()));
                 Some(format!("/tmp/tmp.{index}"))
             }
             ("expr" | "python" | "python3" | "awk" | "bc", _) => {
@@ -108,7 +109,7 @@ impl Interpreter<'_> {
             _ => None,
         };
         let origin = arguments.iter().find(|_| name.ends_with("name")).and_then(|path| path.origin(0));
-        Ok(line.map(|line| Text::new(line + "\n", origin.unwrap_or(&self.at))))
+        Ok(line.map(|line| Text::new(line + "\n", origin.unwrap_or(self.at))))
     }
 }
 
@@ -135,6 +136,6 @@ fn dirname(path: &str) -> Option<String> {
 }
 
 fn basename(path: &str, suffix: &str) -> Option<String> {
-    let name = path.trim_end_matches('/').rsplit('/').next().filter(|name| !has_unknown_segment(name))?;
+    let name = Some(file_name(path)).filter(|name| !has_unknown_segment(name))?;
     Some(name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name).to_owned())
 }

@@ -1,8 +1,10 @@
 //! What a script would do, as the commands that it reaches.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use super::environment::Environment;
+use crate::syntax::paths::file_name;
 use crate::syntax::{Location, Problem, Value, Word};
 
 #[derive(Clone, Debug, Default)]
@@ -29,12 +31,12 @@ pub struct Step {
     /// The last line of the command, its heredoc included.
     pub last_line: u32,
     /// The calls and `source` lines that led here, outermost first.
-    pub callers: Vec<Location>,
+    pub callers: Rc<[Location]>,
     /// The wrappers that it runs under, outermost first, those around its script included.
-    pub wrappers: Arc<[Wrapper]>,
+    pub wrappers: Rc<[Wrapper]>,
     /// Exported variables, and assignments in front of the command. Empty for the shell's own commands.
     /// Where undecided branches disagree it holds one of their values, unless `Options::pairs_env` asks for each.
-    pub env: Arc<BTreeMap<String, Word>>,
+    pub env: Environment,
     pub cwd: Value,
     /// A heredoc, a here-string or piped text, located at its first line.
     pub stdin: Option<Word>,
@@ -84,6 +86,6 @@ pub struct Written {
 impl Step {
     /// The command's name without its folder.
     pub fn program(&self) -> &str {
-        self.argv.first().and_then(|word| word.text().rsplit('/').next()).unwrap_or_default()
+        self.argv.first().map_or("", |word| file_name(word.text()))
     }
 }

@@ -1,16 +1,17 @@
-//! Reading and setting variables, and the environment that they make.
+//! Reading and setting variables.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
+
+use compact_str::CompactString;
 
 use super::choice::Choice;
 use super::fields::Purpose;
 use super::interpreter::{Attempt, Interpreter};
-use super::state::{ARGUMENTS, Array, EXPORTS_ALL, Item, Space, Subscript};
+use super::state::{ARGUMENTS, Array, EXPORTS_ALL, Item, Subscript};
+use super::store::Space;
 use super::text::{Content, Text, without_segments};
 use super::{Variable, limits};
-use crate::syntax::{Value, Word};
+use crate::syntax::Value;
 
 /// Bash sets these itself, to what static analysis cannot know.
 const DYNAMIC: [&str; 13] = [
@@ -30,7 +31,7 @@ const DYNAMIC: [&str; 13] = [
 ];
 
 /// Values that were replaced for a while.
-pub type Hidden = Vec<(Space, String, Choice)>;
+pub type Hidden = Vec<(Space, CompactString, Choice)>;
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
@@ -42,10 +43,10 @@ impl Interpreter<'_> {
         if !self.unwatched && self.options.watch.as_ref().is_some_and(|watch| watch.variable == name) {
             self.read_watched.set(true);
         }
-        Ok(match self.read(&self.state.names.get(Space::Variable, name))? {
+        Ok(match self.read(self.state.names.get(Space::Variable, name))? {
             Item::Reference(target) => {
                 self.read_watched.set(true);
-                self.read(&self.state.names.get(Space::Variable, &target))?
+                self.read(self.state.names.get(Space::Variable, &target))?
             }
             Item::Absent if name == "BASH_SOURCE" => {
                 let names = std::iter::once(&self.code.name).chain(self.calls.iter().rev().map(|call| &call.caller));
@@ -62,7 +63,8 @@ impl Interpreter<'_> {
                 Value::Known(string) => without_segments(string),
                 Value::Unknown(label) => self.segments.open(&without_segments(label), Content::NotEmpty).to_string(),
             };
-            self.set_text(name, at.as_ref().map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
+            let at = at.as_ref().map(|at| self.paths.position(at));
+            self.set_text(name, at.map_or_else(|| Text::unplaced(&string), |at| Text::new(&string, at)));
             self.export(name, *exported);
         }
     }
@@ -76,7 +78,7 @@ impl Interpreter<'_> {
     }
 
     pub fn arguments(&mut self) -> Attempt<Vec<Text>> {
-        Ok(match self.read(&self.state.names.get(Space::Shell, ARGUMENTS))? {
+        Ok(match self.read(self.state.names.get(Space::Shell, ARGUMENTS))? {
             Item::Unknown => vec![self.segments.text("${@}", Content::Any)],
             item => item.elements(),
         })
@@ -92,8 +94,10 @@ impl Interpreter<'_> {
 
     pub fn set_variable(&mut self, name: &str, item: Item) {
         match self.state.names.get(Space::Variable, name) {
-            Choice::Is(Item::Reference(target)) => self.put(Space::Variable, &target, Choice::Is(item)),
-            _ => self.put(Space::Variable, name, Choice::Is(item)),
+            Choice::Is(Item::Reference(target)) => {
+                self.state.names.set(Space::Variable, &target.clone(), Choice::Is(item))
+            }
+            _ => self.state.names.set(Space::Variable, name, Choice::Is(item)),
         }
         let exports_all = *self.state.names.get(Space::Shell, EXPORTS_ALL).any(&self.state.path) == Item::SUCCESS;
         if exports_all && !matches!(name, "PWD" | "OLDPWD") {
@@ -101,35 +105,23 @@ impl Interpreter<'_> {
         }
     }
 
-    pub fn put(&mut self, space: Space, name: &str, value: Choice) {
-        // Each local variable is put back on return. Building the environment again is the costliest part of a step.
-        let is_exported = || !matches!(self.state.names.get(Space::Export, name), Choice::Is(Item::Absent));
-        if self.state.environment.is_some()
-            && (space == Space::Export || is_exported())
-            && !self.state.names.get(space, name).same(&value)
-        {
-            self.state.environment = None;
-        }
-        self.state.names.set(space, name, value);
-    }
-
     pub fn export(&mut self, name: &str, exported: bool) {
-        self.put(Space::Export, name, Choice::Is(if exported { Item::SUCCESS } else { Item::Absent }));
+        self.state.names.set(Space::Export, name, Choice::Is(if exported { Item::SUCCESS } else { Item::Absent }));
     }
 
     /// What `name` is now, to be put back later.
-    pub fn hide(&self, name: &str) -> [(Space, String, Choice); 2] {
-        [Space::Variable, Space::Export].map(|space| (space, name.to_owned(), self.state.names.get(space, name)))
+    pub fn hide(&self, name: &str) -> [(Space, CompactString, Choice); 2] {
+        [Space::Variable, Space::Export].map(|space| (space, name.into(), self.state.names.get(space, name).clone()))
     }
 
     pub fn restore(&mut self, hidden: Hidden) {
-        hidden.into_iter().rev().for_each(|(space, name, value)| self.put(space, &name, value));
+        hidden.into_iter().rev().for_each(|(space, name, value)| self.state.names.set(space, &name, value));
     }
 
     /// `None` if static analysis cannot tell which element is meant.
     pub fn subscript(&mut self, array: &Array, source: &str) -> Attempt<Option<Subscript>> {
         if array.associative {
-            let key = self.expand_text(Purpose::Whole, source, &self.at.clone())?;
+            let key = self.expand_text(Purpose::Whole, source, self.at)?;
             return Ok(key.known().map(|key| Subscript::Key(key.to_owned())));
         }
         let from_start = |index: i64| if index < 0 { index.saturating_add(array.next_index()) } else { index };
@@ -155,32 +147,5 @@ impl Interpreter<'_> {
         }
         self.spend(array.entries.len() / limits::BYTES_PER_UNIT);
         self.set_variable(name, Item::Array(Rc::new(array)));
-    }
-
-    /// With `paired`, the values of this very path; without, any that it allows.
-    pub fn environment(&mut self, paired: bool) -> Attempt<Arc<BTreeMap<String, Word>>> {
-        if let Some(environment) = self.state.environment.as_ref().filter(|_| !paired) {
-            return Ok(environment.clone());
-        }
-        let mut environment = Vec::new();
-        let mut names = self.state.names.names(Space::Export);
-        self.spend(names.len() / 16);
-        names.sort_unstable();
-        for name in names {
-            let value = |space| {
-                let choice = self.state.names.get(space, &name);
-                if paired { self.read(&choice) } else { Ok(choice.any(&self.state.path).clone()) }
-            };
-            if value(Space::Export)? == Item::Absent {
-                continue;
-            }
-            let word = match value(Space::Variable)? {
-                Item::Text(text) => self.segments.word(&text, &self.at),
-                Item::Unknown => Word { value: Value::Unknown(format!("${{{name}}}")), at: self.at.clone() },
-                _ => continue,
-            };
-            environment.push((name.to_string(), word));
-        }
-        Ok(self.state.environment.insert(Arc::new(BTreeMap::from_iter(environment))).clone())
     }
 }

@@ -1,6 +1,7 @@
 //! Commands that run the command in their arguments.
 
 use super::text::Text;
+use crate::syntax::paths::file_name;
 
 const SHELLS: [&str; 4] = ["bash", "sh", "dash", "zsh"];
 
@@ -55,7 +56,7 @@ fn wrapper(name: &str) -> Option<Syntax> {
 }
 
 pub fn program(word: &Text) -> &str {
-    word.as_str().rsplit('/').next().unwrap_or_default()
+    file_name(word.as_str())
 }
 
 pub fn unwrap(argv: &[Text]) -> Option<Wrapped> {
