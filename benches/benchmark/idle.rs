@@ -1,4 +1,7 @@
 //! What a server costs while nothing happens.
+//!
+//! Half of the open pull requests are green. An hour is the reconciler's 12 passes, run 5 s apart. The token is replaced
+//! after the sixth, which invalidates every ETag.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};

@@ -1,4 +1,9 @@
 //! How fast webhooks are made durable in Postgres, by the gate and by Probot.
+//!
+//! Signed events go into a Postgres with `fsync` on, over 32 connections. The two alternate for three runs each, after a
+//! warm-up, and the rows are counted afterwards. Probot writes the same rows, in one transaction for each event; the gate
+//! joins the events that arrive together. For the rates, GitHub is delayed so that the workers are idle, because Probot has
+//! none. For the latency they are busy, and each is measured from when its event was due. All share the machine.
 
 use std::time::Duration;
 

@@ -1,4 +1,6 @@
 //! The baseline for intake, installed from npm into a temporary folder.
+//!
+//! `.ci/run` does not check it. After a change, run `npm ci --ignore-scripts && npm run check` in `probot/`.
 
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;

@@ -1,4 +1,7 @@
 //! What ten times as much costs.
+//!
+//! `check` runs with no delay, at real size and with ten times the files, jobs or comments. The pages are timed with
+//! 10,000 and 100,000 verdicts in SQLite, ten minutes apart. Up to 1.2 times counts as no slower.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};

@@ -1,4 +1,7 @@
 //! How long a verdict takes, with the caches full and empty.
+//!
+//! A server on SQLite sees a pull request open and its sweep end. The time runs from the sign-off until GitHub answers
+//! the status request. Two more events follow, and then the sign-off is deleted.
 
 use std::time::{Duration, Instant};
 

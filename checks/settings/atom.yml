@@ -1,4 +1,4 @@
-# ATOM as of 2026-08-22, and other names that InferenceX has used. docs/settings.md explains the keys.
+# ATOM as of 2026-08-22, and other names that InferenceX has used. docs/settings.md explains the format.
 # The classes are model-labelled.
 
 separator: "-"

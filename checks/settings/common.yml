@@ -1,4 +1,4 @@
-# What holds for every engine: wrappers, libraries and the benchmark's own scripts. docs/settings.md explains the keys.
+# What holds for every engine: wrappers, libraries and the benchmark's own scripts. docs/settings.md explains the format.
 # The classes are model-labelled.
 
 # Whose file lists a variable.

@@ -1,4 +1,4 @@
-# An engine that names.yml does not list, and the flags of clients and tools. docs/settings.md explains the keys.
+# An engine that names.yml does not list, and the flags of clients and tools. docs/settings.md explains the format.
 
 switches: [enable-*, disable-*, trust-remote-code]
 aliases:

@@ -1,4 +1,4 @@
-# SGLang 0.5.17 and 1.0.1, and older or patched names that InferenceX has used. docs/settings.md explains the keys.
+# SGLang 0.5.17 and 1.0.1, and older or patched names that InferenceX has used. docs/settings.md explains the format.
 # The classes are model-labelled.
 
 positional-model: first

@@ -1,4 +1,4 @@
-# The TileRT settings that InferenceX uses. docs/settings.md explains the keys. The classes are model-labelled.
+# The TileRT settings that InferenceX uses. docs/settings.md explains the format. The classes are model-labelled.
 
 switches: [enable-*, disable-*, trust-remote-code]
 model-is-profile: true

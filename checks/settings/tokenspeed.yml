@@ -1,4 +1,4 @@
-# The TokenSpeed settings that InferenceX uses. docs/settings.md explains the keys. The classes are model-labelled.
+# The TokenSpeed settings that InferenceX uses. docs/settings.md explains the format. The classes are model-labelled.
 
 positional-model: first
 switches: [enable-*, disable-*]

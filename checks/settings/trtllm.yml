@@ -1,5 +1,5 @@
 # TRT-LLM, from the lists of arguments and the C++ variables in its repository, and the names that InferenceX has used.
-# Its Python variables are incomplete. docs/settings.md explains the keys. The classes are model-labelled.
+# Its Python variables are incomplete. docs/settings.md explains the format. The classes are model-labelled.
 
 positional-model: anywhere
 separator: _

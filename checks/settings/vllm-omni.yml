@@ -1,4 +1,4 @@
-# What vLLM-Omni has besides the settings of vllm.yml. docs/settings.md explains the keys. The classes are model-labelled.
+# What vLLM-Omni has besides the settings of vllm.yml. docs/settings.md explains the format. The classes are model-labelled.
 
 aliases:
   ulysses-degree: usp

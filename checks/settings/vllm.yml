@@ -1,4 +1,4 @@
-# vLLM 0.27.1 and 0.35.0, and older or patched names that InferenceX has used. docs/settings.md explains the keys.
+# vLLM 0.27.1 and 0.35.0, and older or patched names that InferenceX has used. docs/settings.md explains the format.
 # The classes are model-labelled.
 
 positional-model: anywhere

@@ -34,30 +34,45 @@ static VLLM_OMNI: LazyLock<Catalog> = LazyLock::new(|| {
 static OTHER: LazyLock<Catalog> = catalog!("other");
 pub(in crate::launch) static COMMON: LazyLock<Common> = catalog!("common");
 
-/// For names, then for values: the first pattern that matches gives the class.
+/// For names, then for values: the first pattern that matches gives the class. Names are in lower case, with `_`
+/// for `-`. A value that cannot be read is unclear.
 pub(super) type ValueClasses = IndexMap<String, IndexMap<String, Class>>;
 
-/// One engine's settings. `docs/settings.md` explains the keys.
+/// One engine's settings. `docs/settings.md` explains the entries and their classes.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub(in crate::launch) struct Catalog {
     pub(super) positional_model: Option<Position>,
+    /// What both `-` and `_` mean before the first dot. Without it, they differ.
     pub(super) separator: Option<String>,
+    /// Whether a unique prefix gives the whole flag, as in argparse.
     pub(super) abbreviations: bool,
+    /// Whether a flag replaces the whole value from a `--config` file. Otherwise they merge key by key.
     pub(super) flags_replace_config: bool,
+    /// Whether a `--model` without a slash names a built-in profile, and not a checkpoint.
     pub(super) model_is_profile: bool,
+    /// TRT-LLM's `--set PATH=VALUE`, which is applied last.
     pub(super) set_flag: Option<String>,
+    /// The key of the config that sets variables, as TRT-LLM's `env_overrides` does.
     pub(super) variables_key: Option<String>,
+    /// Flags that take no value, besides those whose default is `true` or `false`.
     pub(super) switches: Vec<String>,
     pub(super) aliases: BTreeMap<String, String>,
+    /// What an upstream recipe must document.
     pub(super) major: Vec<String>,
     pub(super) major_kernels: Option<MajorKernels>,
+    /// The sizes that turn a kind of parallelism on.
     pub(super) parallelism: Vec<String>,
+    /// The settings that name a checkpoint.
     pub(super) checkpoints: Vec<String>,
+    /// By setting, values that mean the same as another.
     pub(super) same_values: IndexMap<String, IndexMap<String, String>>,
     pub(super) dashes_are_underscores: Vec<String>,
+    /// What a documented setting also documents. A parallel size of 2 means any size above 1.
     pub(super) implies: Vec<Implication>,
+    /// Variables that the engine's ROCm images export.
     pub(super) image_defaults: BTreeMap<String, String>,
+    /// For each size of a row, the flags whose product it is.
     pub row_sizes: IndexMap<String, Vec<String>>,
     pub speculation: SpeculationNames,
     pub(super) values: ValueClasses,
@@ -70,6 +85,7 @@ pub(in crate::launch) struct Common {
     pub(super) variable_prefixes: BTreeMap<String, Engine>,
     pub(super) any_engine: Entries,
     pub(super) values: ValueClasses,
+    /// Settings that turn off what a framework's frontend does instead, such as tokenizing under Dynamo.
     pub(super) left_to_frontend: BTreeMap<String, Vec<String>>,
     pub(super) off_values: Vec<String>,
     pub(super) unquantized_values: Vec<String>,
@@ -106,7 +122,9 @@ pub(in crate::launch) struct SpeculationNames {
     pub length: Vec<String>,
     pub length_by_method: BTreeMap<String, DraftLength>,
     pub pins: Vec<Pin>,
+    /// The settings without which a pin does nothing.
     pub pins_need: BTreeMap<String, String>,
+    /// What the launchers' injector sets besides the pin.
     pub injected: BTreeMap<String, String>,
 }
 
