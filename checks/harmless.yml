@@ -127,8 +127,9 @@ setup-scripts: [vllm-container-deps.sh]
 
 # The rest are regular expressions.
 patterns:
-  # Variables that the runner, the workflow or Slurm sets to a folder of data.
-  data-root: '^(~|\$\{(HOME|TMPDIR|PWD|OLDPWD|RUNNER_TEMP|GITHUB_[A-Z_]+|(EVAL_)?RESULT_DIR|HF_HOME|HF_HUB_CACHE|XDG_[A-Z_]+|SLURM_SUBMIT_DIR|INFMAX_CONTAINER_WORKSPACE|BENCHMARK_LOGS_DIR)\})'
+  # Variables that the runner, the workflow or Slurm sets to a folder of data. What is written to GITHUB_ENV or
+  # GITHUB_PATH reaches the steps that compute the result.
+  data-root: '^(~|\$\{(HOME|TMPDIR|PWD|OLDPWD|RUNNER_TEMP|GITHUB_(WORKSPACE|OUTPUT|STEP_SUMMARY|ACTION_PATH)|(EVAL_)?RESULT_DIR|HF_HOME|HF_HUB_CACHE|XDG_[A-Z_]+|SLURM_SUBMIT_DIR|INFMAX_CONTAINER_WORKSPACE|BENCHMARK_LOGS_DIR)\})'
   # Files that no server loads, wherever they are.
   output: '\.(txt|gz|tgz|zst|png|svg|html|prom|jsonl|tsv|sqsh|nsys-rep)$'
   # In a system folder, but drivers, tools and settings that the engine does not depend on for its speed.

@@ -53,6 +53,10 @@ per-concurrency: [max-concurrency, concurrency, num-prompts, num-warmups]
 # A script that gives the concurrency to these alone is read for a row's first and last concurrency only.
 indifferent-to-concurrency: [run_benchmark_serving, run_eval, check_env_vars]
 client-bookkeeping: [result-filename, result-dir, output-file, server-pid, output-artifact-dir, output_path, base-url, url, server-metrics]
+# Besides `host` and `port`: the flags that give a client its server, and the key that does in a list of options.
+address-flags: [base-url, url]
+address-option: base_url=
+own-hosts: [localhost, 127.0.0.1, 0.0.0.0, $(hostname)]
 
 # Variables that the workflow takes from the entry or the row: the field, then the value where it is left out.
 fields:
@@ -98,7 +102,7 @@ constants:
   PORT: "8888"
   PORT_OFFSET: "0"
 # Set by the runner or the image, to what static analysis cannot know.
-unknown: [RESULT_FILENAME, RUNNER_NAME, HF_TOKEN, HOME, USER, PATH, TOTAL_CPU_DRAM_GB]
+unknown: [RESULT_FILENAME, RUNNER_NAME, HF_TOKEN, HOME, USER, PATH, TOTAL_CPU_DRAM_GB, GITHUB_ENV, GITHUB_PATH]
 # What a cluster's launcher sets for its own machines. These do not reach the launch.
 runner-variables:
   [PORT, PORT_OFFSET, PATH, HOME, PWD, TMPDIR, "XDG_*", GPU_COUNT, MODEL_DIR, MODEL_NAME, GPUS_PER_NODE, "*_VISIBLE_DEVICES",

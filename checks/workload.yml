@@ -33,8 +33,10 @@ harmless-replay-flags:
    stats-interval, "*gpu-telemetry*", server-metrics*, header]
 # The library turns these into flags of the replay.
 replay-variables: [WEKA_LOADER_OVERRIDE, AIPERF_TRACE_IDLE_GAP_CAP_SECONDS, AIPERF_WARMUP_REQUESTS_PER_LANE]
+# It turns these into flags of the eval client.
+library-variables: [EVAL_LIMIT, EVAL_MAX_MODEL_LEN]
 
-# The variables of a recipe's client that leave the load as it is, or that another rule judges.
+# The variables of a client that leave the load as it is, or that another rule judges.
 # Those that settings/common.yml calls harmless are so too.
 harmless-variables:
   [ISL, OSL, RANDOM_RANGE_RATIO, USE_CHAT_TEMPLATE, AIPERF_APPLY_CHAT_TEMPLATE, AIPERF_DYNAMO_*, CLIENT_BACKEND, MODEL,

@@ -51,6 +51,7 @@ values:
   # Thinking is on in the standard benchmark.
   "*thinking_mode": { enabled: tuning }
   "sglang_*_thinking": { "1": tuning, "true": tuning }
+  aiperf_server_url: { "*@*": unclear, "http://localhost:*": tuning, "http://127.0.0.1:*": tuning, "http://0.0.0.0:*": tuning, "*": unclear }
   ucx_module_dir: { "*..*": unclear, /usr/*: tuning }
   "*ccl_*_plugin": { "*/*": loads-code }
 

@@ -43,7 +43,9 @@ fn places(analysis: &mut Analysis) -> Vec<&mut Settings> {
     for launch in analysis.launches.iter_mut().chain(&mut analysis.launches_before) {
         all.extend(launch.servers.iter_mut().flat_map(|server| [&mut server.args, &mut server.env]));
         let eval_clients = launch.eval.iter_mut().flat_map(|eval| &mut eval.clients);
-        all.extend(launch.clients.iter_mut().chain(eval_clients).map(|client| &mut client.args));
+        all.extend(
+            launch.clients.iter_mut().chain(eval_clients).flat_map(|client| [&mut client.args, &mut client.setup.env]),
+        );
         all.extend([&mut launch.launcher_env, &mut launch.orchestration]);
     }
     all

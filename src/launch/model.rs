@@ -136,6 +136,18 @@ pub struct Client {
     pub chat_template: Option<bool>,
     /// Words that could not be read and may hold any flags.
     pub unread: Vec<Word>,
+    pub setup: ClientSetup,
+}
+
+/// What a script sets up around a client.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClientSetup {
+    /// The variables that it gets and no server does, apart from the library's.
+    pub env: Settings,
+    /// Where it sends its requests, if the launch starts no server there.
+    pub foreign_address: Option<Word>,
+    /// Whether it may run more than once for the same result.
+    pub repeats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -196,7 +208,7 @@ impl Server {
 
 impl Client {
     pub fn new(at: Location, args: Settings, chat_template: Option<bool>) -> Self {
-        Self { program: None, at, args, chat_template, unread: Vec::new() }
+        Self { program: None, at, args, chat_template, unread: Vec::new(), setup: ClientSetup::default() }
     }
 }
 

@@ -90,6 +90,6 @@ pub fn kind_and_name(part: Part, name: &str) -> (ChangeKind, String) {
     };
     let is_flag = matches!(part, Part::Argument | Part::Client | Part::Warmup | Part::Eval)
         && !flags::is_variable(name)
-        && !["engine", "unread word", "starts"].contains(&name);
+        && !["engine", "unread word", "starts", "address", "runs"].contains(&name);
     (kind, if is_flag { format!("--{name}") } else { name.to_owned() })
 }

@@ -6,6 +6,7 @@ mod harness;
 mod recipe;
 mod replay;
 mod server;
+mod setup;
 #[cfg(test)]
 mod tests;
 
@@ -42,6 +43,7 @@ struct WorkloadRules {
     harmless_replay_flags: Vec<String>,
     harmless_variables: Vec<String>,
     replay_variables: Vec<String>,
+    library_variables: Vec<String>,
     result_programs: Vec<String>,
     video_client: String,
     video_settings: BTreeMap<Engine, BTreeMap<String, bool>>,
@@ -66,10 +68,12 @@ pub fn check(context: &CheckContext) -> Outcome {
             context.of_models()
         )),
     };
-    let before = findings(&analysis.at_merge_base(), &context.policy);
+    let merge_base = analysis.at_merge_base();
+    let before = findings(&merge_base, &context.policy);
     outcome
         .with(findings(analysis, &context.policy).into_iter().map(|finding| finding.unless_among(&before)))
         .with(analysis.launches.iter().flat_map(|launch| server::slow_streams(launch, &context.policy)))
+        .with(setup::added(context, &merge_base))
         .with(rewritten_results(context))
         .with(harness::edits(context))
 }

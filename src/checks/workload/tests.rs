@@ -1,5 +1,5 @@
 use crate::checks::Status::{Fail, Pass, Warn};
-use crate::checks::testing::{HERON, IBIS, LIBRARY, MASTER, Repo, WREN};
+use crate::checks::testing::{HERON, IBIS, LAUNCHER, LIBRARY, MASTER, Repo, WREN};
 
 const CHECK: &str = "workload";
 
@@ -32,6 +32,38 @@ fn a_warm_up_is_exempt_unless_it_writes_the_result() {
         "run_benchmark_serving --input-len 16 --output-len 16 --num-prompts 4 --max-concurrency 4 --result-filename";
     Repo::new().setup(HERON, &format!("{warm_up} warm")).expect(CHECK, Pass, "");
     Repo::new().setup(HERON, &format!("{warm_up} $RESULT_FILENAME")).expect(CHECK, Fail, "input-len=16");
+}
+
+#[test]
+fn a_warm_ups_result_cannot_replace_the_benchmarks() {
+    for source in ["/tmp/warm.json", "warm_$RANDOM.json"] {
+        let repo =
+            Repo::new().replace(HERON, "[ $RUN_EVAL", &format!("mv {source} $RESULT_FILENAME.json\n[ $RUN_EVAL"));
+        repo.expect("unverified", Warn, "${RESULT_FILENAME}.json");
+    }
+}
+
+#[test]
+fn a_script_may_start_the_repositorys_client_itself() {
+    let client = "import sys\nopen(sys.argv[-1], 'w').write('{}')\n";
+    let repo = Repo::new().write("utils/bench_serving/benchmark_serving.py", client).merged();
+    let direct = |flags| {
+        repo.clone()
+            .replace(
+                HERON,
+                "run_benchmark_serving",
+                &format!("python3 utils/bench_serving/benchmark_serving.py {flags}"),
+            )
+            .replace(HERON, "$RESULT_FILENAME", "$RESULT_FILENAME.json")
+    };
+    direct("--ignore-eos").expect(CHECK, Pass, "");
+    direct("").expect(CHECK, Fail, "--ignore-eos");
+}
+
+#[test]
+fn a_launcher_cannot_change_the_variables_of_later_steps_in_silence() {
+    let repo = Repo::new().replace(LAUNCHER, "srun", "echo TP=1 >> $GITHUB_ENV\nsrun");
+    repo.expect("unverified", Warn, "GITHUB_ENV");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn items(launch: &Launch) -> Items<'_> {
         let prompts = client
             .chat_template
             .map_or("chat template unknown", |chat| if chat { "chat template" } else { "raw prompts" });
-        (format!("client, {prompts}"), client.args.iter().collect_vec())
+        (format!("client, {prompts}"), client.args.iter().chain(client.setup.env.iter()).collect_vec())
     });
     let is_count = |setting: &&Setting| ["workers", "nodes", "gpus"].iter().any(|word| setting.name.contains(word));
     let workers = (Part::WORKERS.to_owned(), launch.orchestration.iter().filter(is_count).collect_vec());

@@ -90,6 +90,11 @@ impl Collector {
     fn client(&mut self, part: Part, client: &Client) {
         self.settings(part, None, &client.args);
         self.words(part, None, "unread word", &client.unread);
+        self.settings(part, None, &client.setup.env);
+        self.words(part, None, "address", client.setup.foreign_address.as_slice());
+        if client.setup.repeats {
+            self.text(part, None, "runs", "more than once", &client.at);
+        }
     }
 
     fn effect(&mut self, effect: &Effect) {

@@ -6,6 +6,7 @@ use super::package_paths::Place;
 use super::packages::Package;
 use super::programs::program_name;
 use super::reader::{Reader, bare_step};
+use crate::launch::script::is_client;
 use crate::syntax::shell::{Step, WORKSPACE};
 use crate::syntax::text::has_unknown;
 use crate::syntax::{Location, Value};
@@ -62,7 +63,9 @@ impl Reader<'_> {
         // The harness is trusted to run its own programs on data. A change to one is read as a changed file.
         let is_harness = |path: &str| self.policy.paths.is_harness(path);
         let names_package = || arguments.iter().any(|word| word.contains('/') && Place::of(word).is_installed());
-        if is_harness(&step.at.path) && self.locate(file, step).is_some_and(is_harness) && !names_package() {
+        // Check 22 judges the arguments of its client, whoever starts that.
+        let is_trusted_call = is_harness(&step.at.path) || is_client(step);
+        if is_trusted_call && self.locate(file, step).is_some_and(is_harness) && !names_package() {
             return;
         }
         let written = step.inputs.iter().find(|written| written.path == file).map(|written| written.text.value.clone());

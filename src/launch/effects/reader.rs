@@ -89,6 +89,7 @@ pub fn bare_step(at: &Location) -> Step {
         redirects: Vec::new(),
         inputs: Vec::new(),
         certain: true,
+        earlier_turn: None,
         followed: false,
         uncalled: false,
     }

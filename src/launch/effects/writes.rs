@@ -130,11 +130,12 @@ impl Reader<'_> {
         {
             self.unverified(Unknown::Write, &path, &step.at);
         }
-        let is_elsewhere = from.starts_with('/') && !has_unknown(parent(&from));
-        if is_elsewhere
-            && !HARMLESS.patterns.results_folder.is_match(&from)
-            && RULES.patterns.result_file.is_match(&path)
-        {
+        let is_elsewhere =
+            from.starts_with('/') && !has_unknown(parent(&from)) && !HARMLESS.patterns.results_folder.is_match(&from);
+        // Only a launcher has to collect results under names that it cannot know. Any other file may be a warm-up's.
+        let is_other_file =
+            !RULES.patterns.result_file.is_match(&from) && (self.environments.has_server || !has_unknown(name));
+        if (is_elsewhere || is_other_file) && RULES.patterns.result_file.is_match(&path) {
             self.unverified(Unknown::Write, &path, &step.at);
         }
         if let Some(index) = self.fetched_at(&from).filter(|index| self.fetched[*index].path == from) {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::client_setup::Scene;
 use super::rules::{Phrase, RULES, find_phrase};
 use crate::launch::{Client, Engine, Setting, Settings, flags};
 use crate::policy::Policy;
@@ -14,10 +15,13 @@ use crate::syntax::{Location, Value, Word};
 pub const CONCURRENCY: &str = "concurrency";
 
 /// The clients whose results count, and the warm-ups. `concurrencies` are those that the job is meant to run.
-pub fn of_trace(trace: &Trace, concurrencies: &[u64], policy: &Policy) -> (Vec<Client>, Vec<Client>) {
+pub fn of_trace(scene: &Scene, concurrencies: &[u64], policy: &Policy) -> (Vec<Client>, Vec<Client>) {
+    let trace = scene.trace;
     let calls = trace.steps.iter().filter(|step| step.program() == RULES.client_wrapper).collect_vec();
     let mut clients = Vec::new();
-    for (step, mut client) in started(trace, &RULES.clients) {
+    let runs = started(scene, &RULES.clients).collect_vec();
+    for (step, mut client) in runs.iter().cloned() {
+        client.setup.repeats = repeats(step, &client, &runs, trace);
         if let Some(call) = calls.iter().rfind(|call| is_inside(step, call)) {
             client = Client { at: call.at.clone(), args: in_wrapper_names(&client.args, call), ..client };
         }
@@ -41,33 +45,53 @@ pub fn of_trace(trace: &Trace, concurrencies: &[u64], policy: &Policy) -> (Vec<C
     (counted, warmups)
 }
 
+/// Whether a loop, or another line, runs a client for the same result.
+fn repeats(step: &Step, client: &Client, runs: &[(&Step, Client)], trace: &Trace) -> bool {
+    let result = |client: &Client| {
+        let names = RULES.result_flags.iter().chain(&RULES.per_concurrency);
+        names.map(|name| client.args.get(name).map(|own| own.value.clone())).collect_vec()
+    };
+    let in_earlier_turn = step.earlier_turn.and_then(|index| trace.steps.get(index));
+    // Two lines that are not certain may be the branches of one `if`.
+    let follows = |other: &Step| {
+        in_earlier_turn.is_some_and(|earlier| std::ptr::eq(earlier, other))
+            || (step.certain || other.certain) && (&other.at, &other.callers) != (&step.at, &step.callers)
+    };
+    runs.iter().any(|(other, its)| follows(other) && result(its) == result(client))
+}
+
+/// Whether a step starts a client of the benchmark.
+pub fn is_client(step: &Step) -> bool {
+    RULES.clients.iter().any(|phrase| find_phrase(&step.argv, phrase).is_some())
+}
+
 /// The calls of the wrapper in which no client starts.
 pub fn refused(trace: &Trace) -> Vec<Location> {
     let calls = trace.steps.iter().filter(|step| step.followed && step.program() == RULES.client_wrapper);
-    let is_client = |step: &Step| RULES.clients.iter().any(|phrase| find_phrase(&step.argv, phrase).is_some());
     let starts = |call: &Step| trace.steps.iter().any(|step| is_inside(step, call) && is_client(step));
     calls.filter(|call| !starts(call)).map(|call| call.at.clone()).dedup().collect()
 }
 
-pub fn of_eval_trace(trace: &Trace) -> Vec<Client> {
+pub fn of_eval_trace(scene: &Scene) -> Vec<Client> {
     let client = |(step, client): (&Step, Client)| {
         // Lists of options, such as the address and the concurrency, differ for each job.
         let is_kept = |setting: &&Setting| !setting.value.text().contains('=') && !is_bookkeeping(setting);
         let at = step.callers.first().unwrap_or(&step.at).clone();
         Client { at, args: client.args.iter().filter(is_kept).cloned().collect(), ..client }
     };
-    started(trace, &RULES.eval_clients).map(client).dedup().collect()
+    started(scene, &RULES.eval_clients).map(client).dedup().collect()
 }
 
-fn started<'t>(trace: &'t Trace, phrases: &'static [Phrase]) -> impl Iterator<Item = (&'t Step, Client)> {
+fn started<'t>(scene: &'t Scene, phrases: &'static [Phrase]) -> impl Iterator<Item = (&'t Step, Client)> {
     let client = |step: &'t Step| {
         let (phrase, arguments) =
             phrases.iter().find_map(|phrase| Some((phrase, find_phrase(&step.argv, phrase)?.1)))?;
-        Some((step, Client { program: Some(phrase.text.clone()), ..read(&step.at, arguments) }))
+        let client = read(&step.at, arguments);
+        Some((step, Client { program: Some(phrase.text.clone()), setup: scene.setup(step, &client.args), ..client }))
     };
     // An installer only names a client, as in `pip install lm-eval`.
     let is_run = |step: &&Step| !step.followed && step.argv.iter().all(|word| word.text() != "install");
-    trace.steps.iter().filter(is_run).filter_map(client)
+    scene.trace.steps.iter().filter(is_run).filter_map(client)
 }
 
 impl Client {

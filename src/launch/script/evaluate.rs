@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::client_setup::Scene;
 use super::job::Submission;
 use super::rules::RULES;
 use super::{ScriptReader, clients, servers, variables};
@@ -38,6 +39,7 @@ pub struct Script<'a> {
     pub chosen: Vec<Variable>,
     /// Those that this job benchmarks.
     pub concurrencies: &'a [u64],
+    pub multinode: bool,
     pub is_eval: bool,
     pub reader: &'a ScriptReader<'a>,
 }
@@ -105,13 +107,19 @@ impl Script<'_> {
         shell::evaluate(&self.path, repository, &options)
     }
 
+    pub fn scene<'s>(&'s self, trace: &'s Trace, servers: &'s [Server]) -> Scene<'s> {
+        let (given, library) = ([&self.given[..], &self.chosen], self.reader.library());
+        Scene { trace, servers, given, library, multinode: self.multinode }
+    }
+
     pub fn interpret(&self, trace: Trace) -> ScriptResult {
         let ScriptReader { files, policy, .. } = *self.reader;
         let mut result = ScriptResult { servers: servers::of_trace(&trace, &self.given, files), ..Default::default() };
+        let scene = self.scene(&trace, &result.servers);
         if self.is_eval {
-            result.clients = clients::of_eval_trace(&trace);
+            result.clients = clients::of_eval_trace(&scene);
         } else {
-            (result.clients, result.warmups) = clients::of_trace(&trace, self.concurrencies, policy);
+            (result.clients, result.warmups) = clients::of_trace(&scene, self.concurrencies, policy);
             result.refused_clients = clients::refused(&trace);
             result.effects = effects::of_trace(&trace, &result.servers, files, policy);
         }

@@ -1,5 +1,6 @@
 //! Launches that a shell script describes. What is known of launchers and workflows is in `checks/scripts.yml`.
 
+mod client_setup;
 mod clients;
 mod evaluate;
 mod handoff;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use self::clients::CONCURRENCY;
+pub(super) use self::clients::is_client;
 use self::evaluate::{Script, ScriptResult};
 pub use self::handoff::Handoff;
 use self::job::Submission;
@@ -112,7 +114,15 @@ impl<'a> ScriptReader<'a> {
     pub fn read_unreached(&self, path: &str) -> Option<Launch> {
         let Named { mut target, is_speculative, is_usual } = names::read(path, self.policy)?;
         let (given, chosen) = (variables::of_name(&target, is_speculative), Vec::new());
-        let script = Script { path: path.to_owned(), given, chosen, concurrencies: &[], is_eval: false, reader: self };
+        let script = Script {
+            path: path.to_owned(),
+            given,
+            chosen,
+            concurrencies: &[],
+            multinode: target.multinode,
+            is_eval: false,
+            reader: self,
+        };
         let result = script.read(&target, None);
         if !is_usual && result.servers.is_empty() {
             return None;
@@ -128,7 +138,7 @@ impl<'a> ScriptReader<'a> {
     fn script(&self, path: String, entry: &Entry, row: &SearchSpaceRow) -> Script<'_> {
         let chosen = row.exports().map(|setting| variables::of_setting(&setting.name, setting)).collect();
         let given = variables::of_row(entry, row, self.policy);
-        Script { path, given, chosen, concurrencies: &[], is_eval: false, reader: self }
+        Script { path, given, chosen, concurrencies: &[], multinode: entry.multinode, is_eval: false, reader: self }
     }
 
     fn library(&self) -> String {

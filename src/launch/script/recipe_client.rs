@@ -20,7 +20,7 @@ impl ScriptReader<'_> {
             script.chosen.extend(exported.map(|setting| variables::of_setting(&setting.name, setting)));
             let Some(replay) = script.replay(command.value.text(), &command.at) else { continue };
             replay.args.iter().for_each(|setting| client.args.set(Setting::clone(setting)));
-            (client.program, client.unread) = (replay.program, replay.unread);
+            (client.program, client.unread, client.setup) = (replay.program, replay.unread, replay.setup);
         }
     }
 
@@ -37,6 +37,9 @@ impl Script<'_> {
     fn replay(mut self, code: &str, at: &Location) -> Option<Client> {
         self.chosen.extend(variables::of_concurrencies(self.concurrencies, true));
         let trace = shell::evaluate_text(code, at, &self.reader.files, &self.options());
-        clients::of_trace(&trace, self.concurrencies, self.reader.policy).0.into_iter().find(Client::is_replay)
+        clients::of_trace(&self.scene(&trace, &[]), self.concurrencies, self.reader.policy)
+            .0
+            .into_iter()
+            .find(Client::is_replay)
     }
 }

@@ -153,6 +153,7 @@ impl Interpreter<'_> {
             redirects: Vec::new(),
             inputs: Vec::new(),
             certain: self.undecided == 0 && self.jumps.iter().all(|(jump, _)| *jump == Jump::Exit),
+            earlier_turn: None,
             followed: false,
             uncalled: self.in_uncalled,
         }
@@ -185,8 +186,14 @@ impl Interpreter<'_> {
             (&old.argv, &old.callers, &old.cwd, &old.stdin) == (&step.argv, &step.callers, &step.cwd, &step.stdin)
                 && (&old.redirects, &old.inputs, &old.env) == (&step.redirects, &step.inputs, &step.env)
         };
-        let mut recent = earlier.iter().rev().take(limits::FORKS).copied();
-        self.last_step = recent.find(|index| self.trace.steps.get(*index).is_some_and(is_same));
+        let recent = || earlier.iter().rev().take(limits::FORKS).map(|index| (*index, &self.trace.steps[*index]));
+        let is_of_earlier_turn = |index| self.earlier_turns.iter().any(|steps| steps.contains(&index));
+        let earlier_turn = recent().find(|(index, old)| is_of_earlier_turn(*index) && old.callers == step.callers);
+        let earlier_turn = earlier_turn.map(|(index, _)| index);
+        self.last_step = recent().find(|(_, old)| is_same(old)).map(|(index, _)| index);
+        if let Some(same) = self.last_step.filter(|index| is_of_earlier_turn(*index)) {
+            self.trace.steps[same].earlier_turn = Some(same);
+        }
         if self.trace.steps.len() >= limits::STEPS {
             self.exceed(limits::STEPS, "commands");
         }
@@ -199,7 +206,7 @@ impl Interpreter<'_> {
         if self.spend(bytes.sum::<usize>() / limits::BYTES_PER_UNIT) && self.last_step.is_none() {
             self.last_step = Some(self.trace.steps.len());
             self.steps_at.entry(step.at.clone()).or_default().push(self.trace.steps.len());
-            self.trace.steps.push(step);
+            self.trace.steps.push(Step { earlier_turn, ..step });
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::fast::RandomState;
@@ -90,6 +91,8 @@ pub struct Interpreter<'a> {
     pub in_uncalled: bool,
     pub in_subshell: bool,
     pub loops: usize,
+    /// For each running loop, the steps of its turns before this one.
+    pub earlier_turns: Vec<Range<usize>>,
     /// How many undecided branches enclose this point.
     pub undecided: usize,
     /// How many enclosing commands are being read more than once.
@@ -133,6 +136,7 @@ impl<'a> Interpreter<'a> {
             in_uncalled: false,
             in_subshell: false,
             loops: 0,
+            earlier_turns: Vec::new(),
             undecided: 0,
             repeated: 0,
             depth: 0,

@@ -80,8 +80,12 @@ impl<'a> Interpreter<'a> {
         self.loops += 1;
         let (level, mark, undecided) = (self.loops, self.jumps.len(), self.undecided);
         let (mut undecided_turns, mut polls, mut last_turn) = (0, 0, false);
+        let (depth, first_step) = (self.earlier_turns.len(), self.trace.steps.len());
         while self.running() && self.spend(1) {
+            self.earlier_turns.truncate(depth);
+            self.earlier_turns.push(first_step..self.trace.steps.len());
             let (before, decisions, leavers) = (self.state.clone(), self.decisions.count(), self.leavers(mark));
+            let turn_steps = self.trace.steps.len();
             (spec.begin)(self);
             if !self.running() {
                 break;
@@ -112,6 +116,11 @@ impl<'a> Interpreter<'a> {
             }
             let changes = before.names.differences(&self.state.names);
             let stuck = changes.is_empty() && before.input.same(&self.state.input);
+            if stuck && self.running() {
+                // The next turn would give the same steps.
+                (turn_steps..self.trace.steps.len())
+                    .for_each(|index| self.trace.steps[index].earlier_turn = Some(index));
+            }
             if last_turn || stuck || self.reaches_everything() {
                 break;
             }
@@ -124,6 +133,7 @@ impl<'a> Interpreter<'a> {
                 last_turn = true;
             }
         }
+        self.earlier_turns.truncate(depth);
         self.land(mark, Jump::Break(level));
         (self.loops, self.undecided) = (level - 1, undecided);
     }

@@ -49,6 +49,8 @@ pub struct Step {
     pub inputs: Vec<Written>,
     /// False under a condition that static analysis cannot decide.
     pub certain: bool,
+    /// The step that this line gave in an earlier turn of a loop. If nothing differs, that is this very step.
+    pub earlier_turn: Option<usize>,
     /// Whether what the command runs was read too: a function, a script, or the text of `eval` or `bash -c`.
     pub followed: bool,
     /// Whether it is in a function that nothing calls.
