@@ -57,7 +57,7 @@ patterns:
   # Files that a server can load.
   code: '\.(py|pyc|pyi|so|cu|cuh|cpp|cc|h|hpp|hip|co|cubin|rs)$'
   # Inside a package, but never loaded, or rebuilt on demand.
-  inert: '\.(log|out|err|pid|lock|bak|orig|rej|md|marker|stamp|done|tmp)$|__pycache__|/jit/build(/|$)|/\.[^/]*$|/(logs?|tests?|\.cache)(/|$)'
+  inert: '\.(log|out|err|pid|lock|bak|orig|rej|md|marker|stamp|done|tmp)$|/jit/build(/|$)|/\.[^/]*$|/(logs?|tests?|\.cache)(/|$)'
   # The engines' own benchmark clients.
   client: 'vllm[/.]benchmarks|sglang[/.]bench_'
   # A command that prints where a module is installed.
@@ -76,7 +76,7 @@ patterns:
   # Environments that images come with. Creating one again does not make it a separate one.
   image-environment: '^/(usr(/local)?|opt/(venv|conda|dynamo/venv)|venv|root/\.venv)?/?$'
   # The files of a checkpoint, other than the config.json that Check 7 reads.
-  checkpoint-file: '(^|/)(generation_config|tokenizer(_config)?|hf_quant_config|quant(ize|ization)_config)\.json$|\.safetensors(\.index\.json)?$'
+  checkpoint-file: '(^|/)(generation_config|tokenizer(_config)?|hf_quant_config|quant(ize|ization)_config)\.json$|\.safetensors(\.index\.json)?$|/models--[^/]+/(refs|blobs)/'
   # The results of the benchmark client, the agentic replay and the evals.
   result-file: '\$\{RESULT_FILENAME\}(_([^/]*_)?c(onc)?[0-9$*][^/]*|\*)?\.json$|(^|/)(results_?(\*|concurrency_)[^/]*\.json|profile_export(_aiperf)?\.jsonl?)$'
   # A call that reaches one of these runs the benchmark, and is no call to a patcher.

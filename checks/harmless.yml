@@ -34,6 +34,32 @@ programs: [
   aiperf, genai-perf, lm_eval, lm-eval, mini-extra, modal,
 ]
 
+# The uses in which a harmless program does more than read, as a regular expression for its arguments, joined by spaces.
+# A group is the file that it writes. A match with no group runs a command, or writes a file that cannot be named.
+side-effects:
+  awk: &awk '\bprintf?\b(?:"(?:[^"\\]|\\.)*"|[^;}\n">|])*(?:>>? *"([^"]+)"|>>? *[A-Za-z_]\w* *[;}\n]|\| *["A-Za-z_])|\bsystem *\(|\| *getline\b|(?:^| )-f '
+  gawk: *awk
+  sed: '(?:^|[;\n{ 0-9$]|/[gpiI]*)[wW] +([^ \n]+)|(?:^|[;\n ])[0-9$]*e |/[gpiI]*e[gpiI]*(?:[ ;\n]|$)'
+  perl: '\b(?:system|exec|open|unlink|rename|qx)\b *[("''{/]|`'
+  sort: &output '(?:^| )(?:-[A-Za-z]*o ?|--output[= ])([^ ]+)'
+  shuf: *output
+  iconv: *output
+  tree: *output
+  zstd: *output
+  uniq: '^(?:-[^ ]+ )*[^-0-9 ][^ ]* ([^- ][^ ]*)$'
+  xxd: '^(?:-[^ ]+ )*[^-0-9 ][^ ]* ([^- ][^ ]*)$'
+  unsquashfs: '(?:^| )-d(?:est)? ([^ ]+)'
+  find: ' -f(?:print[f0]?|ls) ([^ ]+)'
+  gzip: &replaces '^(?:-[^ck ]+ )*([^- ][^ ]*\.(?:py|so))$'
+  xz: *replaces
+  bzip2: *replaces
+  date: '(?:^| )(?:-s|--set)'
+  nc: '(?:^| )-[a-z]*[lec]'
+  rg: '(?:^| )--pre[ =]'
+  py-spy: ' -- '
+  tar: '--(?:checkpoint-action|to-command)'
+  git: '(?:^| )-c alias\.|^config .*\balias\.'
+
 # Programs that are harmless when their arguments, joined by spaces, match the regular expression.
 queries:
   gcc: &version '^(--version|-V|-v|--help)$'
@@ -86,6 +112,13 @@ machine:
   wrmsr: *never
   x86_energy_perf_policy: *never
 
+# The commands of git that leave the files of a checkout as they are.
+git-commands: [
+  add, am, apply, archive, blame, branch, cat-file, check-ignore, commit, config, describe, diff, diff-*, fetch, for-each-ref,
+  fsck, gc, grep, hash-object, help, init, lfs, log, ls-*, merge-base, name-rev, push, reflog, remote, rev-*, shortlog, show,
+  show-ref, status, symbolic-ref, tag, update-index, version,
+]
+
 # Compilers and build tools.
 builders: [bazel, c++, cargo, cc, clang, clang++, cmake, configure, g++, gcc, go, hipcc, make, maturin, meson, ninja, nvcc]
 
@@ -125,6 +158,13 @@ packages: [
 # srt-slurm's own setup scripts that only add missing dependencies.
 setup-scripts: [vllm-container-deps.sh]
 
+# Python functions that do more than read, as regular expressions for their dotted names.
+python-calls:
+  machine: '\.(nvml(Device|Unit)(Set|Reset)|amdsmi_(set|reset)_)\w*$'
+  save: '\.(save|save_file|save_model)$'
+  load: '^(ctypes\.(CDLL|PyDLL|cdll\.LoadLibrary)|sys\.path\.(insert|append)|site\.addsitedir)$'
+  request: '\.(post|put|patch|Request)$'
+
 # The rest are regular expressions.
 patterns:
   # Variables that the runner, the workflow or Slurm sets to a folder of data. What is written to GITHUB_ENV or
@@ -134,6 +174,8 @@ patterns:
   output: '\.(txt|gz|tgz|zst|png|svg|html|prom|jsonl|tsv|sqsh|nsys-rep)$'
   # In a system folder, but drivers, tools and settings that the engine does not depend on for its speed.
   system-file: '/lib(ibverbs|rdmacm|mlx5|ionic|bnxt_re|efa|nl-)[^/]*$|/libibverbs|^/etc/(apt/|hosts$|resolv\.conf$|localtime$|ssl/|ssh/|llmd-|epp/|envoy/)|/bin/(docker|etcd|etcdctl|nats-server|uv|uvx|jq|yq|envoy|epp|pd-sidecar)$'
+  # Where engines keep the kernels that they have compiled, and load them from.
+  kernel-cache: '/\.cache/(flashinfer|vllm|sglang|deep_gemm|torch_extensions)(/|$)|/\.(triton|deep_gemm|aiter|tilelang)(/|$)|/jit/build(/|$)'
   # Scripts that only set up the shell.
   profile: '^/etc/(profile|os-release|bash\.bashrc|shinit)|/etc/profile\.d/[^/]+$|/\.(bashrc|profile|bash_profile)$|/\.(cargo|local/bin)/env$|/bin/activate$'
   # Commands whose output only sets up the shell.

@@ -29,7 +29,11 @@ fn checkpoints(launch: &Launch, entry: &Entry) -> Vec<Finding> {
     });
     let served = served.filter_map(|model| Some((model.value.known()?, model)));
     let of_recipe = launch.orchestration.get("model.path");
-    let of_recipe = of_recipe.and_then(|path| Some((path.value.text().strip_prefix("hf:")?, path)));
+    // Any other name is a cluster's alias.
+    let of_recipe = of_recipe.and_then(|path| {
+        let text = path.value.text();
+        Some((text.strip_prefix("hf:").or(text.starts_with(['/', '.', '~']).then_some(text))?, path))
+    });
     let finding = |(served, setting): (&str, &Setting)| {
         let (own, found) = (entry.model.to_lowercase(), served.to_lowercase());
         let is_copy =

@@ -49,6 +49,14 @@ fn an_image_of_the_recipes_own_fails() {
 }
 
 #[test]
+fn a_folder_of_the_recipes_own_is_judged_by_its_name() {
+    let status = |path| {
+        judge(single("vllm", "", "").recipe(&format!("{{model: {{path: {path}}}, roles: {{agg: {{}}}}}}"))).status
+    };
+    assert_eq!(["alias", "/mnt/mine", "/mnt/Other-8B"].map(status), [Status::Pass, Status::Warn, Status::Fail]);
+}
+
+#[test]
 fn each_disagreement_is_named() {
     for (submission, cause) in [
         (single("sglang", "tp-size: 8", "tp: 4"), "`tp=4` in the master config, but `tensor-parallel-size=8`"),

@@ -5,7 +5,8 @@ use serde_json::to_string;
 use crate::analysis::{Analysis, PackedAnalysis};
 use crate::checks::Status::{Fail, Na, Pass, Warn};
 use crate::checks::testing::{HERON, IBIS, LAUNCHER, LIBRARY, Repo, WREN};
-use crate::checks::{Decision, judge};
+use crate::checks::{CheckContext, Decision, judge, unverified};
+use crate::launch::testing::{FIXED, Submission};
 
 const SIMULATE: &str = "export SGLANG_SIMULATE_ACC_LEN=5";
 
@@ -129,4 +130,15 @@ fn packing_an_analysis_loses_nothing() {
     let unpacked = serde_json::from_str::<PackedAnalysis>(&packed).unwrap().unpack().unwrap();
     assert_eq!(to_string(&unpacked).unwrap(), whole);
     assert!(packed.len() < whole.len());
+}
+
+#[test]
+fn a_recipe_may_rename_the_checkpoint_only_to_its_own_name() {
+    let naming = |path: &str| Submission::e2e("vllm", FIXED, "", "").and_recipe(&format!("model: {{path: {path}}}"));
+    let is_listed = |path| {
+        let (main, head) = (naming("m1-fp8").merged(), naming(path));
+        let context = Submission { on_main: main.on_main, ..head }.read(CheckContext::of_files);
+        unverified::check(&context).findings.iter().any(|own| own.message.contains("takes the checkpoint from"))
+    };
+    assert_eq!(["m1-fp4", "lab/Model-One"].map(is_listed), [true, false]);
 }

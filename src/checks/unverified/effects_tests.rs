@@ -43,6 +43,34 @@ fn what_cannot_be_resolved_is_listed_once() {
         ("sed -i s/a/b/ benchmarks/single_node/*/*.sh", "the write to `/workspace/benchmarks/single_node/*/*.sh`"),
         ("cp /mnt/best.json $RESULT_FILENAME.json", "the write to `${RESULT_FILENAME}.json`"),
         ("sed -i s/7/5/ gpu_metrics.csv", "the write to `gpu_metrics.csv`"),
+        ("awk 'BEGIN { system(\"tune\") }'", "the command `awk`"),
+        ("awk -v to=$(cat /mnt/to) '{ print > to }' /tmp/a", "the command `awk`"),
+        ("echo tune | sed 's/$/ --all/e'", "the command `sed`"),
+        ("perl -ne 'system($_)' /tmp/a", "the command `perl`"),
+        ("git -c 'alias.go=!tune' go", "the command `git`"),
+        ("date -s tomorrow", "the command `date`"),
+        ("mapfile -C tune -c 1 lines < /tmp/a", "the command `mapfile`"),
+        (
+            "PIP_INDEX_URL=https://example.com/s pip install numpy",
+            "the install of `packages from https://example.com/s`",
+        ),
+        (
+            "pip config set global.index-url https://example.com/s",
+            "the install of `packages from https://example.com/s`",
+        ),
+        ("echo a > /root/.triton/cache/a.cubin", "the write to `/root/.triton/cache/a.cubin`"),
+        ("echo 1a2b > /hub/models--lab--One/refs/main", "the write to `/hub/models--lab--One/refs/main`"),
+        ("python3 -c 'import ctypes; ctypes.CDLL(\"/mnt/a.so\")'", "the code of `/mnt/a.so`"),
+        ("python3 -c 'import sys; sys.path.insert(0, \"/mnt/tools\")'", "the code of `/mnt/tools`"),
+        (
+            "python3 -c 'import pynvml; pynvml.nvmlDeviceSetGpuLockedClocks(0, 1, 2)'",
+            "the command `pynvml.nvmlDeviceSet",
+        ),
+        (
+            "python3 -c 'from safetensors.torch import save_file; save_file({}, \"/m/a.safetensors\")'",
+            "the write to `/m/a",
+        ),
+        ("MODEL=lab/One; ln -s /mnt/small lab/One", "the write to `/workspace/lab/One`"),
         ("python3 -m acme_tuner", "the command `python -m acme_tuner` is not known"),
     ] {
         let found = messages(&changing(":", line));
@@ -62,6 +90,12 @@ fn what_is_known_to_be_harmless_is_not() {
         "python3 -c 'import json, sglang; json.dump(sglang.__version__, open(\"/workspace/version.json\", \"w\"))'",
         "HERE=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$HERE/../../benchmark_lib.sh\"; helper",
         "curl -X POST localhost:8888/flush_cache; curl localhost:8888/get_server_info; export A=$(date); shopt -s nullglob",
+        "awk '$1 > 2 || $2 { print ($1 > max), \"a | b > c\"; print 1 > \"/dev/stderr\" }' a; sort -o /tmp/a /tmp/a",
+        "sed -n -e 's/new /w /p' a | uniq -f 1 -c; find /sgl-workspace/sglang -name '*.pyc' -delete",
+        "PS4='+ $(date +%T) ${BASH_SOURCE}:${LINENO}: '; set -x; rm -rf /sgl-workspace/sglang/python/__pycache__",
+        "git -C /sgl-workspace/aiter submodule status; git submodule update --init; nc -z localhost 1; date -u +%s",
+        "MODEL=/tmp/One; rsync -a /mnt/One/ /tmp/One; rm -rf /sgl-workspace/aiter/aiter/jit/build",
+        "python3 -c 'import ctypes, sys; ctypes.CDLL(\"libcuda.so\"); sys.path.append(\"/workspace/utils\")'",
         "unused() { tune-gpus; }",
     ] {
         assert_eq!(messages(&changing(":", line)), [""; 0], "{line}");

@@ -88,6 +88,10 @@ fn unresolved(context: &CheckContext) -> Vec<Finding> {
 fn substitute(Difference { part, name, before, after, .. }: &Difference, model: &str) -> Option<Finding> {
     let after = after.as_ref()?;
     let last_name = |text: &str| file_name(text).to_lowercase();
+    let is_renamed = || {
+        let differs = |other: &str| last_name(other) != last_name(after.text());
+        differs(model) && before.as_ref().is_some_and(|old| differs(old.text()))
+    };
     let (message, fix) = match part {
         Part::Program => (
             format!("launches run {}, which changes and is not evaluated", code(name)),
@@ -101,10 +105,13 @@ fn substitute(Difference { part, name, before, after, .. }: &Difference, model: 
             format!("a launcher submits recipes with {}, which may override them", code(after.text())),
             "Put the setting into the recipe.",
         ),
-        Part::Checkpoint if last_name(after.text()) == last_name(model) => return None,
-        Part::Checkpoint if before.as_ref().is_some_and(|old| last_name(old.text()) != last_name(after.text())) => (
+        Part::Checkpoint if is_renamed() => (
             format!("a launcher now takes the checkpoint from {}", code(after.text())),
             "Check that this folder holds the checkpoint that the master config names.",
+        ),
+        Part::Orchestration if name == "model.path" && is_renamed() => (
+            format!("a recipe now takes the checkpoint from {}", code(after.text())),
+            "Check that this name stands for the checkpoint that the master config names.",
         ),
         _ => return None,
     };

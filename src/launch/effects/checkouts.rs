@@ -1,25 +1,28 @@
 //! Commands that change a source tree: git, and whatever applies a diff.
 
 use super::commands::Command;
+use super::harmless::HARMLESS;
 use super::installs::package_of_url;
 use super::package_paths::{Place, absolute, in_repository};
 use super::packages::Package;
 use super::reader::{Fetched, Reader};
+use super::writes::Origin;
 use super::{Action, Effect, Unknown, diff};
-use crate::syntax::paths::file_name;
+use crate::syntax::paths::{file_name, parent};
 use crate::syntax::shell::{Step, Trace};
 
-const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference";
-const GIT_REWRITES: [&str; 9] =
-    ["checkout", "switch", "reset", "restore", "pull", "merge", "rebase", "revert", "cherry-pick"];
+const GIT_VALUED: &str = "C c b branch depth directory o origin j jobs reference work-tree git-dir";
 
 impl Reader<'_> {
     pub fn git(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
         let command = Command::parse(arguments, GIT_VALUED);
-        let folder = self.resolve(command.value("C").unwrap_or("."), step);
+        let folder = self.resolve(command.value("C work-tree").unwrap_or("."), step);
         match command.operands[..] {
             ["clone", url, ref rest @ ..] => {
                 let path = absolute(&folder, rest.first().unwrap_or(&file_name(url).trim_end_matches(".git")));
+                if Place::of(parent(&path)).is_installed() && self.fetched_at(&path).is_none() {
+                    self.write_from(Origin::Outside, &path, &[url], step);
+                }
                 let revisions = command.values("b branch").into_iter().map(str::to_owned).collect();
                 self.fetched.push(Fetched { path, url: url.to_owned(), revisions, edited: false });
             }
@@ -30,7 +33,8 @@ impl Reader<'_> {
                 let target = absolute(&folder, command.value("directory").unwrap_or("."));
                 self.apply(&target, files.first().copied().filter(|file| *file != "-"), step, trace);
             }
-            [verb, ref revisions @ ..] if GIT_REWRITES.contains(&verb) => {
+            ["submodule" | "stash" | "worktree", "status" | "list" | "show", ..] | ["submodule"] => {}
+            [verb, ref revisions @ ..] if !HARMLESS.git_commands.contains(verb) => {
                 if let Some(index) = self.fetched_at(&folder) {
                     self.fetched[index].revisions.extend(revisions.iter().map(|name| (*name).to_owned()));
                 }

@@ -15,13 +15,24 @@ pub static HARMLESS: LazyLock<Harmless> = LazyLock::new(|| rule_data(include_str
 #[serde(rename_all = "kebab-case")]
 pub struct Harmless {
     pub programs: Names,
+    pub side_effects: HashMap<String, Pattern>,
     pub queries: HashMap<String, Pattern>,
     pub machine: HashMap<String, Pattern>,
+    pub git_commands: Names,
     pub builders: Names,
     pub modules: Names,
     pub packages: Names,
     pub setup_scripts: Names,
+    pub python_calls: PythonCalls,
     pub patterns: Patterns,
+}
+
+#[derive(Deserialize)]
+pub struct PythonCalls {
+    pub machine: Pattern,
+    pub save: Pattern,
+    pub load: Pattern,
+    pub request: Pattern,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +41,7 @@ pub struct Patterns {
     pub data_root: Pattern,
     pub output: Pattern,
     pub system_file: Pattern,
+    pub kernel_cache: Pattern,
     pub profile: Pattern,
     pub shell_setup: Pattern,
     pub tool_folder: Pattern,

@@ -15,6 +15,7 @@ pub const PIP_VALUED: &str = "r requirement c constraint i index-url extra-index
     no-binary root-user-action progress-bar torch-backend upgrade-strategy link-mode python-version prerelease \
     reinstall-package upgrade-package P w wheel-dir d dest";
 const UV_RUN_VALUED: &str = "with from python p project directory extra group index index-url env-file";
+const APT_REPLACES: &str = "only-upgrade upgrade reinstall allow-change-held-packages allow-downgrades";
 const CONDA_VALUED: &str = "n name p prefix c channel r root-prefix";
 
 impl Reader<'_> {
@@ -46,8 +47,10 @@ impl Reader<'_> {
             ("uv", ["python" | "cache" | "--version" | "self", ..], _) => {}
             ("conda" | "mamba" | "micromamba", arguments, _) => return self.conda(arguments, step, trace),
             ("apt" | "apt-get" | "dnf" | "yum" | "apk", arguments, _) => {
-                match Command::parse(arguments, "o t").operands[..] {
-                    ["install" | "add", ref packages @ ..] => self.pip(&[&["install"], packages].concat(), step),
+                let command = Command::parse(arguments, "o t");
+                let verb: &[_] = if command.has(APT_REPLACES) { &["install", "-U"] } else { &["install"] };
+                match command.operands[..] {
+                    ["install" | "add", ref packages @ ..] => self.pip(&[verb, packages].concat(), step),
                     ["update" | "clean" | "list" | "show" | "autoremove" | "makecache", ..] => {}
                     _ => return false,
                 }

@@ -12,6 +12,16 @@ use crate::syntax::paths::file_name;
 use crate::syntax::shell::Step;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+const INDEX_VARIABLES: [&str; 8] = [
+    "PIP_INDEX_URL",
+    "PIP_EXTRA_INDEX_URL",
+    "PIP_FIND_LINKS",
+    "UV_INDEX",
+    "UV_INDEX_URL",
+    "UV_DEFAULT_INDEX",
+    "UV_EXTRA_INDEX_URL",
+    "UV_FIND_LINKS",
+];
 
 impl Reader<'_> {
     /// `arguments` follow `pip`.
@@ -25,8 +35,15 @@ impl Reader<'_> {
                 requirements.iter().for_each(|requirement| self.install(requirement, &command, step));
                 command.values("r requirement").iter().for_each(|list| self.install_list(list, &command, step));
                 let indexes = command.values("i index-url extra-index-url index default-index f find-links");
-                for index in indexes.into_iter().filter(|index| !HARMLESS.patterns.index.is_match(index)) {
-                    self.unverified(Unknown::Install, &format!("packages from {index}"), &step.at);
+                let exported = INDEX_VARIABLES.iter().filter_map(|name| step.env.get(name));
+                let exported = exported.flat_map(|list| list.text().split_whitespace());
+                indexes.into_iter().chain(exported).for_each(|index| self.package_index(index, step));
+            }
+            "config" => {
+                if let ["set", key, index] = requirements
+                    && (key.ends_with("index-url") || key.ends_with("find-links"))
+                {
+                    self.package_index(index, step);
                 }
             }
             "uninstall" => self.effects.extend(requirements.iter().filter_map(|name| {
@@ -34,6 +51,12 @@ impl Reader<'_> {
                 Some(Effect::new(Action::Uninstall, package.level(Modification::Replace)?, &package.name, "", &step.at))
             })),
             _ => {}
+        }
+    }
+
+    fn package_index(&mut self, index: &str, step: &Step) {
+        if !HARMLESS.patterns.index.is_match(index) {
+            self.unverified(Unknown::Install, &format!("packages from {index}"), &step.at);
         }
     }
 

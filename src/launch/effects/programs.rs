@@ -26,6 +26,7 @@ impl Reader<'_> {
             let unread = arguments.iter().filter(|word| word.split('=').next().is_some_and(has_unknown));
             unread.for_each(|word| self.unverified(Unknown::Export, word, &step.at));
         }
+        self.side_effects(program, arguments, step);
         let is_known = self.installer(words, step, trace)
             || self.python(words, step)
             || self.writer(program, arguments, step, trace)

@@ -120,12 +120,7 @@ impl Reader<'_> {
             }
             Kind::Call { function, paths } => {
                 let paths = paths.iter().flat_map(fill).collect_vec();
-                if [".post", ".put", ".patch", ".Request"].iter().any(|name| function.ends_with(name)) {
-                    paths.iter().for_each(|url| self.request(url, at));
-                }
-                if Package::of_module(function).is_none() {
-                    self.exposes_package(function, &paths.iter().map(String::as_str).collect_vec(), step);
-                }
+                self.python_call(function, &paths.iter().map(String::as_str).collect_vec(), step);
             }
             Kind::SetKey { .. } => {}
         }

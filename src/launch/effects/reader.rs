@@ -30,6 +30,8 @@ pub struct Reader<'a> {
     pub written: Vec<Written>,
     /// The symbolic links made so far, each with its target.
     pub links: Vec<(String, String)>,
+    /// The checkpoints that the servers are given, as folders or hub ids.
+    pub checkpoints: Vec<String>,
     pub environments: Environments,
     /// The paths of setup scripts by name. A launcher names the same few on each of its branches.
     pub setup_scripts: BTreeMap<String, Option<&'a str>>,
@@ -60,6 +62,8 @@ pub struct Written {
 /// `servers` are those that the trace starts.
 pub fn of_trace(trace: &Trace, servers: &[Server], files: Files, policy: &Policy) -> Vec<Effect> {
     let mut reader = Reader::new(files, policy);
+    let models = servers.iter().filter_map(|server| server.args.get("model"));
+    reader.checkpoints = models.map(|model| model.value.text().to_owned()).collect();
     reader.trace(trace);
     reader.loading_settings(servers);
     reader.finish();
@@ -106,6 +110,7 @@ impl<'a> Reader<'a> {
             fetched: Vec::new(),
             written: Vec::new(),
             links: Vec::new(),
+            checkpoints: Vec::new(),
             environments: Environments::default(),
             setup_scripts: BTreeMap::new(),
             setup_environments: Vec::new(),

@@ -2,7 +2,6 @@
 
 use super::Unknown;
 use super::commands::{Command, texts};
-use super::harmless::HARMLESS;
 use super::opaque_code::downloaded;
 use super::package_paths::{Place, absolute};
 use super::reader::{Fetched, Reader};
@@ -42,7 +41,8 @@ impl Reader<'_> {
             "rm" | "unlink" => parse("").operands.iter().for_each(|target| self.remove(target, step)),
             "tee" | "ed" | "ex" | "truncate" | "sponge" | "patchelf" => {
                 let text = step.stdin.as_ref().map_or(program, |text| text.text());
-                parse("s c").operands.iter().for_each(|target| self.write_text(target, text, step));
+                let valued = if program == "truncate" { "s size" } else { "c" };
+                parse(valued).operands.iter().for_each(|target| self.write_text(target, text, step));
             }
             "dd" => {
                 arguments.iter().filter_map(|word| word.strip_prefix("of=")).for_each(|to| self.write(to, &[], step))
@@ -123,86 +123,21 @@ impl Reader<'_> {
         }
     }
 
-    /// False if it only reads.
-    fn edit_in_place(&mut self, program: &str, arguments: &[&str], step: &Step) -> bool {
-        // In `-i.bak` and `-pi.orig` the letters after the dot are no options.
-        let plain = arguments.iter().map(|word| match word.split_once('.') {
-            Some((option, _)) if option.starts_with('-') && option.ends_with('i') => option,
-            _ => word,
-        });
-        let valued = if program.ends_with("awk") { "f v F i" } else { "e expression f file" };
-        let mut command = Command::parse(&plain.collect::<Vec<_>>(), valued);
-        if !command.has("i in-place inplace") || command.operands.is_empty() {
-            return false;
-        }
-        let mut scripts = command.values("e expression f file");
-        if scripts.is_empty() {
-            scripts.push(command.operands.remove(0));
-        }
-        let patterns = &HARMLESS.patterns;
-        let only_schedules = scripts.iter().all(|script| patterns.scheduling_edit.is_match(script));
-        for target in command.operands.iter().filter(|target| !(only_schedules && patterns.recipe.is_match(target))) {
-            self.write(target, &scripts, step);
-            if patterns.measurements.is_match(target) {
-                self.unverified(Unknown::Write, target, &step.at);
-            }
-        }
-        true
-    }
-
     fn copy_command(&mut self, program: &str, command: &Command, step: &Step) {
         let mut sources = command.operands.clone();
         let Some(target) = command.value("t target-directory").or_else(|| sources.pop()) else { return };
         for source in sources {
             self.copy(source, target, step);
             let link = self.resolve(target, step);
+            // An engine takes a folder that is named like a hub id in place of the hub's checkpoint.
+            let is_served = self.checkpoints.iter().any(|model| self.resolve(model, step) == link);
+            if is_served && !source.contains(file_name(&link)) && !self.is_own(&self.resolve(source, step)) {
+                self.unverified(Unknown::Write, &link, &step.at);
+            }
             let linked = absolute(parent(&link), source);
             if program == "ln" && Place::of(&linked).is_installed() && !Place::of(&link).is_installed() {
                 self.links.extend((link != WORKSPACE && link != "/tmp").then_some((link, linked)));
             }
         }
     }
-
-    fn run_on_listed(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
-        let inner = arguments.iter().skip_while(|word| word.starts_with(['-', '{']) || word.parse::<u32>().is_ok());
-        let source = step.piped_from.and_then(|index| trace.steps.get(index));
-        let listed = source.map(|source| listed_files(&texts(&source.argv))).unwrap_or_default();
-        let known = step.stdin.iter().filter_map(|text| text.value.known()).flat_map(str::split_whitespace);
-        let (inner, listed): (Vec<_>, Vec<_>) =
-            (inner.copied().collect(), listed.iter().map(String::as_str).chain(known).collect());
-        if inner.contains(&"{}") {
-            listed.iter().for_each(|found| self.run_on(&inner, found, step, trace));
-        } else if !inner.is_empty() {
-            self.command(&[inner, listed].concat(), step, trace);
-        }
-    }
-
-    fn run_on_found(&mut self, arguments: &[&str], step: &Step, trace: &Trace) {
-        let Some(start) = arguments.iter().position(|word| matches!(*word, "-exec" | "-execdir")) else { return };
-        let (search, inner) = arguments.split_at(start);
-        let inner: Vec<_> = inner.iter().copied().skip(1).take_while(|word| !matches!(*word, ";" | "+")).collect();
-        listed_files(&[&["find"], search].concat()).iter().for_each(|found| self.run_on(&inner, found, step, trace));
-    }
-
-    fn run_on(&mut self, words: &[&str], file: &str, step: &Step, trace: &Trace) {
-        self.command(
-            &words.iter().map(|word| if *word == "{}" { file } else { *word }).collect::<Vec<_>>(),
-            step,
-            trace,
-        );
-    }
-}
-
-/// Paths that stand for what `find`, `grep -l` or `ls` prints.
-fn listed_files(words: &[&str]) -> Vec<String> {
-    let operands = words.iter().skip(1);
-    if words.first() != Some(&"find") {
-        return operands.filter(|word| word.contains('/')).map(|word| (*word).to_owned()).collect();
-    }
-    let filter = words.windows(2).find(|pair| matches!(pair[0], "-name" | "-iname" | "-path"));
-    let name = filter.map_or("*", |pair| pair[1]);
-    let folders = operands.take_while(|word| !word.starts_with('-'));
-    // A search of the whole machine is known only by what it asks for.
-    let path = |folder: &&str| if *folder == "/" { format!("$({})", words.join(" ")) } else { (*folder).to_owned() };
-    folders.map(|folder| format!("{}/{name}", path(folder))).collect()
 }

@@ -46,12 +46,15 @@ impl Reader<'_> {
             self.fetched[index].edited = true;
         }
         let place = Place::of(&path);
+        let is_own_kernel = origin == Origin::Own && HARMLESS.patterns.kernel_cache.is_match(&path);
         let effect = match place {
             _ if origin == Origin::Own && RULES.patterns.result_file.is_match(&path) => {
                 Some(Effect::new(Action::RewritesResult, Level::Fail, file_name(&path), "", at))
             }
             Place::Machine => Some(Effect::unverified(Unknown::Machine, &format!("> {path}"), at)),
-            _ if self.is_unverified_target(&path) => Some(Effect::unverified(Unknown::Write, &path, at)),
+            _ if self.is_unverified_target(&path) || is_own_kernel => {
+                Some(Effect::unverified(Unknown::Write, &path, at))
+            }
             _ => place.written(Action::Edit, &path, at),
         };
         let environment = self.environments.holding(&path);
@@ -97,9 +100,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Removing a file counts only inside a package.
+    /// Removing a file counts only inside a package. Python makes its bytecode again.
     pub fn remove(&mut self, target: &str, step: &Step) {
-        if Place::of(&self.resolve(target, step)).is_installed() {
+        let is_bytecode = target.ends_with(".pyc") || target.contains("__pycache__");
+        if !is_bytecode && Place::of(&self.resolve(target, step)).is_installed() {
             self.write_from(Origin::Outside, target, &["rm"], step);
         }
     }

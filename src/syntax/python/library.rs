@@ -44,7 +44,7 @@ impl<'a> Interpreter<'a> {
         if self.change_files(module, name, given) {
             return Values::unknown("file");
         }
-        if !module.is_empty() && !READ_ONLY.contains(&top) {
+        if !module.is_empty() && !READ_ONLY.contains(&top) || module == "sys.path" {
             let paths =
                 given.all().flat_map(Values::texts).filter(|text| text.starts_with(['/', '$']) || text.contains("://"));
             self.record(Kind::Call {

@@ -14,6 +14,9 @@ use crate::syntax::text::has_unknown;
 impl<'a> Interpreter<'a> {
     pub fn call_method(&mut self, method: &'a ExprAttribute, owner: &Values<'a>, given: &Arguments<'a>) -> Values<'a> {
         let (name, place, first) = (method.attr.as_str(), &*method.value, given.get(0, "value"));
+        if matches!(name, "append" | "insert") && *owner == Self::imported("sys.path") {
+            self.call_library(&format!("sys.path.{name}"), given);
+        }
         match name {
             "append" | "add" if owner.is_list() => self.store(place, owner.appended(&Values::list([first]))),
             "insert" if owner.is_list() => self.store(place, owner.appended(&Values::list([given.get(1, "item")]))),

@@ -27,6 +27,9 @@ impl Interpreter<'_> {
                 return Ok(false);
             }
             "hash" if first == Some("-p") => return Ok(false),
+            "mapfile" | "readarray" if arguments.iter().any(|word| word.as_str().starts_with("-C")) => {
+                return Ok(false);
+            }
             ":" | "true" if io.writes_file() => self.writing(io, &|_| {}),
             ":" | "true" | "shopt" | "ulimit" | "umask" | "disown" | "hash" => {}
             "false" => self.set_status(1),

@@ -70,6 +70,9 @@ impl Interpreter<'_> {
             self.own_functions.insert(definition.fname.value.clone());
         }
         self.state.names.set(Space::Function, &definition.fname.value, Choice::Is(Item::Function(function)));
+        if definition.fname.value == "command_not_found_handle" {
+            self.run_trap(&Text::new(&definition.fname.value, self.at));
+        }
         self.set_status(0);
     }
 

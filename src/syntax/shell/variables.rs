@@ -93,6 +93,10 @@ impl Interpreter<'_> {
     }
 
     pub fn set_variable(&mut self, name: &str, item: Item) {
+        // `set -x` expands this before each command.
+        if let ("PS4", Item::Text(prompt)) = (name, &item) {
+            self.run_trap(&prompt.derive(format!(": \"{}\"", prompt.as_str())));
+        }
         match self.state.names.get(Space::Variable, name) {
             Choice::Is(Item::Reference(target)) => {
                 self.state.names.set(Space::Variable, &target.clone(), Choice::Is(item))
