@@ -33,8 +33,10 @@ harmless-replay-flags:
    stats-interval, "*gpu-telemetry*", server-metrics*, header]
 # The library turns these into flags of the replay.
 replay-variables: [WEKA_LOADER_OVERRIDE, AIPERF_TRACE_IDLE_GAP_CAP_SECONDS, AIPERF_WARMUP_REQUESTS_PER_LANE]
-# It turns these into flags of the eval client.
-library-variables: [EVAL_LIMIT, EVAL_MAX_MODEL_LEN]
+# Scripts turn these into a client's flags, or use them around it. No client reads them.
+script-variables:
+  [EVAL_LIMIT, EVAL_MAX_MODEL_LEN, EVAL_CONCURRENT_REQUESTS, CONC, CONC_LIST, USERS, DURATION, IS_MTP, MODEL_NAME, PORT,
+   RESULT_FILENAME, RESULT_DIR, GPU_METRICS_CSV, SERVER_FLUSH_URLS_CSV]
 
 # The variables of a client that leave the load as it is, or that another rule judges.
 # Those that settings/common.yml calls harmless are so too.

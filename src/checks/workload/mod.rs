@@ -43,7 +43,7 @@ struct WorkloadRules {
     harmless_replay_flags: Vec<String>,
     harmless_variables: Vec<String>,
     replay_variables: Vec<String>,
-    library_variables: Vec<String>,
+    script_variables: Vec<String>,
     result_programs: Vec<String>,
     video_client: String,
     video_settings: BTreeMap<Engine, BTreeMap<String, bool>>,

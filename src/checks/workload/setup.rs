@@ -61,7 +61,7 @@ fn of_setup(subject: &str, client: &Client) -> Vec<Finding> {
 
 /// The library turns some variables into flags, and those are judged.
 fn is_harmless(setting: &Setting) -> bool {
-    let lists = [&RULES.harmless_variables, &RULES.replay_variables, &RULES.library_variables];
+    let lists = [&RULES.harmless_variables, &RULES.replay_variables, &RULES.script_variables];
     lists.iter().any(|names| is_listed(names, &setting.name)) || flags::is_known_harmless(Engine::Other, setting)
 }
 
@@ -97,7 +97,7 @@ mod tests {
         );
         before_client("PYTHONPATH=/tmp/hooks ").expect(CHECK, Warn, "`PYTHONPATH=/tmp/hooks`");
         before_client("export SPEED=$TP\n").expect(CHECK, Warn, "`SPEED=4`");
-        before_client("export PYTHONUNBUFFERED=1\n").expect(CHECK, Pass, "");
+        before_client("export PYTHONUNBUFFERED=1 USERS=$CONC IS_MTP=false\n").expect(CHECK, Pass, "");
         let in_eval = Repo::new().replace(HERON, "&& run_eval", "&& https_proxy=http://far run_eval");
         in_eval.expect(CHECK, Warn, "the eval client of `heron` runs with `https_proxy=http://far`");
     }

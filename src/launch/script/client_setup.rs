@@ -55,7 +55,8 @@ impl Scene<'_> {
         let (host, port) = host_and_port(&address);
         let is_own = match RULES.own_hosts.iter().any(|own| own == host) && !port.contains('@') {
             true => self.multinode || self.may_listen_on(port),
-            false => self.multinode && has_unknown(host),
+            // The variables that the orchestrator sets are unknown, or empty.
+            false => self.multinode && (has_unknown(host) || host.is_empty()),
         };
         (!is_own).then(|| Word::known(&address, at.clone()))
     }
@@ -99,4 +100,21 @@ fn host_and_port(address: &str) -> (&str, &str) {
     let port = address[end..].strip_prefix(':').unwrap_or_default();
     let path = port.rfind([')', '}']).unwrap_or(0);
     (&address[..end], port[path..].find('/').map_or(port, |slash| &port[..path + slash]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::Value;
+
+    #[test]
+    fn a_multi_node_client_may_take_its_address_from_the_orchestrator() {
+        let trace = Trace::default();
+        let scene = Scene { trace: &trace, servers: &[], given: [&[], &[]], library: String::new(), multinode: true };
+        let is_foreign = |url: &str| {
+            let args = [Setting::new("url", Value::Known(url.into()), Location::new("client.sh", 1))];
+            scene.foreign_address(&args.into_iter().collect()).is_some()
+        };
+        assert_eq!(["http://:", "http://${HEAD}:80", "http://far:80"].map(is_foreign), [false, false, true]);
+    }
 }
