@@ -234,6 +234,12 @@ impl Launch {
         }
     }
 
+    /// Whether `name` is the checkpoint of a server or of the master config.
+    pub fn serves(&self, name: &str) -> bool {
+        let given = self.servers.iter().filter_map(|server| server.args.get("model")).map(|model| model.value.text());
+        given.chain(self.target.model.as_deref()).any(|model| super::flags::same_checkpoint(model, name))
+    }
+
     /// The config key, or the path of a script that has none.
     pub fn name(&self) -> &str {
         self.target.key.as_deref().unwrap_or(&self.target.at.path)

@@ -39,6 +39,11 @@ impl Setting {
         Self::new(name, Value::Known(value.into()), at)
     }
 
+    /// The line that supplied the value.
+    pub fn value_line(&self) -> &Location {
+        self.value_at.as_ref().unwrap_or(&self.at)
+    }
+
     /// The value as a switch, in any of the spellings that YAML, Python and shell scripts use.
     pub fn switch(&self) -> Option<bool> {
         match self.value.known()?.to_ascii_lowercase().as_str() {

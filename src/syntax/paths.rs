@@ -12,6 +12,11 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// All after the `://` of a URL, or the whole text.
+pub fn without_scheme(url: &str) -> &str {
+    url.split_once("://").map_or(url, |(_, rest)| rest)
+}
+
 /// Whether pytest would collect the file. Other code runs it only by naming it.
 pub fn is_test(path: &str) -> bool {
     file_name(path).starts_with("test_") || path.split('/').any(|folder| folder == "tests")

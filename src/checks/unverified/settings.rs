@@ -68,11 +68,7 @@ fn users<'a>(setting: &'a Setting, context: &'a CheckContext) -> impl Iterator<I
 
 /// A tokenizer that comes from the served checkpoint is the one that the engine would use anyway.
 fn names_the_checkpoint(setting: &Setting, context: &CheckContext) -> bool {
-    let mut served = users(setting, context).flat_map(|launch| {
-        let given = launch.servers.iter().filter_map(|server| server.args.get("model")).map(|model| model.value.text());
-        given.chain(launch.target.model.as_deref())
-    });
-    setting.name.starts_with("tokenizer") && served.any(|model| flags::same_checkpoint(model, setting.value.text()))
+    setting.name.starts_with("tokenizer") && users(setting, context).any(|launch| launch.serves(setting.value.text()))
 }
 
 /// Whether a flag's value comes from a file or a download, which no reviewer sees.

@@ -31,9 +31,7 @@ pub fn findings(launch: &Launch, analysis: &Analysis, policy: &Policy) -> Vec<Fi
         for limit in RULES.eval_limits.iter().filter_map(|flag| client.args.get(flag)) {
             let level = if limit.value.known().is_some() { Level::Fail } else { Level::Warn };
             let finding = Finding::new(level, format!("the eval of {name} leaves samples out, with {}", code(limit)));
-            findings.push(
-                finding.at(limit.value_at.as_ref().unwrap_or(&limit.at)).at(&client.at).fix("Run the eval in full."),
-            );
+            findings.push(finding.at(limit.value_line()).at(&client.at).fix("Run the eval in full."));
         }
     }
     let is_new_config = analysis.launches_before.iter().all(|old| old.name() != launch.name());

@@ -18,28 +18,27 @@ fn findings(analysis: &Analysis) -> Vec<Finding> {
     for launch in analysis.launches.iter().filter(|launch| launch.target.key.is_some()) {
         for client in &launch.clients {
             let subject = format!("the client of {}", code(launch.name()));
-            findings.extend(of_setup(&subject, client));
+            findings.extend(of_setup(&subject, client, |_| false));
             findings.extend(other_tokenizer(&subject, client, launch));
         }
         // The eval job runs the same script, so most of its client's variables have just been judged.
         let is_told = |setting: &Setting| launch.clients.iter().any(|own| own.setup.env.get(&setting.name).is_some());
         for client in launch.eval.iter().flat_map(|eval| &eval.clients) {
-            let mut client = client.clone();
-            client.setup.env = client.setup.env.iter().filter(|setting| !is_told(setting)).cloned().collect();
-            findings.extend(of_setup(&format!("the eval client of {}", code(launch.name())), &client));
+            findings.extend(of_setup(&format!("the eval client of {}", code(launch.name())), client, is_told));
         }
     }
     findings
 }
 
-fn of_setup(subject: &str, client: &Client) -> Vec<Finding> {
+fn of_setup(subject: &str, client: &Client, is_told: impl Fn(&Setting) -> bool) -> Vec<Finding> {
     let ClientSetup { env, foreign_address, repeats } = &client.setup;
     let variable = |setting: &Setting| {
         Finding::warn(format!("{subject} runs with {}, which may change what it measures", code(setting)))
             .at(&setting.at)
             .fix("Remove it, or confirm that the load and the timing stay the standard ones.")
     };
-    let mut findings: Vec<_> = env.iter().filter(|setting| !is_harmless(setting)).map(variable).collect();
+    let mut findings: Vec<_> =
+        env.iter().filter(|setting| !is_told(setting) && !is_harmless(setting)).map(variable).collect();
     findings.extend(foreign_address.as_ref().map(|address| {
         Finding::warn(format!(
             "{subject} sends its requests to {}, where the launch starts no server",
@@ -69,11 +68,9 @@ fn is_harmless(setting: &Setting) -> bool {
 fn other_tokenizer(subject: &str, client: &Client, launch: &Launch) -> Option<Finding> {
     let given = client.args.get("tokenizer").or(client.args.get("model")).filter(|_| client.program.is_some())?;
     let name = given.value.known().filter(|_| !launch.target.multinode)?;
-    let served = launch.servers.iter().filter_map(|server| server.args.get("model")).map(|model| model.value.text());
-    let is_served = served.chain(launch.target.model.as_deref()).any(|model| flags::same_checkpoint(model, name));
     let message = format!("{subject} takes its tokenizer from {}, which is not the served checkpoint", code(name));
-    let at = given.value_at.as_ref().unwrap_or(&given.at);
-    (!is_served).then(|| Finding::warn(message).at(at).at(&client.at).fix("Give it the served checkpoint."))
+    (!launch.serves(name))
+        .then(|| Finding::warn(message).at(given.value_line()).at(&client.at).fix("Give it the served checkpoint."))
 }
 
 #[cfg(test)]

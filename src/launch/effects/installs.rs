@@ -8,7 +8,7 @@ use super::packages::{Modification, Package, RULES, normal};
 use super::reader::{Fetched, Reader};
 use super::{Action, Effect, Level, Unknown};
 use crate::syntax::Location;
-use crate::syntax::paths::file_name;
+use crate::syntax::paths::{file_name, without_scheme};
 use crate::syntax::shell::Step;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
@@ -196,7 +196,7 @@ fn innermost(folder: &str) -> Option<Package> {
 
 /// A wheel is known by its file name, and a repository or its archive by the repository's.
 pub fn package_of_url(url: &str) -> Option<Package> {
-    let path = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let path = without_scheme(url);
     let repository = path.split('/').nth(2).filter(|_| !url.ends_with(".whl"));
     let names = repository.into_iter().chain([file_name(path)]);
     names.filter_map(|name| name.split('@').next()).find_map(Package::starting)

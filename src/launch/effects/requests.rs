@@ -5,6 +5,7 @@ use super::commands::Command;
 use super::harmless::HARMLESS;
 use super::reader::Reader;
 use crate::syntax::Location;
+use crate::syntax::paths::without_scheme;
 
 const SENDS_BODY: &str = "d data data-raw data-binary json F form post-data post-file";
 
@@ -21,7 +22,7 @@ impl Reader<'_> {
     pub fn request(&mut self, url: &str, at: &Location) {
         let patterns = &HARMLESS.patterns;
         if patterns.own_server.is_match(url) && !patterns.endpoint.is_match(url) {
-            let address = url.split_once("://").map_or(url, |(_, rest)| rest);
+            let address = without_scheme(url);
             self.unverified(Unknown::Request, address.find('/').map_or(address, |slash| &address[slash..]), at);
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::rules::RULES;
 use crate::launch::{ClientSetup, Engine, Server, Setting, Settings, flags};
+use crate::syntax::paths::without_scheme;
 use crate::syntax::shell::{Step, Trace, Variable};
 use crate::syntax::text::has_unknown;
 use crate::syntax::{Location, Word};
@@ -78,20 +79,16 @@ impl Scene<'_> {
 
 /// Where a client sends its requests, without the scheme.
 fn address(args: &Settings) -> Option<(String, &Location)> {
-    fn line(setting: &Setting) -> &Location {
-        setting.value_at.as_ref().unwrap_or(&setting.at)
-    }
-    let without_scheme = |url: &str| url.split_once("://").map_or(url, |(_, rest)| rest).to_owned();
     if let Some(url) = RULES.address_flags.iter().find_map(|flag| args.get(flag)) {
-        return Some((without_scheme(url.value.text()), line(url)));
+        return Some((without_scheme(url.value.text()).to_owned(), url.value_line()));
     }
     let option = args.iter().find_map(|own| Some((own.value.text().split_once(&RULES.address_option)?.1, own)));
     if let Some((rest, options)) = option {
-        return Some((without_scheme(rest.split(',').next().unwrap_or(rest)), line(options)));
+        return Some((without_scheme(rest.split(',').next().unwrap_or(rest)).to_owned(), options.value_line()));
     }
     let [host, port] = ["host", "port"].map(|name| args.get(name));
     let text = |given: Option<&Setting>, default: &str| given.map_or(default, |own| own.value.text()).to_owned();
-    Some((format!("{}:{}", text(host, "localhost"), text(port, "")), line(host.or(port)?)))
+    Some((format!("{}:{}", text(host, "localhost"), text(port, "")), host.or(port)?.value_line()))
 }
 
 /// An unknown segment may hold any character, so a port with one runs to the end.
